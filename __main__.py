@@ -1,0 +1,5 @@
+"""`python -m stagecheck`."""
+
+from .cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,66 @@
+"""Long work, written once for the window, the script and the terminal.
+
+Such work is a generator. It yields `Progress` often and returns its result. Closing it cancels it, so whatever it must
+tidy belongs in `finally` or `with`.
+"""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from typing import TypeAlias, TypeVar
+
+from .findings import Finding
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Progress:
+    label: str
+    fraction: float = 0.0
+    findings: tuple[Finding, ...] = ()  # those that became known with this step
+
+
+Steps: TypeAlias = Generator[Progress, None, T]
+
+
+def finish(steps: Steps[T], show: Callable[[Progress], object] | None = None) -> T:
+    """Block until the work is done, and return its result."""
+    with closing(steps):
+        while True:
+            try:
+                progress = next(steps)
+            except StopIteration as done:
+                return done.value
+            if show:
+                show(progress)
+
+
+def portion(steps: Steps[T], start: float, end: float, prefix: str = "") -> Steps[T]:
+    """The same work as a part of something longer: its fraction runs from `start` to `end`."""
+    with closing(steps):
+        while True:
+            try:
+                progress = next(steps)
+            except StopIteration as done:
+                return done.value
+            yield replace(progress, label=prefix + progress.label, fraction=start + progress.fraction * (end - start))
+
+
+def together(works: Sequence[Steps[T]], at_once: int) -> Steps[list[T]]:
+    """Advance several works in turn, so that their processes run side by side. One that raises cancels the rest."""
+    results: dict[int, T] = {}
+    fractions = [0.0] * len(works)
+    with ExitStack() as stack:
+        for work in works:
+            stack.enter_context(closing(work))
+        while unfinished := [index for index in range(len(works)) if index not in results]:
+            for index in unfinished[: max(at_once, 1)]:
+                try:
+                    progress = next(works[index])
+                except StopIteration as done:
+                    results[index], fractions[index] = done.value, 1.0
+                else:
+                    fractions[index] = progress.fraction
+                    yield replace(progress, fraction=sum(fractions) / len(works))
+    return [results[index] for index in range(len(works))]

@@ -1,0 +1,121 @@
+"""A recording: what Blender really did on every frame, as plain files.
+
+It has one track for each probe. A track holds facts (JSON, noted once) and arrays (one row a frame). Rows are streamed
+to disk and read back in pieces, so that a long shot needs no more memory than a short one.
+"""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import Failure
+from .findings import Stage, plain
+
+RECORDING_FORMAT = 1
+_INDEX = "recording.json"
+_PIECE_BYTES = 1 << 20
+_PIECE_ROWS = 256
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The frames that were played. They begin before the show where a simulation does."""
+
+    first: int
+    show_start: int
+    last: int
+    fps: float
+    mm_per_unit: float
+
+    @property
+    def frames(self) -> range:
+        return range(self.first, self.last + 1)
+
+
+class Recording:
+    """A finished recording. Row 0 of every array is frame `timeline.first`."""
+
+    def __init__(self, folder: Path) -> None:
+        index = json.loads((folder / _INDEX).read_text(encoding="utf-8"))
+        self.folder = folder
+        self.stage: Stage = index["stage"]
+        self.timeline = Timeline(**index["timeline"])
+        self._facts: dict[str, Any] = index["facts"]
+        self._arrays: dict[str, dict[str, Any]] = index["arrays"]
+
+    def has(self, track: str) -> bool:
+        return track in self._facts
+
+    def facts(self, track: str) -> Any:
+        return self._facts[track]
+
+    def array(self, track: str, name: str, frames: range | None = None) -> NDArray[Any]:
+        """`(frames, ...)`: the rows of `frames`, or of every frame."""
+        frames = self.timeline.frames if frames is None else frames
+        stored = self._arrays[f"{track}/{name}"]
+        dtype, per_row = np.dtype(stored["dtype"]), math.prod(stored["shape"])
+        offset = (frames.start - self.timeline.first) * per_row * dtype.itemsize
+        values = np.fromfile(self.folder / stored["file"], dtype, len(frames) * per_row, offset=offset)
+        return values.reshape(len(frames), *stored["shape"])
+
+    def pieces(self, track: str, name: str, frames: range | None = None) -> Iterator[range]:
+        """Consecutive runs of frames, each small enough to read that array in one go."""
+        frames = self.timeline.frames if frames is None else frames
+        row_bytes = _row_bytes(self._arrays[f"{track}/{name}"])
+        rows = max(1, _PIECE_BYTES // max(row_bytes, 1))
+        for start in range(0, len(frames), rows):
+            yield frames[start : start + rows]
+
+
+class RecordingWriter:
+    """Takes one row a frame for each array. Nothing can read the recording until it is closed."""
+
+    def __init__(self, folder: Path, stage: Stage, timeline: Timeline) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._folder, self._stage, self._timeline = folder, stage, timeline
+        self._arrays: dict[str, dict[str, Any]] = {}
+        self._pending: dict[str, bytearray] = {}
+
+    def append(self, track: str, row: Mapping[str, ArrayLike]) -> None:
+        for name, values in row.items():
+            key, array = f"{track}/{name}", np.asarray(values)
+            if key not in self._arrays:
+                self._arrays[key] = {"file": f"{len(self._arrays)}.bin", "dtype": array.dtype.str, "shape": array.shape}
+                self._pending[key] = bytearray()
+                (self._folder / self._arrays[key]["file"]).write_bytes(b"")
+            stored = self._arrays[key]
+            if array.shape != stored["shape"]:
+                raise Failure(f"The probe's array {key} changed shape from {stored['shape']} to {array.shape}.")
+            self._pending[key] += array.astype(stored["dtype"], copy=False).tobytes()
+            if len(self._pending[key]) >= min(_PIECE_BYTES, _PIECE_ROWS * array.nbytes):
+                self._flush(key)
+
+    def close(self, facts: Mapping[str, Any]) -> Recording:
+        for key, stored in self._arrays.items():
+            self._flush(key)
+            if (self._folder / stored["file"]).stat().st_size != _row_bytes(stored) * len(self._timeline.frames):
+                raise Failure(f"The probe's array {key} does not have one row for every frame.")
+        index = {
+            "format": RECORDING_FORMAT,
+            "stage": self._stage,
+            "timeline": asdict(self._timeline),
+            "facts": facts,
+            "arrays": self._arrays,
+        }
+        (self._folder / _INDEX).write_text(json.dumps(plain(index)), encoding="utf-8")
+        return Recording(self._folder)
+
+    def _flush(self, key: str) -> None:
+        with (self._folder / self._arrays[key]["file"]).open("ab") as file:
+            file.write(self._pending[key])
+        self._pending[key].clear()
+
+
+def _row_bytes(stored: Mapping[str, Any]) -> int:
+    return math.prod(stored["shape"]) * np.dtype(stored["dtype"]).itemsize

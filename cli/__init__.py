@@ -1,0 +1,95 @@
+"""The `stagecheck` command."""
+
+import argparse
+import importlib
+import json
+import os
+import pkgutil
+import signal
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NoReturn
+
+from .. import __version__
+from ..checks.errors import BadInput, Failure, StagecheckError
+from ..checks.findings import REPORT_FORMAT, Report
+from ..checks.progress import finish
+from . import commands, terminal
+
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command. Returns 0 passed, 1 refused, 2 bad input, 3 our failure or a dead worker."""
+    argv = sys.argv[1:] if argv is None else list(argv)
+    as_json = "--json" in argv
+    try:
+        arguments = _parser().parse_args(argv)
+        with _output_to_stderr(), _terminate_like_ctrl_c(), terminal.progress_line() as show:
+            outcome = arguments.run(arguments)
+            report = outcome if isinstance(outcome, Report) else finish(outcome, show)
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", INTERRUPTED, as_json)
+    except StagecheckError as error:
+        return _fail(str(error), error.exit_status, as_json)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{where}{error.strerror or error}.", Failure.exit_status, as_json)
+    except Exception as error:
+        traceback.print_exc()
+        return _fail(f"Stagecheck failed: {type(error).__name__}: {error}", Failure.exit_status, as_json)
+    terminal.write(report.dumps() if as_json else arguments.describe(report))
+    return 1 if report.refusals else 0
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message}. See `{self.prog} --help`.")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="stagecheck", description="Prove that a Blender shot still performs after it is saved.")
+    parser.add_argument("--version", action="version", version=f"stagecheck {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for found in pkgutil.iter_modules(commands.__path__):
+        command = importlib.import_module(f".{found.name}", commands.__name__)
+        summary = (command.__doc__ or "").splitlines()[0]
+        own = subparsers.add_parser(found.name, help=summary, description=command.__doc__, allow_abbrev=False)
+        command.add_arguments(own)
+        own.add_argument("--json", action="store_true", help="print one JSON report and nothing else")
+        own.set_defaults(run=command.run, describe=getattr(command, "describe", terminal.describe))
+    return parser
+
+
+def _fail(message: str, exit_status: int, as_json: bool) -> int:
+    print(f"stagecheck: {message}", file=sys.stderr)
+    if as_json:
+        report = {"format": REPORT_FORMAT, "status": "error", "version": None, "message": message, "findings": []}
+        print(json.dumps(report, indent=1))
+    return exit_status
+
+
+@contextmanager
+def _output_to_stderr() -> Iterator[None]:
+    """Keep standard output for the report, even from C code that prints."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
+@contextmanager
+def _terminate_like_ctrl_c() -> Iterator[None]:
+    """A render manager stops a job with SIGTERM. Cancel tidily then, too."""
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous or signal.SIG_DFL)

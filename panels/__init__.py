@@ -1,0 +1,1 @@
+"""The sidebar. Panels draw reports and settings, and do no work."""

@@ -1,0 +1,1 @@
+"""Running work and keeping it: workers, the commit, the version store."""

@@ -1,0 +1,52 @@
+"""A process together with everything it started: its memory, and its end."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+
+def memory_bytes(pid: int) -> int | None:
+    """The resident memory of the whole tree, or None where the system does not tell."""
+    tree = _tree(pid)
+    return sum(tree.values()) if tree else None
+
+
+def end(pid: int) -> None:
+    """Kill the tree of a process that leads its own session."""
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
+        return
+    for member in _tree(pid):
+        with suppress(ProcessLookupError, PermissionError):
+            os.kill(member, signal.SIGKILL)
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(pid, signal.SIGKILL)
+
+
+def _tree(root: int) -> dict[int, int]:
+    """Process id -> resident bytes, for the root and its descendants."""
+    table = _table()
+    members = [root] if root in table else []
+    for member in members:
+        members.extend(pid for pid, (parent, _) in table.items() if parent == member)
+    return {pid: table[pid][1] for pid in members}
+
+
+def _table() -> dict[int, tuple[int, int]]:
+    """Process id -> (parent's id, resident bytes), for every process."""
+    if sys.platform == "win32":
+        return {}
+    if sys.platform != "linux":
+        listing = subprocess.run(["ps", "-axo", "pid=,ppid=,rss="], capture_output=True, text=True, check=False)
+        rows = (map(int, line.split()) for line in listing.stdout.splitlines())
+        return {pid: (parent, kilobytes * 1024) for pid, parent, kilobytes in rows}
+    table, page_bytes = {}, os.sysconf("SC_PAGE_SIZE")
+    for entry in Path("/proc").iterdir():
+        if entry.name.isdigit():
+            with suppress(OSError, IndexError):  # it ended as we looked
+                after_name = (entry / "stat").read_bytes().rpartition(b")")[2].split()
+                table[int(entry.name)] = (int(after_name[1]), int(after_name[21]) * page_bytes)
+    return table

@@ -1,0 +1,111 @@
+"""Run a command within an allowance of time and memory. It leaves a log and a receipt, and never outlives its steps."""
+
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ..checks.progress import Progress, Steps
+from . import process_tree
+
+_POLL_SECONDS = 0.015
+_MEMORY_POLL_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What one process tree may use. None for memory means nine tenths of the machine's; for threads, all."""
+
+    seconds: float = 12 * 3600
+    memory_mb: float | None = None
+    threads: int | None = None
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What a process used, and how it ended."""
+
+    command: tuple[str, ...]
+    exit_status: int
+    seconds: float
+    peak_memory_mb: float | None
+    stopped_for: Literal["time", "memory"] | None
+
+    @property
+    def ending(self) -> str:
+        """The end of a sentence about the process."""
+        if self.stopped_for == "time":
+            return f"was stopped at its time limit, after {self.seconds:.0f} s"
+        if self.stopped_for == "memory":
+            return f"was stopped at its memory limit, using {self.peak_memory_mb:.0f} MB"
+        if self.exit_status < 0:
+            return f"died of signal {-self.exit_status} ({signal.strsignal(-self.exit_status)})"
+        return f"exited with status {self.exit_status}"
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def supervise(
+    command: Sequence[str],
+    log: Path,
+    allowance: Allowance,
+    *,
+    label: str,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    lifeline: bool = False,
+) -> Steps[Receipt]:
+    """Run `command`, with no shell, writing both its streams to `log`. `env` adds to our environment.
+
+    With `lifeline`, its standard input is a pipe that closes when this process dies, however it dies.
+    """
+    started = time.monotonic()
+    with log.open("wb") as output:
+        process = subprocess.Popen(
+            command,
+            cwd=cwd,
+            env={**os.environ, **_thread_variables(allowance.threads), **(env or {})},
+            stdin=subprocess.PIPE if lifeline else subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    memory_limit_mb = allowance.memory_mb or 0.9 * _machine_memory_mb()
+    peak_mb, next_look = 0.0, started
+    stopped_for: Literal["time", "memory"] | None = None
+    try:
+        while process.poll() is None and not stopped_for:
+            if time.monotonic() >= next_look:
+                peak_mb = max(peak_mb, (process_tree.memory_bytes(process.pid) or 0) / 1e6)
+                next_look = time.monotonic() + _MEMORY_POLL_SECONDS
+            if peak_mb > memory_limit_mb:
+                stopped_for = "memory"
+            elif time.monotonic() - started > allowance.seconds:
+                stopped_for = "time"
+            else:
+                yield Progress(label)
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_POLL_SECONDS)
+    finally:
+        process_tree.end(process.pid)
+        process.wait()
+        if process.stdin:
+            process.stdin.close()
+    return Receipt(tuple(command), process.returncode, time.monotonic() - started, peak_mb or None, stopped_for)
+
+
+def _thread_variables(threads: int | None) -> dict[str, str]:
+    return dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads)) if threads else {}
+
+
+def _machine_memory_mb() -> float:
+    if not hasattr(os, "sysconf"):
+        return float("inf")
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e6

@@ -1,0 +1,97 @@
+"""Run a job in a fresh process of the same Blender. `worker/entry.py` is the other side."""
+
+import json
+import sys
+import tempfile
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ..checks.errors import BadInput, Failure
+from ..checks.findings import Finding, plain
+from ..checks.progress import Progress, Steps
+from .files import read_json, write_json
+from .processes import Allowance, Receipt, supervise
+
+_ENTRY = Path(__file__).with_name("worker") / "entry.py"
+
+
+def run_job(
+    job: str,
+    arguments: Mapping[str, Any],
+    logs: Path,
+    *,
+    name: str,
+    allowance: Allowance = Allowance(),  # noqa: B008 - frozen
+) -> Steps[Any]:
+    """Call `job`, such as "production.worker.gate:reopen", with JSON `arguments`, and return its JSON result.
+
+    Paths arrive as text. The job's progress and its errors are passed on. It leaves `<name>.log` and
+    `<name>.receipt.json` in `logs`.
+    """
+    logs.mkdir(parents=True, exist_ok=True)
+    log = logs / f"{name}.log"
+    with tempfile.TemporaryDirectory(prefix="stagecheck-", ignore_cleanup_errors=True) as temporary:
+        desk = Path(temporary)
+        (desk / "request.json").write_text(json.dumps({"job": job, "arguments": plain(arguments)}), encoding="utf-8")
+        (desk / "progress.jsonl").touch()
+        command = _command(desk, allowance)
+        process = supervise(command, log, allowance, label="Starting Blender", env=_environment(desk), lifeline=True)
+        receipt = yield from _with_progress(process, desk / "progress.jsonl")
+        write_json(logs / f"{name}.receipt.json", {"format": 1, "job": job, **asdict(receipt)})
+        if receipt.exit_status or not (desk / "answer.json").exists():
+            raise Failure(f"The {name} worker {receipt.ending} before it finished.{_last_words(log)}")
+        answer = read_json(desk / "answer.json")
+    if "error" in answer:
+        raise (BadInput if answer["exit_status"] == BadInput.exit_status else Failure)(answer["error"])
+    return answer["result"]
+
+
+def _command(desk: Path, allowance: Allowance) -> list[str]:
+    """The application if we run inside it; else this interpreter, which has Blender as a module."""
+    application = sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
+    if not application:
+        return [sys.executable, "-P", str(_ENTRY), str(desk)]
+    return [
+        *(application, "--background", "--factory-startup", "--disable-autoexec", "--python-use-system-env"),
+        *("--threads", str(allowance.threads or 0), "--python-exit-code", "3"),
+        *("--python", str(_ENTRY), "--", str(desk)),
+    ]
+
+
+def _environment(desk: Path) -> dict[str, str]:
+    """The worker sees our packages, the extension's wheels among them, and none of the user's preferences."""
+    packages = [entry for entry in sys.path if Path(entry).name in ("site-packages", "dist-packages")]
+    (desk / "user").mkdir()
+    return {
+        "PYTHONPATH": (";" if sys.platform == "win32" else ":").join(packages),
+        "BLENDER_USER_RESOURCES": str(desk / "user"),
+        **dict.fromkeys(("TMPDIR", "TEMP"), str(desk)),  # so that a killed worker leaves nothing behind
+    }
+
+
+def _with_progress(process: Steps[Receipt], path: Path) -> Steps[Receipt]:
+    """Replace the bare progress of a process with the lines that its job writes to `path`."""
+    latest, unfinished = None, b""
+    with closing(process), path.open("rb") as file:
+        while True:
+            try:
+                waiting, receipt = next(process), None
+            except StopIteration as done:
+                receipt = done.value
+            *lines, unfinished = (unfinished + file.read()).split(b"\n")
+            for line in map(json.loads, lines):
+                latest = Progress(line["label"], line["fraction"])
+                yield Progress(latest.label, latest.fraction, tuple(map(Finding.from_json, line["findings"])))
+            if receipt:
+                return receipt
+            yield latest or waiting
+
+
+def _last_words(log: Path) -> str:
+    with log.open("rb") as file:
+        file.seek(max(log.stat().st_size - 2000, 0))
+        lines = file.read().decode(errors="replace").strip().splitlines()
+    return f" Its last output: {lines[-1].strip()[:200]}" if lines else ""

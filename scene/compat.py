@@ -1,0 +1,20 @@
+"""Where Blender 4.5 and 5.2 differ."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+
+def fcurves(block: Any) -> Iterator[Any]:
+    """The F-curves of a data-block's active action. `Action.fcurves` is gone in 5.0, and saw only one slot before."""
+    animation = block.animation_data
+    if animation and animation.action and animation.action_slot:
+        yield from slot_fcurves(animation.action, animation.action_slot)
+
+
+def slot_fcurves(action: bpy.types.Action, slot: bpy.types.ActionSlot) -> Iterator[Any]:
+    for layer in action.layers:
+        for strip in layer.strips:
+            if channels := strip.channelbag(slot):
+                yield from channels.fcurves

@@ -1,0 +1,21 @@
+"""Probes read the scene for the checks.
+
+A probe is a module here with `attach(scene, timeline, folder) -> Probe | None`, and its track has the module's name.
+`attach` is called once, on the timeline's first frame. It returns None when the scene has nothing for it, and may keep
+files in `folder`. It leaves the scene as it found it.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Probe:
+    """`facts` are JSON values, stored after the last frame, so sampling may add to them.
+
+    `sample` gets the evaluated depsgraph of every frame in turn, and returns arrays whose shapes never change.
+    """
+
+    facts: dict[str, Any]
+    sample: Callable[[Any], Mapping[str, Any]] | None = None

@@ -1,0 +1,1 @@
+"""Numerical solvers. They propose; Blender decides."""

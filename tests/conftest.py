@@ -1,0 +1,45 @@
+import json
+from typing import NamedTuple
+
+import bpy
+import pytest
+
+import stagecheck
+from stagecheck.cli import main
+
+
+class Outcome(NamedTuple):
+    exit_status: int
+    report: dict
+    stderr: str
+
+    def findings(self, **wanted):
+        return [each for each in self.report["findings"] if all(each[key] == wanted[key] for key in wanted)]
+
+
+@pytest.fixture
+def scene():
+    """An empty scene, with factory settings."""
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.context.preferences.filepaths.save_version = 0
+    return bpy.context.scene
+
+
+@pytest.fixture
+def addon(scene):
+    stagecheck.register()
+    yield
+    stagecheck.unregister()
+
+
+@pytest.fixture
+def cli(capfd):
+    """Runs a command with --json, and returns its Outcome."""
+
+    def run(*words):
+        capfd.readouterr()
+        exit_status = main([*map(str, words), "--json"])
+        out, err = capfd.readouterr()
+        return Outcome(exit_status, json.loads(out[out.index("{") :]), err)
+
+    return run

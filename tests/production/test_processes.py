@@ -1,0 +1,59 @@
+import os
+import sys
+import time
+
+import pytest
+
+from stagecheck import Failure, finish
+from stagecheck.production.processes import Allowance, supervise
+from stagecheck.production.workers import run_job
+
+FAMILY = """
+import subprocess, sys, time
+child = subprocess.Popen([sys.executable, "-c", sys.argv[1]])
+print(child.pid, flush=True)
+time.sleep(60)
+"""
+
+
+def family(tmp_path, child, allowance):
+    return supervise([sys.executable, "-c", FAMILY, child], tmp_path / "log", allowance, label="Waiting")
+
+
+def has_ended(pid):
+    for _ in range(200):
+        if not os.popen(f"ps -o stat= -p {pid}").read().strip().strip("Zs+NlL<"):
+            return True
+        time.sleep(0.05)
+    return False
+
+
+def test_hung_command_is_stopped_at_its_time_limit(tmp_path):
+    receipt = finish(family(tmp_path, "", Allowance(seconds=0.3)))
+    assert receipt.stopped_for == "time"
+    assert receipt.exit_status != 0
+
+
+def test_memory_guard_counts_the_children(tmp_path):
+    hungry = "import time; block = b'x' * 300_000_000; time.sleep(60)"
+    receipt = finish(family(tmp_path, hungry, Allowance(seconds=50, memory_mb=200)))
+    assert receipt.stopped_for == "memory"
+
+
+def test_cancel_ends_the_children(tmp_path):
+    steps = family(tmp_path, "import time; time.sleep(60)", Allowance(seconds=50))
+    for _ in steps:
+        if child := (tmp_path / "log").read_text().strip():
+            break
+    steps.close()
+    assert has_ended(int(child))
+
+
+def test_job_answers_from_a_fresh_blender_and_leaves_a_receipt(tmp_path):
+    assert finish(run_job("checks.findings:within", {"measured": 4, "limit": 3}, tmp_path, name="ask")) == "refused"
+    assert {path.name for path in tmp_path.iterdir()} == {"ask.log", "ask.receipt.json"}
+
+
+def test_fault_in_a_job_is_our_failure(tmp_path):
+    with pytest.raises(Failure, match="AttributeError"):
+        finish(run_job("checks.limits:nothing", {}, tmp_path, name="ask"))

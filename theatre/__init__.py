@@ -1,0 +1,1 @@
+"""What Stagecheck builds for the user."""

@@ -22,6 +22,12 @@ _API = {
     "finish": ".checks.progress",
     "register_check": ".checks.catalogue",
     "unregister_check": ".checks.catalogue",
+    "Act": ".production.sound.mixing",
+    "Target": ".checks.sound.targets",
+    "measure_sounds": ".production.sound.measuring",
+    "mix_acts": ".production.sound.mixing",
+    "normalise_sound": ".production.sound.normalising",
+    "regenerate_sound": ".production.sound.regenerating",
 }
 
 

@@ -1,0 +1,28 @@
+"""Bring a sound to a loudness target with one gain, into a new file.
+
+Nothing is limited or compressed. If gain alone cannot meet both the target and its true peak, nothing is written.
+"""
+
+import argparse
+from pathlib import Path
+
+from ...checks.errors import BadInput
+from ...checks.findings import Report
+from ...checks.progress import Steps
+from .. import sound
+
+describe = sound.describe
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("-o", "--output", type=Path, required=True, help="the .wav or .flac to write")
+    sound.add_target_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> Steps[Report]:
+    from ...production.sound.normalising import normalise_sound
+
+    if not (target := sound.target_of(arguments)):
+        raise BadInput("Say how loud it should be, as in --target -23 or --target streaming.")
+    return normalise_sound(arguments.file, arguments.output, target)

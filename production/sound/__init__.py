@@ -1,0 +1,1 @@
+"""Sound files as work to run and keep: measuring, regenerating, mixing and normalising them."""

@@ -1,0 +1,120 @@
+"""Run a generator until what it makes measures right."""
+
+import itertools
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from ...checks.errors import BadInput
+from ...checks.findings import Finding, Report
+from ...checks.progress import Steps, portion
+from ...checks.sound.figures import Measurement, Result
+from ...checks.sound.judging import judge_sound
+from ...checks.sound.targets import Target
+from ..files import write_json
+from ..processes import Allowance, supervise
+from .measuring import judge_file, measure_sound
+
+ATTEMPTS_FORMAT = 1
+MOST_ATTEMPTS = 100
+_PLACEHOLDER = re.compile(r"\{(output|attempt|seed)\}")
+
+
+def regenerate_sound(
+    command: Sequence[str],
+    output: Path,
+    target: Target | None = None,
+    *,
+    attempts: int = 5,
+    seed: int = 1,
+    cwd: Path | None = None,
+    allowance: Allowance = Allowance(seconds=3600),  # noqa: B008 - frozen
+) -> Steps[Report]:
+    """Run `command` at most `attempts` times, and copy the first sound that fits to `output`.
+
+    In its words, `{output}` stands for the file to write, `{attempt}` counts from 1 and `{seed}` from `seed`. Each
+    attempt writes a name that did not exist, so no earlier file can pass for its work. Sounds, logs and figures stay
+    in `<output>.attempts/`. If none fits, `output` is left as it was.
+    """
+    output = Path(output)
+    _check_request(command, output, attempts)
+    folder = _new_run_folder(output)
+    records: list[dict[str, Any]] = []
+    details = {"output": None, "folder": folder, "attempts": records}
+    for number in range(1, attempts + 1):
+        path = folder / f"attempt{number:02}{output.suffix}"
+        values = {"output": str(path.absolute()), "attempt": str(number), "seed": str(seed + number - 1)}
+        attempt = _attempt(_filled(command, values), path, target, cwd, allowance)
+        sound, record = yield from portion(attempt, (number - 1) / attempts, number / attempts, f"Attempt {number}: ")
+        records.append({"attempt": number, "seed": int(values["seed"]), **record})
+        write_json(folder / "attempts.json", {"format": ATTEMPTS_FORMAT, "attempts": records})
+        if record["fits"]:
+            Path(shutil.copyfile(path, folder / "accepted.partial")).replace(output)
+            findings = judge_file(output, replace(sound, name=str(output)), target)
+            return Report(tuple(findings), details=details | {"output": output})
+    return Report((_none_fits(output, records, target, folder),), details=details)
+
+
+def _check_request(command: Sequence[str], output: Path, attempts: int) -> None:
+    if not 1 <= attempts <= MOST_ATTEMPTS:
+        raise BadInput(f"The number of attempts lies between 1 and {MOST_ATTEMPTS}, and {attempts} does not.")
+    if not any("{output}" in word for word in command):
+        raise BadInput("The generator's command must have {output} where the name of the file to write goes.")
+    if output.is_dir():
+        raise BadInput(f"{output} is a folder; name the file to write.")
+
+
+def _filled(command: Sequence[str], values: dict[str, str]) -> list[str]:
+    return [_PLACEHOLDER.sub(lambda match: values[match[1]], word) for word in command]
+
+
+def _new_run_folder(output: Path) -> Path:
+    runs = (output.with_name(f"{output.name}.attempts") / f"run{number:03}" for number in itertools.count(1))
+    while True:
+        try:
+            (folder := next(runs)).mkdir(parents=True)
+        except OSError as error:
+            if not folder.exists():
+                raise BadInput(f"{folder} cannot be made: {error.strerror}.") from None
+        else:
+            return folder
+
+
+def _attempt(
+    command: list[str], path: Path, target: Target | None, cwd: Path | None, allowance: Allowance
+) -> Steps[tuple[Measurement, dict[str, Any]]]:
+    try:
+        receipt = yield from supervise(command, path.with_suffix(".log"), allowance, label="Generating", cwd=cwd)
+    except OSError as error:
+        raise BadInput(f"The generator {command[0]} cannot be started: {error.strerror}.") from None
+    sound = yield from measure_sound(path, path.name)
+    faults = [finding.cause for finding in judge_sound(sound, target) if finding.status == "refused"]
+    if receipt.exit_status:
+        faults = [f"The generator {receipt.ending}."]
+    elif sound.result is Result.MISSING:
+        faults = ["The generator exited with status 0, but wrote no file at {output}."]
+    elif sound.result is not Result.MEASURED and not faults:
+        faults = [f"{sound.name} has no loudness: {sound.detail}."]
+    return sound, {"fits": not faults, "cause": " ".join(faults), "sound": sound.to_json(), "receipt": asdict(receipt)}
+
+
+def _none_fits(output: Path, records: list[dict[str, Any]], target: Target | None, folder: Path) -> Finding:
+    def lufs(record: dict[str, Any]) -> float | None:
+        return (record["sound"]["figures"] or {}).get("integrated_lufs")
+
+    aim = target.lufs if target else 0.0
+    measured = [record for record in records if lufs(record) is not None]
+    nearest = min(measured, key=lambda record: abs((lufs(record) or 0) - aim), default=records[-1])
+    return Finding(
+        "loudness",
+        "refused",
+        str(output),
+        measured=lufs(nearest),
+        limit=aim,
+        unit="LUFS",
+        cause=f"No attempt fits, of {len(records)}. The nearest was number {nearest['attempt']}: {nearest['cause']}",
+        fix=f"Change the generator's settings, allow more attempts, or normalise one of those in {folder}.",
+    )

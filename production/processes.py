@@ -80,7 +80,9 @@ def supervise(
     memory_limit_mb = allowance.memory_mb or 0.9 * _machine_memory_mb()
     peak_mb, next_look = 0.0, started
     stopped_for: Literal["time", "memory"] | None = None
+    watchdog = None
     try:
+        watchdog = None if lifeline else _watchdog(process.pid)
         while process.poll() is None and not stopped_for:
             if time.monotonic() >= next_look:
                 peak_mb = max(peak_mb, (process_tree.memory_bytes(process.pid) or 0) / 1e6)
@@ -95,10 +97,23 @@ def supervise(
                     process.wait(_POLL_SECONDS)
     finally:
         process_tree.end(process.pid)
+        if watchdog:
+            watchdog.communicate(b"stand down\n")
         process.wait()
         if process.stdin:
             process.stdin.close()
     return Receipt(tuple(command), process.returncode, time.monotonic() - started, peak_mb or None, stopped_for)
+
+
+def _watchdog(group: int) -> "subprocess.Popen[bytes] | None":
+    """Ends the process group if we are killed outright. An orphaned tool would go on writing under the next run."""
+    if os.name != "posix":
+        return None
+    script = 'read -r line || kill -s KILL -- "-$0"'
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(
+        ["/bin/sh", "-c", script, str(group)], stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+    )
 
 
 def _thread_variables(threads: int | None) -> dict[str, str]:

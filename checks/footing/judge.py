@@ -1,0 +1,131 @@
+"""Turn the figures of a move into findings, and into one row of the table of methods."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..findings import Finding, Stage, Status
+from ..limits import Limit
+from . import limits
+from .brief import Brief
+from .figures import Figure, depth_used, measure
+from .performance import Ints, Mask, Performance
+from .phases import spell
+
+_WARNINGS = (limits.PENETRATION, limits.FRAMING)
+_NEED_CAMERA = (limits.OCCLUSION, limits.FRAMING)
+
+# What happened to the subject, and what to do about it.
+_WORDS = {
+    limits.SUPPORT: (
+        "{subject} changes its clearance by {figure} while it supports",
+        "Choose an offset with more even ground, or correct that foot's support phases.",
+    ),
+    limits.FOOT_SLIDE: (
+        "{subject} gains {figure} of slide while it is planted",
+        "Check that the right control drives this foot throughout the shot.",
+    ),
+    limits.CORRECTION_SPEED: (
+        "The correction of {subject} moves at {figure}",
+        "The ground changes too quickly there. Choose another offset, allow more depth, "
+        "or correct the support phases and cuts.",
+    ),
+    limits.OCCLUSION: (
+        "Other objects hide {figure} more of the {subject}",
+        "Allow more depth, choose another offset, or move what stands in the way.",
+    ),
+    limits.LIMB_LENGTH: (
+        "The lower leg of {subject} changes its length by {figure}",
+        "Turn off the leg's IK stretch, or choose an offset with more even ground.",
+    ),
+    limits.ATTACHMENT: (
+        "{subject} comes {figure} loose from the bone that holds it",
+        "Parent it to the rig, or mute whatever ties it to the set.",
+    ),
+    limits.PLACEMENT: (
+        "{subject} ends up {figure} from where it was asked to go",
+        "Mute whatever ties the body to the set, or name another body control.",
+    ),
+    limits.BYSTANDER: (
+        "{subject} follows the character, and moves by {figure}",
+        "Bake its motion or mute its constraint. If it belongs to the character, name it as an attached part.",
+    ),
+    limits.REPLAY: (
+        "After saving and reopening, {subject} plays {figure} differently",
+        "Bake the simulations that the character depends on.",
+    ),
+    limits.PENETRATION: (
+        "{subject} sinks {figure} deeper into the terrain than it did",
+        "The foot keeps its authored angle. Look at it there, and tilt it by hand if it shows.",
+    ),
+    limits.FRAMING: (
+        "{figure} more of the {subject} is outside the picture",
+        "Look at it through the camera, and choose a smaller offset if that matters.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    findings: tuple[Finding, ...]
+    row: Mapping[str, float | int | None]  # the figures of the table of methods
+    figures: Mapping[Limit, Figure]
+
+    @property
+    def passed(self) -> bool:
+        return not any(finding.status == "refused" for finding in self.findings)
+
+
+def judge(brief: Brief, source: Performance, result: Performance, stage: Stage) -> Verdict:
+    figures = measure(brief, source, result)
+    findings = [each for figure in figures.values() for each in findings_of(figure, brief, source.frames, stage)]
+    failed = np.hstack([beyond(figure, brief) for limit, figure in figures.items() if limit not in _WARNINGS])
+    depth = depth_used(brief, source, result)
+    row = {
+        "frames": len(failed),
+        "frames_passed": int((~failed.any(axis=1)).sum()),
+        "supports": int(brief.support.sum()),
+        "supports_passed": int((brief.support & ~beyond(figures[limits.SUPPORT], brief)).sum()),
+        "support_mm": float(figures[limits.SUPPORT].values.max()),
+        "speed": float(figures[limits.CORRECTION_SPEED].values.max()),
+        "occlusion_points": float(figures[limits.OCCLUSION].values.max()),
+        "depth": float(depth[np.abs(depth).argmax()]),
+    }
+    return Verdict(tuple(findings), row, figures)
+
+
+def beyond(figure: Figure, brief: Brief) -> Mask:
+    """Where the figure breaks its limit, `(frames, subjects)`. NaN does, unless it stands for a missing camera."""
+    limit = brief.limits.of(figure.limit)
+    return figure.values > limit if figure.limit in _NEED_CAMERA else ~(figure.values <= limit)
+
+
+def findings_of(figure: Figure, brief: Brief, frames: Ints, stage: Stage) -> list[Finding]:
+    """One finding for each subject, at its worst frame."""
+    broken = beyond(figure, brief)
+    return [
+        _finding(figure, column, brief.limits.of(figure.limit), frames, frames[broken[:, column]], stage)
+        for column in range(len(figure.subjects))
+    ]
+
+
+def _finding(figure: Figure, column: int, bound: float, frames: Ints, broken: Ints, stage: Stage) -> Finding:
+    limit, subject, values = figure.limit, figure.subjects[column], figure.values[:, column]
+    worst = int(values.argmax())
+    frame, measured = int(frames[worst]), float(values[worst])
+    if np.isnan(measured) and not len(broken):
+        cause, fix = f"The scene has no camera to see the {subject} from.", "Give the scene an active camera."
+        return Finding(limit.id, "not_measured", subject, None, None, bound, limit.unit, cause, fix, stage)
+    if not len(broken):
+        return Finding(limit.id, "passed", subject, frame, measured, bound, limit.unit, stage=stage)
+
+    what, fix = _WORDS[limit]
+    if np.isnan(measured):
+        cause = f"{subject} has no terrain under it on {spell(frames[np.isnan(values)])}."
+    else:
+        what = what.format(subject=subject, figure=f"{measured:.2f} {limit.unit}")
+        cause = f"{what} at frame {frame} (limit {bound:g} {limit.unit}, broken on {spell(broken)})."
+    status: Status = "warning" if limit in _WARNINGS else "refused"
+    details = {"frames": broken.tolist()}
+    return Finding(limit.id, status, subject, frame, measured, bound, limit.unit, cause, fix, stage, details=details)

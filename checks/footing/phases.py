@@ -1,0 +1,56 @@
+"""Where the action is cut, and when each foot supports the body."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+
+from .performance import Floats, Mask, leg_lengths
+
+SUPPORT_BAND = 0.02
+"""A foot supports while its clearance is within this of its segment's minimum."""
+
+_JUMP_OF_LEG = 0.25
+_JUMP_OF_NEIGHBOURS = 3.0
+
+
+def runs(mask: Mask) -> list[slice]:
+    """Return the stretches of consecutive true values in `mask`, `(frames,)`."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return [slice(int(start), int(stop)) for start, stop in edges.reshape(-1, 2)]
+
+
+def spell(frames: Iterable[int], most: int = 6) -> str:
+    """Write frame numbers as people do: `frames 3-8, 12`."""
+    numbers = np.unique(np.fromiter(frames, int))
+    groups = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1)
+    words = [f"{group[0]}-{group[-1]}" if len(group) > 1 else f"{group[0]}" for group in groups]
+    rest = f" and {len(words) - most} more stretches" if len(words) > most else ""
+    return f"{'frames' if len(numbers) > 1 else 'frame'} {', '.join(words[:most])}{rest}"
+
+
+def detect_cuts(joints: Floats) -> list[int]:
+    """Return the rows at which the legs, `(frames, feet, 3, 3)`, jump instead of moving.
+
+    A jump is long for this character and far longer than the two moves on either side of it,
+    so that neither a sprint nor animation on twos counts.
+    """
+    moves = np.linalg.norm(np.diff(joints, axis=0), axis=-1).mean(axis=(1, 2))
+    padded = np.pad(moves, 2)
+    around = np.max([padded[:-4], padded[1:-3], padded[3:-1], padded[4:]], axis=0)
+    long = moves > _JUMP_OF_LEG * leg_lengths(joints).mean()
+    return [int(row) + 1 for row in np.flatnonzero(long & (moves > _JUMP_OF_NEIGHBOURS * around))]
+
+
+def segments(cuts: Iterable[int], count: int) -> list[slice]:
+    """Split `count` rows at `cuts`, each of which is the first row of a segment."""
+    return [slice(start, stop) for start, stop in pairwise(sorted({0, *cuts, count}))]
+
+
+def detect_support(clearance: Floats, cuts: Iterable[int]) -> Mask:
+    """Say which feet support, `(frames, feet)`. A foot with no terrain under it (NaN) does not."""
+    known = np.where(np.isnan(clearance), np.inf, clearance)
+    support = np.isfinite(known)
+    for rows in segments(cuts, len(known)):
+        support[rows] &= known[rows] <= known[rows].min(axis=0) + SUPPORT_BAND
+    return support

@@ -1,0 +1,161 @@
+"""Find the legs and the head of a skeleton from a few poses. Names are only hints."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from ...checks.footing.performance import Floats
+
+_FOOT = re.compile(r"foot|ankle", re.IGNORECASE)
+_TWIST = re.compile(r"twist|roll|\.\d{3}$", re.IGNORECASE)
+_NO_LEG = {"tail", "skirt", "dress", "robe", "cape", "cloak", "coat", "hair", "weapon", "sword", "staff", "prop"}
+
+_LOW_OF_HEIGHT = 0.08
+_LEG_OF_HEIGHT = 0.15
+_STRAIGHT = np.cos(np.radians(3))
+_IN_LINE = np.cos(np.radians(15))
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    names: tuple[str, ...]
+    parents: tuple[int, ...]  # -1 for none
+    heads: Floats  # (poses, bones, 3)
+    tails: Floats  # (poses, bones, 3)
+    lowest: Floats  # (poses, bones) clearance of each bone's skin; infinite for a bone that has none
+    extent: Floats  # (bones,) from each bone's head to its furthest skin
+    top: int  # the bone whose skin is highest
+    height: float
+
+    def lineage(self, bone: int) -> list[int]:
+        """The bone and its ancestors, root first."""
+        return [] if bone < 0 else [*self.lineage(self.parents[bone]), bone]
+
+    def family(self, bone: int) -> list[int]:
+        """The bone and its descendants."""
+        return [each for each in range(len(self.names)) if bone in self.lineage(each)]
+
+    def distance(self, first: int, second: int) -> float:
+        return float(np.linalg.norm(self.heads[:, first] - self.heads[:, second], axis=-1).mean())
+
+    def length(self, path: Sequence[int]) -> float:
+        return sum(self.distance(*pair) for pair in pairwise(path))
+
+
+@dataclass(frozen=True)
+class Limb:
+    hip: int
+    knee: int
+    below: tuple[int, ...]  # the foot, then the bones on to the ground; empty if the shin itself is stood on
+
+
+def find_head(skeleton: Skeleton) -> int:
+    """A bone called head, or else the last of the neck, or else the highest."""
+    bones = range(len(skeleton.names))
+    if heads := [bone for bone in bones if "head" in _words(skeleton.names[bone])]:
+        return min(heads, key=lambda bone: len(skeleton.names[bone]))
+    necks = [bone for bone in bones if "neck" in _words(skeleton.names[bone])]
+    return max(necks, key=lambda bone: len(skeleton.lineage(bone)), default=skeleton.top)
+
+
+def find_limbs(skeleton: Skeleton, head: int) -> list[Limb]:
+    """The chains that leave the trunk and keep coming down to the ground."""
+    low = _low_bones(skeleton)
+    trunk = _trunk(skeleton, low, head)
+    for stub in [path[0] for path in _paths(skeleton, low, trunk) if not _limb(skeleton, path)]:
+        skeleton = _reattached(skeleton, stub, trunk)
+    trunk = _trunk(skeleton, low, head)
+    limbs = (_limb(skeleton, path) for path in _paths(skeleton, low, trunk))
+    return sorted((limb for limb in limbs if limb), key=lambda limb: skeleton.names[limb.hip])
+
+
+def limb_of(skeleton: Skeleton, foot: int, head: int) -> Limb | None:
+    """The leg that ends in a foot which the user named."""
+    trunk = set(skeleton.lineage(head))
+    if len([bone for bone in skeleton.lineage(foot) if bone not in trunk]) < 3:
+        skeleton = _reattached(skeleton, foot, trunk)
+    joints = _joints(skeleton, skeleton.lineage(foot))
+    return Limb(joints[-3], joints[-2], (foot,)) if len(joints) >= 3 else None
+
+
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
+
+
+def _low_bones(skeleton: Skeleton) -> list[int]:
+    """The bones whose skin is about as low as any, in a quarter of the poses."""
+    above = skeleton.lowest - skeleton.lowest.min(axis=1, keepdims=True)
+    often = (above < _LOW_OF_HEIGHT * skeleton.height).mean(axis=0) >= 0.25
+    return [int(bone) for bone in np.flatnonzero(often) if not _words(skeleton.names[bone]) & _NO_LEG]
+
+
+def _trunk(skeleton: Skeleton, low: list[int], head: int) -> set[int]:
+    """The bones on the way to the head, or to a fork of two legs."""
+    branches: dict[int, set[int]] = {}
+    for bone in low:
+        path = skeleton.lineage(bone)
+        for index, (fork, branch) in enumerate(pairwise(path)):
+            long = skeleton.length(path[index + 1 :]) > _LEG_OF_HEIGHT * skeleton.height
+            if long and fork not in low:
+                branches.setdefault(fork, set()).add(branch)
+    forks = [fork for fork, children in branches.items() if len(children) > 1]
+    return {bone for end in (head, *forks) for bone in skeleton.lineage(end)}
+
+
+def _paths(skeleton: Skeleton, low: list[int], trunk: set[int]) -> Iterator[list[int]]:
+    """The longest way to the ground from each bone that leaves the trunk."""
+    ways = [[each for each in skeleton.lineage(bone) if each not in trunk] for bone in low if bone not in trunk]
+    for first in sorted({way[0] for way in ways}):
+        yield max((way for way in ways if way[0] == first), key=skeleton.length)
+
+
+def _limb(skeleton: Skeleton, path: list[int]) -> Limb | None:
+    """Hip, knee and ankle end at a bone called foot, or else span the two longest neighbours."""
+    joints = _joints(skeleton, path)
+    if len(joints) < 2 or skeleton.length(joints) < _LEG_OF_HEIGHT * skeleton.height:
+        return None
+    named = [index for index, bone in enumerate(joints) if _FOOT.search(skeleton.names[bone])]
+    if named and named[0] == 0:
+        return None
+    lengths = [*(skeleton.distance(*pair) for pair in pairwise(joints)), skeleton.extent[joints[-1]]]
+    longest = int(np.argmax(np.multiply(lengths[:-1], lengths[1:])))
+    hip = named[0] - 2 if named and named[0] >= 2 else longest
+    return Limb(joints[hip], joints[hip + 1], tuple(joints[hip + 2 :]))
+
+
+def _joints(skeleton: Skeleton, path: list[int]) -> list[int]:
+    """The path without the bones that have no length, and without twist bones."""
+    path = [
+        *(bone for bone, child in pairwise(path) if skeleton.distance(bone, child) > 0.01 * skeleton.height),
+        path[-1],
+    ]
+    heads = skeleton.heads[:, path]
+    straight = _cosine(heads[:, 1:-1] - heads[:, :-2], heads[:, 2:] - heads[:, 1:-1]).min(axis=0) > _STRAIGHT
+    twists = {
+        bone for bone, flat in zip(path[1:-1], straight, strict=True) if flat and _TWIST.search(skeleton.names[bone])
+    }
+    return path if len(path) - len(twists) < 3 else [bone for bone in path if bone not in twists]
+
+
+def _reattached(skeleton: Skeleton, foot: int, trunk: set[int]) -> Skeleton:
+    """Many rigs parent a foot to the root. Hang it from the shin that points at it, if there is one."""
+    taken = trunk | set(skeleton.family(foot))
+    towards = skeleton.heads[:, [foot]] - skeleton.heads
+    aimed = _cosine(skeleton.tails - skeleton.heads, towards).min(axis=0) > _IN_LINE
+    shins = [
+        int(bone)
+        for bone in np.flatnonzero(aimed & np.isfinite(skeleton.lowest).all(axis=0))
+        if bone not in taken and skeleton.parents[bone] not in {-1, *trunk}
+    ]
+    if not shins:
+        return skeleton
+    shin = min(shins, key=lambda bone: skeleton.distance(bone, foot))
+    return replace(skeleton, parents=(*skeleton.parents[:foot], shin, *skeleton.parents[foot + 1 :]))
+
+
+def _cosine(first: Floats, second: Floats) -> Floats:
+    lengths = np.linalg.norm(first, axis=-1) * np.linalg.norm(second, axis=-1)
+    return (first * second).sum(axis=-1) / np.maximum(lengths, 1e-30)

@@ -1,0 +1,135 @@
+"""How far towards or away from the camera the body goes: no further than footing and view need.
+
+The frames are taken in blocks, and the path is the cheapest through the table of blocks and
+candidate depths. The table starts optimistic, and a cell is only measured when a path uses it,
+so a move that works as asked costs one column.
+"""
+
+import numpy as np
+
+from ...checks.footing.performance import Floats, Ints, Mask
+from ...checks.progress import Progress, Steps
+from .corridor import build_corridor
+from .footholds import place_feet, stances
+from .problem import Segment
+from .trellis import cheapest_path
+
+_DRIFT_OF_LIMIT = 0.25
+"""Feet can only drift while they swing, so the body has to be slower than the limit."""
+_LONGEST_STEP_SECONDS = 1.2
+_OCCLUSION_OF_LIMIT = 0.6
+_COST_OF_BREAKING = 1000.0
+_COST_OF_NEARLY_HIDING = 30.0
+_COST_OF_DRIFTING = 2.0
+_COST_OF_LEAVING_PICTURE = 1.0
+
+
+def choose_depth(segment: Segment) -> Steps[Floats]:
+    """Return the body's depth offset, `(frames,)`."""
+    depths = segment.task.depths
+    if len(depths) == 1:
+        return np.zeros(len(segment))
+    table = _Table(segment)
+    while True:
+        path = table.cheapest()
+        unknown = table.cells_of(path) & ~table.known
+        if not unknown.any():
+            return _smooth(np.repeat(depths[path], table.size)[: len(segment)], table.size)
+        for block, column in zip(*np.nonzero(unknown), strict=True):
+            table.measure(int(block), int(column))
+            yield Progress("Choosing the depth", float(table.known.any(axis=1).mean()))
+
+
+class _Table:
+    """The price of each candidate depth in each block of frames."""
+
+    def __init__(self, segment: Segment) -> None:
+        depths = segment.task.depths
+        spacing = float(depths[1] - depths[0])
+        self.segment = segment
+        self.size = int(np.ceil(spacing / (_DRIFT_OF_LIMIT * segment.stride)))
+        self.starts = np.arange(0, len(segment), self.size)
+        # Of two equal depths the nearer wins: it can only have fewer things in front of it.
+        self.costs = np.tile(np.abs(depths) + 0.01 * depths, (len(self.starts), 1))
+        self.costs += _COST_OF_BREAKING * self._by_block(segment.blocked.astype(float))
+        self.trouble = np.zeros(self.costs.shape)
+        self.known: Mask = np.zeros(self.costs.shape, bool)
+        self.heights: dict[int, Floats] = {}
+        self.drift = _COST_OF_DRIFTING * spacing * np.where(self._standing(), np.inf, 1.0)
+
+    def cheapest(self) -> Ints:
+        """Return the cheapest column of each block, `(blocks,)`, by what is known so far."""
+        columns = np.arange(self.costs.shape[1])
+        apart = np.abs(columns[:, None] - columns)
+        # On the way between two depths, the body is at both in both blocks.
+        crossing = self.trouble[:-1, None, :] + self.trouble[1:, :, None]
+        drifting = self.drift[:, None, None] + crossing
+        changes = np.where(apart == 0, 0.0, np.where(apart == 1, drifting, np.inf))
+        return cheapest_path(list(self.costs + self.trouble), list(changes))
+
+    def cells_of(self, path: Ints) -> Mask:
+        """Mark the cells that a path passes through, `(blocks, depths)`."""
+        cells = np.zeros_like(self.known)
+        blocks = np.arange(len(path))
+        cells[blocks, path] = cells[blocks[:-1], path[1:]] = cells[blocks[1:], path[:-1]] = True
+        return cells
+
+    def measure(self, block: int, column: int) -> None:
+        """Price one cell, and the footing of its whole column if that is still unknown."""
+        if column not in self.heights:
+            self._measure_footing(column)
+        segment = self.segment
+        shift = segment.shift_at(segment.task.depths[column])
+        frames = range(len(segment))[self.starts[block] :][: self.size]
+        hidden, outside = np.max(
+            [segment.sight_change(frame, np.append(shift, self.heights[column][frame])) for frame in frames],
+            axis=0,
+        )
+        limit = segment.most_hidden
+        self.trouble[block, column] += (
+            _COST_OF_BREAKING * hidden * (hidden > limit)
+            + _COST_OF_NEARLY_HIDING * max(hidden - _OCCLUSION_OF_LIMIT * limit, 0.0)
+            # Leaving the picture must not pass for a way of not being hidden.
+            + _COST_OF_LEAVING_PICTURE * outside * (segment.task.depths[column] != 0)
+        )
+        self.known[block, column] = True
+
+    def _measure_footing(self, column: int) -> None:
+        segment = self.segment
+        body = segment.shift_at(np.full(len(segment), segment.task.depths[column]))
+        feet = place_feet(segment, body)
+        targets = segment.targets(feet)
+        conflict = build_corridor(segment, body, feet, targets).conflict()
+        no_ground = (segment.support & np.isnan(targets)).any(axis=1)
+        trouble = conflict + 0.05 * (conflict > 0) + 10.0 * no_ground
+        self.trouble[:, column] += _COST_OF_BREAKING * self._by_block(trouble)
+        self.heights[column] = _rough_height(segment, targets)
+
+    def _standing(self) -> Mask:
+        """Say between which blocks, `(blocks - 1,)`, a foot stands too long for the body to drift."""
+        segment = self.segment
+        standing = np.zeros(len(segment))
+        for foot in range(segment.support.shape[1]):
+            for span in stances(segment, foot):
+                standing[span] += span.stop - span.start > segment.frames_in(_LONGEST_STEP_SECONDS)
+        blocks = self._by_block(standing) > 0
+        return blocks[:-1] | blocks[1:]
+
+    def _by_block(self, values: Floats) -> Floats:
+        return np.maximum.reduceat(values, self.starts, axis=0)
+
+
+def _rough_height(segment: Segment, targets: Floats) -> Floats:
+    """Guess the body's height, `(frames,)`, from the supporting feet's targets."""
+    frames = np.flatnonzero(np.isfinite(targets).any(axis=1))
+    if not len(frames):
+        return segment.level
+    return np.interp(np.arange(len(segment)), frames, np.nanmean(targets[frames], axis=1))
+
+
+def _smooth(stairs: Floats, size: int) -> Floats:
+    """Turn the steps between blocks of `size` frames into slopes with rounded corners."""
+    for width in (size, max(size // 2, 1)):
+        padded = np.pad(stairs, (width // 2, (width - 1) // 2), mode="edge")
+        stairs = np.convolve(padded, np.full(width, 1 / width), mode="valid")
+    return stairs

@@ -1,0 +1,1 @@
+"""The parts of a solve that run inside Blender."""

@@ -1,0 +1,1 @@
+"""Read a character's rig, play and measure it, and put a correction on it as a layer."""

@@ -1,0 +1,107 @@
+"""A group of objects over the frames of a shot, so that rays can be cast on any frame without playing it again."""
+
+from collections.abc import Callable, Collection, Iterable
+from functools import cache, lru_cache, partial
+from itertools import product
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils.bvhtree import BVHTree
+
+from ...checks.footing.performance import Floats, Ints
+from .solids import Solid, Solids
+from .spaces import in_metres, positions_of, triangles_of
+
+_TREES_OF_DEFORMING = 64
+
+
+class Scenery:
+    """`go_to` plays a row. It is only called to look at an object that deforms, when a ray comes near it."""
+
+    def __init__(self, names: Collection[str], go_to: Callable[[int], None]) -> None:
+        self._names, self._go_to = frozenset(names), go_to
+        self._solids: dict[str, list[Solid]] = {}
+        self._trees: dict[str, Callable[[], Any]] = {}
+        self._instancers: set[str] = set()
+        self._moving: set[str] = set()
+        self._deforming: set[str] = set()
+        self._deformed_tree = lru_cache(_TREES_OF_DEFORMING)(self._tree_at)
+        self._layouts: list[tuple[Solids, Solids]] = []  # what has stood still so far, and what has not
+        self._layout_of: dict[int, int] = {}
+
+    def note(self, row: int, moved: set[str], reshaped: set[str]) -> None:
+        """Blender is on `row`. Since the last call these objects have changed."""
+        changed = (moved | reshaped) & self._names
+        if not self._layouts:
+            self._gather(row, self._names, reshaped=(), instancers=self._names)
+            self._layouts.append((self._group(self._names), self._group(())))
+        elif changed:
+            self._gather(row, changed, reshaped, instancers=changed & (self._instancers | reshaped))
+            still = self._layouts[-1][0] if changed <= self._moving else None
+            self._moving |= changed
+            self._layouts.append((still or self._group(self._names - self._moving), self._group(self._moving)))
+        self._layout_of[row] = len(self._layouts) - 1
+
+    def first_hits(self, rows: Ints | int, starts: Floats, ends: Floats) -> Floats:
+        """`Solids.first_hits`, with each line on its own row, `(n,)`."""
+        if isinstance(rows, int):
+            return np.minimum(*(each.first_hits(starts, ends) for each in self._layouts[self._layout_of[rows]]))
+        distinct, which = np.unique(rows, return_inverse=True)
+        layouts = np.array([self._layout_of[row] for row in distinct.tolist()], dtype=int)[which]
+        order = np.argsort(layouts, kind="stable")
+        hits = np.empty(len(starts))
+        for lines in np.split(order, np.flatnonzero(np.diff(layouts[order])) + 1) if len(order) else ():
+            hits[lines] = self.first_hits(int(rows[lines[0]]), starts[lines], ends[lines])
+        return hits
+
+    def _group(self, names: Iterable[str]) -> Solids:
+        return Solids([solid for name in sorted(names) for solid in self._solids[name]])
+
+    def _gather(self, row: int, names: Collection[str], reshaped: Collection[str], instancers: Collection[str]) -> None:
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        objects = [each for each in bpy.context.scene.objects if each.name in names]
+        for original in objects:
+            name, evaluated = original.name, original.evaluated_get(depsgraph)
+            self._solids[name] = []
+            if original.type == "MESH" and evaluated.data.polygons and not _unseen(original):
+                if name in reshaped:
+                    self._deforming.add(name)
+                    self._trees[name] = partial(self._deformed_tree, original, row)
+                elif name not in self._trees:
+                    self._trees[name] = cache(partial(self._tree_at, original, row))
+                box = np.array(evaluated.bound_box)
+                self._solids[name].append(Solid(self._trees[name], in_metres(evaluated.matrix_world), box))
+        if instancers:
+            self._gather_instances(depsgraph, instancers)
+
+    def _gather_instances(self, depsgraph: bpy.types.Depsgraph, owners: Collection[str]) -> None:
+        """Scattered geometry, linked sets, and the meshes of curves and text."""
+        shapes: dict[int, tuple[Callable[[], Any], Floats]] = {}
+        for instance in depsgraph.object_instances:
+            if not instance.is_instance or instance.parent.name not in owners or instance.object.type != "MESH":
+                continue
+            mesh = instance.object.data
+            if mesh.polygons:
+                if mesh.as_pointer() not in shapes:
+                    shapes[mesh.as_pointer()] = _shape(mesh)
+                tree, corners = shapes[mesh.as_pointer()]
+                self._solids[instance.parent.name].append(Solid(tree, in_metres(instance.matrix_world), corners))
+                self._instancers.add(instance.parent.name)
+
+    def _tree_at(self, original: bpy.types.Object, row: int) -> Any:
+        if original.name in self._deforming:
+            self._go_to(row)
+        return BVHTree.FromObject(original, bpy.context.evaluated_depsgraph_get())
+
+
+def _unseen(original: bpy.types.Object) -> bool:
+    """A mesh that only places its instances."""
+    return original.is_instancer and not original.show_instancer_for_render
+
+
+def _shape(mesh: bpy.types.Mesh) -> tuple[Callable[[], Any], Floats]:
+    """An instance's mesh is gone after the loop over instances, so its arrays are kept."""
+    positions, triangles = positions_of(mesh), triangles_of(mesh)
+    corners = np.array(list(product(*zip(positions.min(axis=0), positions.max(axis=0), strict=True))), dtype=float)
+    return cache(lambda: BVHTree.FromPolygons(positions.tolist(), triangles.tolist(), all_triangles=True)), corners

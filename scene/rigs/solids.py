@@ -1,0 +1,62 @@
+"""Objects as things to cast rays at. Each keeps a tree in its own space, built when a ray first comes near."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...checks.footing.performance import Floats, Ints
+from .spaces import transformed
+
+_MARGIN = 1e-4
+_MOST_PAIRS = 100_000
+
+
+@dataclass(frozen=True)
+class Solid:
+    tree: Callable[[], Any]  # gives the BVHTree
+    matrix: Floats  # (4, 4)
+    corners: Floats  # (8, 3) of its bounding box, in its own space
+
+
+class Solids:
+    """Several solids, as they stand on one frame."""
+
+    def __init__(self, solids: Sequence[Solid]) -> None:
+        matrices = np.array([solid.matrix for solid in solids]).reshape(-1, 4, 4)
+        solid = np.abs(np.linalg.det(np.nan_to_num(matrices))) > 0  # what is scaled to nothing stops no ray
+        self._solids = [each for each, keep in zip(solids, solid, strict=True) if keep]
+        self._inverses = np.linalg.inv(matrices[solid])
+        corners = transformed(matrices[solid], np.array([each.corners for each in self._solids]).reshape(-1, 8, 3))
+        self._low, self._high = corners.min(axis=1) - _MARGIN, corners.max(axis=1) + _MARGIN
+
+    def first_hits(self, starts: Floats, ends: Floats) -> Floats:
+        """How far along each line, `(n, 3)` to `(n, 3)`, the first surface is: `(n,)` from 0 to 1, or infinite."""
+        hits = np.full(len(starts), np.inf)
+        for index, lines in self._near(starts, ends):
+            origins = transformed(self._inverses[index], starts[lines])
+            ways = transformed(self._inverses[index], ends[lines]) - origins
+            lengths = np.linalg.norm(ways, axis=1)
+            results = map(self._solids[index].tree().ray_cast, origins.tolist(), ways.tolist(), lengths.tolist())
+            distances = np.array([result[3] for result in results], dtype=float)  # a miss is None, and so NaN
+            hits[lines] = np.fmin(hits[lines], distances / lengths)
+        return hits
+
+    def _near(self, starts: Floats, ends: Floats) -> Iterator[tuple[int, Ints]]:
+        """Each solid whose box some lines cross, with those lines."""
+        if not self._solids or not len(starts):
+            return
+        low, high = np.minimum(starts, ends).min(axis=0), np.maximum(starts, ends).max(axis=0)
+        nearby = np.flatnonzero(((self._low <= high) & (self._high >= low)).all(axis=1))
+        ways = (ends - starts).T
+        pace = 1 / np.where(ways == 0, 1e-30, ways)
+        batch = max(_MOST_PAIRS // len(starts), 1)
+        for first in range(0, len(nearby), batch):
+            some = nearby[first : first + batch]
+            at_low = (self._low[some, :, None] - starts.T) * pace
+            at_high = (self._high[some, :, None] - starts.T) * pace
+            enter, leave = np.minimum(at_low, at_high).max(axis=1), np.maximum(at_low, at_high).min(axis=1)
+            crossed = np.maximum(enter, 0) <= np.minimum(leave, 1)
+            for row in np.flatnonzero(crossed.any(axis=1)):
+                yield int(some[row]), np.flatnonzero(crossed[row])

@@ -1,0 +1,42 @@
+"""Solve the open scene in this process, and look at it independently of the solver's own measuring."""
+
+import tempfile
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from stagecheck.checks.progress import finish
+from stagecheck.production.solve.evidence import Evidence
+from stagecheck.production.solve.request import Request
+from stagecheck.production.worker.footing.jobs import search_scene
+from stagecheck.scene.rigs.character import Choices
+
+
+def solve(move=(1, 0, 0), choices=None, folder=None, **options):
+    request = Request(move=move, choices=Choices(**choices or {}), **options)
+    with tempfile.TemporaryDirectory() as temporary:
+        return finish(search_scene(bpy.context.scene, request, Evidence(folder or Path(temporary)), "unsaved"))
+
+
+def row(report, method="coordinated"):
+    return report.details["methods"][method]
+
+
+def refused(report):
+    return {finding.check for finding in report.refusals}
+
+
+def finding(report, check):
+    """The worst of that check's findings."""
+    return max((each for each in report.findings if each.check == check), key=lambda each: each.measured or 0)
+
+
+def vertices(name="Skin"):
+    """`(frames, vertices, 3)` in the world, by plain playback."""
+    scene, played = bpy.context.scene, []
+    for frame in range(scene.frame_start, scene.frame_end + 1):
+        scene.frame_set(frame)
+        evaluated = scene.objects[name].evaluated_get(bpy.context.evaluated_depsgraph_get())
+        played.append([evaluated.matrix_world @ vertex.co for vertex in evaluated.data.vertices])
+    return np.array(played)

@@ -2,7 +2,7 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -41,19 +41,42 @@ def unregister_check(check: Check) -> None:
     _registered.pop(check.id, None)
 
 
-def all_checks() -> list[Check]:
-    return [*_built_in(), *_registered.values()]
+def all_checks(only: Collection[str] | None = None) -> list[Check]:
+    """All of them, or those whose ids are in `only`."""
+    return [check for check in (*_built_in(), *_registered.values()) if only is None or check.id in only]
 
 
-def needed_tracks() -> list[str]:
-    return sorted({track for check in all_checks() for track in check.needs})
+def all_limits() -> dict[str, Limit]:
+    return {limit.id: limit for check in all_checks() for limit in check.limits}
 
 
-def judge(recording: "Recording", limits: Limits) -> tuple[Finding, ...]:
+def needed_tracks(only: Collection[str] | None = None) -> list[str]:
+    return sorted({track for check in all_checks(only) for track in check.needs})
+
+
+def in_force(limits: Limits) -> Limits:
+    """The same limits with today's defaults written out, for a version to keep."""
+    return Limits({name: limit.default for name, limit in all_limits().items()} | dict(limits.scene), limits.subjects)
+
+
+def loosened(limits: Limits, accepted: Limits, version: str) -> Iterator[Finding]:
+    """A warning for each limit that is looser than it was in the accepted version."""
+    for limit in all_limits().values():
+        own = {name for each in (limits, accepted) for name, values in each.subjects.items() if limit.id in values}
+        for subject in ("", *sorted(own)):
+            now, then = limits.of(limit, subject), accepted.of(limit, subject)
+            if limit.is_looser(now, than=then):
+                name = f"{limit.title} of {subject}" if subject else limit.title
+                cause = f"The limit {name} is {now:g} {limit.unit}. {version} was judged by {then:g} {limit.unit}."
+                fix = "Put it back, unless the change is meant."
+                yield Finding("looser_limit", "warning", name, None, now, then, limit.unit, cause, fix, "plan")
+
+
+def judge(recording: "Recording", limits: Limits, only: Collection[str] | None = None) -> tuple[Finding, ...]:
     """Run every check whose tracks were recorded. A probe records no track where the scene has nothing for it."""
     return tuple(
         replace(finding, stage=recording.stage)
-        for check in all_checks()
+        for check in all_checks(only)
         if all(recording.has(track) for track in check.needs)
         for finding in check.judge(recording, limits)
     )

@@ -19,6 +19,7 @@ class Progress:
     label: str
     fraction: float = 0.0
     findings: tuple[Finding, ...] = ()  # those that became known with this step
+    holds_scene: bool = False  # the open scene is in a temporary state: the user must not edit or save it now
 
 
 Steps: TypeAlias = Generator[Progress, None, T]

@@ -37,6 +37,10 @@ class Timeline:
     def frames(self) -> range:
         return range(self.first, self.last + 1)
 
+    @property
+    def show(self) -> range:
+        return range(self.show_start, self.last + 1)
+
 
 class Recording:
     """A finished recording. Row 0 of every array is frame `timeline.first`."""

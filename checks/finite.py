@@ -1,0 +1,49 @@
+"""Finite: nothing in the show is at a place that is not a number."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from . import motion
+from .catalogue import Check
+from .findings import Finding
+from .limits import Limits
+from .recording import Recording
+
+ID = "finite"
+
+
+def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
+    first_bad: dict[str, int] = {}
+    for subject, frame in (*_bad_points(recording), *_bad_objects(recording)):
+        first_bad.setdefault(subject, frame)
+    for subject, frame in first_bad.items():
+        cause = f"{subject} has NaN or infinite coordinates from frame {frame}."
+        fix = "Look for a driver that divides by zero, a damaged cache, or a simulation that blows up."
+        yield Finding(ID, "refused", subject, frame, cause=cause, fix=fix, repair="rebake")
+    if not first_bad:
+        objects, frames = len(recording.facts("objects")["names"]), len(recording.timeline.show)
+        cause = f"Every coordinate of {objects} objects is a number on all {frames} frames."
+        yield Finding(ID, "passed", "Scene", cause=cause)
+
+
+def _bad_objects(recording: Recording) -> Iterator[tuple[str, int]]:
+    names = recording.facts("objects")["names"]
+    seen = np.zeros(len(names), bool)
+    for frame, indices, corners in motion.changes(recording):
+        if not np.isfinite(corners).all():
+            bad = indices[~np.isfinite(corners).all(axis=(1, 2)) & ~seen[indices]]
+            seen[bad] = True
+            yield from ((names[index], frame) for index in bad)
+
+
+def _bad_points(recording: Recording) -> Iterator[tuple[str, int]]:
+    for row, subject in enumerate(recording.facts("points")["subjects"] if recording.has("points") else ()):
+        for frames in recording.pieces("points", str(row), recording.timeline.show):
+            finite = np.isfinite(recording.array("points", str(row), frames)).all(axis=(1, 2))
+            if not finite.all():
+                yield subject, frames[int(finite.argmin())]
+                break
+
+
+CHECK = Check(ID, "Finite Coordinates", ("objects",), judge)

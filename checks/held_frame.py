@@ -1,0 +1,52 @@
+"""Held frame: nothing may command motion while Blender forms the joints, on the cache's second frame."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from .catalogue import Check
+from .findings import Finding, within
+from .limits import Limit, Limits
+from .recording import Recording
+
+STILLNESS = Limit("held_frame", "Held Frame", 0.01, "mm")
+
+
+def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
+    facts = recording.facts("forming")
+    frame = facts["frame"]
+    fix = "Insert the held frame: `stagecheck hold`, the Insert Held Frame button, or Repair."
+    if frame - 1 > recording.timeline.show_start:
+        fix = (
+            f"The cache starts inside the show. Keep it still on frames {frame - 1}-{frame}, or start the cache sooner."
+        )
+
+    travels_mm = {name: math.inf if travel is None else travel for name, travel in facts["travel_mm"].items()}
+    moving = [name for name, travel_mm in travels_mm.items() if travel_mm > limits.of(STILLNESS, name)]
+    # Controls always answer. Other bodies and the joints do if they move, or if there is no control to speak for them.
+    subjects = {*facts["controls"], *moving} or {max(sorted(travels_mm), key=travels_mm.__getitem__)}
+    for name in sorted(subjects - facts["motors"].keys() | facts["motors"].keys() & moving):
+        travel_mm, limit_mm = travels_mm[name], limits.of(STILLNESS, name)
+        cause = f"{name} moves {travel_mm:.3f} mm while the joints form, on frame {frame}."
+        if name in moving:
+            cause += " That offset stays in its joints for the whole show."
+        yield _finding(name, frame, travel_mm, limit_mm, "mm", cause, fix)
+
+    for name, speeds in facts["motors"].items():
+        if name not in moving:
+            speed, unit = _fastest(speeds, recording.timeline.mm_per_unit)
+            cause = f"The motor {name} is set to {speed:.3g} {unit} while the joints form, on frame {frame}."
+            yield _finding(name, frame, speed, 0.0, unit, cause, fix)
+
+
+def _fastest(speeds: dict[str, Any], mm_per_unit: float) -> tuple[float, str]:
+    return (abs(speeds["lin"]) * mm_per_unit / 1000, "m/s") if speeds["lin"] else (abs(speeds["ang"]), "rad/s")
+
+
+def _finding(name: str, frame: int, measured: float, limit: float, unit: str, cause: str, fix: str) -> Finding:
+    if within(measured, limit) == "passed":
+        return Finding(STILLNESS.id, "passed", name, frame, measured, limit, unit, cause)
+    return Finding(STILLNESS.id, "refused", name, frame, measured, limit, unit, cause, fix, repair="hold")
+
+
+CHECK = Check(STILLNESS.id, STILLNESS.title, ("forming",), judge, (STILLNESS,))

@@ -1,0 +1,130 @@
+"""Replay: the reopened file plays what was seen before it was saved.
+
+Objects are compared by the corners of their boxes, and simulations point by point.
+"""
+
+import filecmp
+import math
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import motion
+from .catalogue import Check
+from .findings import Finding, within
+from .limits import Limit, Limits
+from .recording import Recording
+
+DRIFT = Limit("replay", "Replay", 0.1, "mm")
+TRACKS = ("objects", "points")
+STILL_OBJECTS = "Still objects"
+_UNSAVED = (
+    "Something that moves it is not in the saved file: a frame handler, a driver function, a script, or a cache. "
+    "Bake that to keys, or allow the file's own scripts."
+)
+
+
+@dataclass(frozen=True, order=True)
+class Difference:
+    """The widest distance between two playbacks of one subject. It is infinite if only one of them has the subject."""
+
+    mm: float
+    frame: int
+
+
+def differences(one: Recording, other: Recording, ignored: Collection[str] = ()) -> dict[str, Difference]:
+    """By subject. `ignored` names objects and simulations that are expected to differ."""
+    found = dict(_object_differences(one, other))
+    for subject, difference in _point_differences(one, other):
+        found[subject] = max(difference, found.get(subject, difference))
+    return {subject: difference for subject, difference in found.items() if subject not in ignored}
+
+
+def compare(
+    found: Iterable[dict[str, Difference]],
+    reopened: Recording,
+    limits: Limits,
+    then: str = "before saving",
+    fix: str = _UNSAVED,
+) -> Iterator[Finding]:
+    """One finding for each subject that moves or differs, and one for all the objects that stand still."""
+    worst: dict[str, Difference] = {}
+    for subject, difference in (item for each in found for item in each.items()):
+        worst[subject] = max(difference, worst.get(subject, difference))
+    moving = motion.movers(reopened) | set(_subjects(reopened))
+    findings = [_finding(name, difference, limits.of(DRIFT, name), then, fix) for name, difference in worst.items()]
+    still = [each for each in findings if each.subject not in moving and each.status == "passed"]
+    yield from (each for each in findings if each.subject in moving or each.status != "passed")
+    if still:
+        farthest = max(still, key=lambda each: each.measured or 0)
+        cause = f"The {len(still)} objects that stand still are in their places after reopening."
+        yield replace(farthest, subject=STILL_OBJECTS, cause=cause)
+
+
+def _finding(subject: str, difference: Difference, limit_mm: float, then: str, fix: str) -> Finding:
+    cause = f"{subject} is {difference.mm:.3f} mm from where it was {then}, at frame {difference.frame}."
+    if not math.isfinite(difference.mm):
+        cause = f"{subject} is missing, or has other points than {then}, at frame {difference.frame}."
+    status = within(difference.mm, limit_mm)
+    return Finding(
+        *(DRIFT.id, status, subject, difference.frame, difference.mm, limit_mm, "mm", cause),
+        fix=fix if status == "refused" else "",
+        stage="reopened",
+    )
+
+
+def _object_differences(one: Recording, other: Recording) -> Iterator[tuple[str, Difference]]:
+    start = one.timeline.show_start
+    names, other_names = one.facts("objects")["names"], other.facts("objects")["names"]
+    yield from ((name, Difference(math.inf, start)) for name in {*names} ^ {*other_names})
+    files = [each.folder / each.facts("objects")["file"] for each in (one, other)]
+    if names == other_names and filecmp.cmp(files[0], files[1], shallow=False):
+        yield from ((name, Difference(0.0, start)) for name in names)
+        return
+    shared, rows, other_rows = np.intersect1d(names, other_names, return_indices=True)
+    widest, frames = np.zeros(len(shared)), np.full(len(shared), start)
+    for frame, here, there in zip(one.timeline.show, motion.corners(one), motion.corners(other), strict=True):
+        apart = widest_distance(here[rows], there[other_rows]) * one.timeline.mm_per_unit
+        frames[apart > widest] = frame
+        widest = np.maximum(widest, apart)
+    yield from zip(shared.tolist(), map(Difference, widest.tolist(), frames.tolist()), strict=True)
+
+
+def _point_differences(one: Recording, other: Recording) -> Iterator[tuple[str, Difference]]:
+    subjects, other_subjects, show = _subjects(one), _subjects(other), one.timeline.show
+    yield from ((subject, Difference(math.inf, show.start)) for subject in {*subjects} ^ {*other_subjects})
+    for subject in sorted({*subjects} & {*other_subjects}):
+        row, other_row = subjects.index(subject), other_subjects.index(subject)
+        worst = Difference(0.0, show.start)
+        for frames in one.pieces("points", str(row), show):
+            here, there = one.array("points", str(row), frames), other.array("points", str(other_row), frames)
+            counts = (
+                one.array("points", "counts", frames)[:, row],
+                other.array("points", "counts", frames)[:, other_row],
+            )
+            apart = np.where(counts[0] == counts[1], widest_distance(here, there) * one.timeline.mm_per_unit, np.inf)
+            if apart.max() > worst.mm:
+                worst = Difference(float(apart.max()), frames[int(apart.argmax())])
+        yield subject, worst
+
+
+def widest_distance(here: NDArray[Any], there: NDArray[Any]) -> NDArray[Any]:
+    """`(rows,)` from two `(rows, points, 3)`. It is infinite where they cannot be compared."""
+    if here.shape != there.shape:
+        return np.full(len(here), np.inf)
+    if np.array_equal(here, there):
+        return np.zeros(len(here))
+    with np.errstate(invalid="ignore"):
+        apart = np.linalg.norm(here.astype(float) - there, axis=-1).max(axis=-1, initial=0)
+    return np.where(np.isnan(apart), np.inf, apart)
+
+
+def _subjects(recording: Recording) -> list[str]:
+    return recording.facts("points")["subjects"] if recording.has("points") else []
+
+
+# It judges two recordings, so the gate calls `compare` itself. The catalogue holds its title, limit and tracks.
+CHECK = Check(DRIFT.id, DRIFT.title, TRACKS, lambda recording, limits: (), (DRIFT,))

@@ -1,0 +1,51 @@
+"""Follow a figure through a shot, a piece at a time, for many subjects at once."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+NOT_MEASURED = -1.0
+_PLOT_POINTS = 60
+
+
+class Series:
+    """Keeps each subject's worst value, the frames over its limit, and a plot. NaN counts as infinitely bad."""
+
+    def __init__(self, frames: range, limits: ArrayLike) -> None:
+        self._frames = frames
+        self._limits = np.asarray(limits, float)
+        self._step = max(math.ceil(len(frames) / _PLOT_POINTS), 1)
+        subjects = len(self._limits)
+        self._plot = np.full((math.ceil(len(frames) / self._step), subjects), NOT_MEASURED)
+        self._first_over = np.full(subjects, frames.stop)
+        self._last_over = np.full(subjects, frames.start - 1)
+        self.worst = np.full(subjects, NOT_MEASURED)
+        self.worst_frame = np.full(subjects, frames.start)
+
+    def add(self, frames: range, values: NDArray[Any]) -> None:
+        """`values` is `(frames, subjects)`: sizes, or NOT_MEASURED on a frame that does not count."""
+        values = np.where(np.isnan(values), np.inf, values)
+        numbers = np.arange(frames.start, frames.stop)
+        peak = values.max(axis=0)
+        self.worst_frame = np.where(peak > self.worst, numbers[values.argmax(axis=0)], self.worst_frame)
+        self.worst = np.maximum(self.worst, peak)
+        over = values > self._limits
+        self._first_over = np.minimum(self._first_over, np.where(over, numbers[:, None], self._frames.stop).min(axis=0))
+        self._last_over = np.maximum(self._last_over, np.where(over, numbers[:, None], self._last_over).max(axis=0))
+        points, starts = np.unique((numbers - self._frames.start) // self._step, return_index=True)
+        self._plot[points] = np.maximum(self._plot[points], np.maximum.reduceat(values, starts))
+
+    def frames_over(self, subject: int) -> str:
+        """Such as "frames 3-8"."""
+        first, last = self._first_over[subject], self._last_over[subject]
+        return f"frame {first}" if first == last else f"frames {first}-{last}"
+
+    def first_over(self, subject: int) -> int:
+        return int(self._first_over[subject])
+
+    def plot(self, subject: int) -> dict[str, Any]:
+        """For a finding's details. Each value is the worst of `step` frames, or None where there is no figure."""
+        values = [round(value, 4) if 0 <= value < math.inf else None for value in self._plot[:, subject].tolist()]
+        return {"first": self._frames.start, "step": self._step, "values": values}

@@ -1,8 +1,8 @@
 """Play the frames once, for every probe."""
 
 import importlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import bpy
@@ -11,15 +11,17 @@ from ..checks.findings import Stage
 from ..checks.progress import Progress, Steps
 from ..checks.recording import Recording, RecordingWriter, Timeline
 from .probes import Probe
+from .simulations import scene_frames, simulations_of
+
+Attach = Callable[[bpy.types.Scene, Timeline, Path], Probe | None]
 
 
 def timeline_of(scene: bpy.types.Scene) -> Timeline:
     """The show, and before it the frames on which its simulations start."""
-    starts = [scene.frame_start]
-    if scene.rigidbody_world and scene.rigidbody_world.enabled:
-        starts.append(scene.rigidbody_world.point_cache.frame_start)
+    caches = [each.cache for each in simulations_of(scene) if each.kind == "rigid body" or not each.is_baked]
+    starts = [scene_frames(scene, cache.frame_start, cache.frame_end).start for cache in caches]
     return Timeline(
-        first=min(starts),
+        first=min([scene.frame_start, *starts]),
         show_start=scene.frame_start,
         last=scene.frame_end,
         fps=scene.render.fps / scene.render.fps_base,
@@ -36,21 +38,30 @@ def frame_restored(scene: bpy.types.Scene) -> Iterator[None]:
         scene.frame_set(frame, subframe=subframe)
 
 
-def record(scene: bpy.types.Scene, tracks: Iterable[str], folder: Path, stage: Stage = "live") -> Steps[Recording]:
+def record(
+    scene: bpy.types.Scene,
+    tracks: Iterable[str],
+    folder: Path,
+    stage: Stage = "live",
+    own_probes: Mapping[str, Attach] | None = None,
+) -> Steps[Recording]:
+    """`own_probes` stand in for modules of `probes`, for tracks that only a higher layer can record."""
     timeline = timeline_of(scene)
     writer = RecordingWriter(folder, stage, timeline)
-    with frame_restored(scene):
+    probes = {}
+    with frame_restored(scene), ExitStack() as attached:
         scene.frame_set(timeline.first)
-        probes = {track: probe for track in tracks if (probe := _attach(track, scene, timeline, folder))}
+        for track in tracks:
+            attach = (own_probes or {}).get(track) or importlib.import_module(f".probes.{track}", __package__).attach
+            if probe := attach(scene, timeline, folder):
+                probes[track] = probe
+                if probe.close:
+                    attached.callback(probe.close)
         for done, frame in enumerate(timeline.frames):
             scene.frame_set(frame)
             depsgraph = bpy.context.evaluated_depsgraph_get()
             for track, probe in probes.items():
                 if probe.sample:
                     writer.append(track, probe.sample(depsgraph))
-            yield Progress(f"Playing frame {frame}", done / len(timeline.frames))
+            yield Progress(f"Playing frame {frame}", done / len(timeline.frames), holds_scene=True)
     return writer.close({track: probe.facts for track, probe in probes.items()})
-
-
-def _attach(track: str, scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | None:
-    return importlib.import_module(f".probes.{track}", __package__).attach(scene, timeline, folder)

@@ -15,7 +15,9 @@ class Probe:
     """`facts` are JSON values, stored after the last frame, so sampling may add to them.
 
     `sample` gets the evaluated depsgraph of every frame in turn, and returns arrays whose shapes never change.
+    `close` undoes whatever the probe set up, however the recording ends.
     """
 
     facts: dict[str, Any]
     sample: Callable[[Any], Mapping[str, Any]] | None = None
+    close: Callable[[], object] | None = None

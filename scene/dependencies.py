@@ -1,0 +1,85 @@
+"""What each simulation reads, and what reads it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import bpy
+
+from .joints import is_simulated
+from .simulations import Simulation, objects_of, simulations_of
+
+# They cannot move anything. A scene is left out too: it uses everything, and stands here for its rigid-body world.
+_INERT = (bpy.types.Scene, bpy.types.Material, bpy.types.World, bpy.types.Library, bpy.types.Sound)
+
+
+class Dependencies:
+    """A graph of data-blocks: Blender's own references, and those that physics implies."""
+
+    def __init__(self, scene: bpy.types.Scene) -> None:
+        self._uses: dict[Any, set[Any]] = defaultdict(set)
+        for block, users in bpy.data.user_map().items():
+            for user in users:
+                if not isinstance(block, _INERT) and not isinstance(user, _INERT):
+                    self._uses[user].add(block)
+        objects = objects_of(scene)
+        for simulation in simulations_of(scene):
+            self._uses[simulation.owner].update(_implied(simulation, objects))
+            if simulation.kind == "rigid body":
+                for body in filter(is_simulated, simulation.settings.collection.all_objects):
+                    self._uses[body].add(scene)
+
+    def inputs(self, blocks: Iterable[Any]) -> set[Any]:
+        """These data-blocks, and all that they read, however indirectly."""
+        return _reach(blocks, self._uses)
+
+    def dependents(self, blocks: Iterable[Any]) -> set[Any]:
+        """These data-blocks, and all that read them, however indirectly."""
+        used_by: dict[Any, set[Any]] = defaultdict(set)
+        for user, used in self._uses.items():
+            for block in used:
+                used_by[block].add(user)
+        return _reach(blocks, used_by)
+
+    def independent_groups(self, simulations: list[Simulation]) -> list[list[Simulation]]:
+        """Split simulations so that none reads one of another group."""
+        reads = {each.owner: self.inputs([each.owner]) for each in simulations}
+        linked = {one: {other for other in reads if other in reads[one] or one in reads[other]} for one in reads}
+        groups = dict.fromkeys(frozenset(_reach([owner], linked)) for owner in reads)
+        return [[each for each in simulations if each.owner in group] for group in groups]
+
+
+def _reach(start: Iterable[Any], edges: Mapping[Any, set[Any]]) -> set[Any]:
+    reached = set(start)
+    waiting = list(reached)
+    while waiting:
+        new = edges.get(waiting.pop(), set()) - reached
+        reached |= new
+        waiting.extend(new)
+    return reached
+
+
+def _implied(simulation: Simulation, objects: list[Any]) -> list[Any]:
+    """Force fields, colliders and brushes act on a simulation without being named by it."""
+    settings = simulation.settings
+    implied = [each for each in objects if _has_field(each)]
+    if simulation.kind == "rigid body":
+        collections = filter(None, (settings.collection, settings.constraints))
+        return implied + [each for collection in collections for each in collection.all_objects]
+    if simulation.kind == "dynamic paint":
+        return implied + _with_modifier(objects, "DYNAMIC_PAINT")
+    if simulation.kind == "cloth":
+        collisions = settings.collision_settings
+        if not collisions.use_collision:
+            return implied
+        objects = list(collisions.collection.all_objects) if collisions.collection else objects
+    return implied + _with_modifier(objects, "COLLISION")
+
+
+def _has_field(owner: bpy.types.Object) -> bool:
+    fields = [owner.field, *(system.settings.force_field_1 for system in owner.particle_systems)]
+    return any(field and field.type != "NONE" for field in fields)
+
+
+def _with_modifier(objects: list[Any], kind: str) -> list[Any]:
+    return [each for each in objects if any(modifier.type == kind for modifier in each.modifiers)]

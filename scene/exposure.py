@@ -1,0 +1,64 @@
+"""Make the viewport's depsgraph, the only one that Python can play, show what is to be measured."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import bpy
+
+from .joints import all_fcurves
+from .simulations import Simulation, objects_of, simulations_of
+from .temporary import changed
+
+# They leave the vertices alone, and other simulations need them.
+_PASSIVE_MODIFIERS = {"COLLISION", "PARTICLE_SYSTEM", "DYNAMIC_PAINT", "FLUID", "CLOTH", "SOFT_BODY"}
+_VISIBILITY = ("hide_viewport", "hide_render")
+
+
+@contextmanager
+def as_rendered(scene: bpy.types.Scene) -> Iterator[None]:
+    """Evaluate the objects, collections and simulations that render but are disabled in the viewport."""
+    objects = objects_of(scene)
+    switches = {each: [curve for curve in all_fcurves(each) if curve.data_path in _VISIBILITY] for each in objects}
+    rendered = [each for each in objects if switches[each] or not each.hide_render]
+    rendered += [each for each in scene.collection.children_recursive if not each.hide_render]
+    viewport_curves = [curve for own in switches.values() for curve in own if curve.data_path == "hide_viewport"]
+    modifiers = [simulation.modifier for simulation in simulations_of(scene) if simulation.modifier]
+    with (
+        changed(viewport_curves, "mute", True),
+        changed(rendered, "hide_viewport", False),
+        changed(modifiers, "show_viewport", True),
+    ):
+        yield
+
+
+@contextmanager
+def fabric_bare(scene: bpy.types.Scene) -> Iterator[None]:
+    """Switch off what follows each cloth in its stack, so that its evaluated vertices are the simulated ones."""
+    later = [
+        modifier
+        for simulation in simulations_of(scene)
+        if simulation.kind == "cloth"
+        for modifier in modifiers_from(simulation)[1:]
+        if modifier.type not in _PASSIVE_MODIFIERS
+    ]
+    with changed(later, "show_viewport", False):
+        yield
+
+
+@contextmanager
+def muted(simulations: Iterable[Simulation]) -> Iterator[None]:
+    """Stop these simulations from running, and so from writing to their caches."""
+    with ExitStack() as stack:
+        for simulation in simulations:
+            if simulation.modifier:
+                stack.enter_context(changed([simulation.modifier], "show_viewport", False))
+            else:
+                stack.enter_context(changed([simulation.settings], "enabled", False))
+        yield
+
+
+def modifiers_from(simulation: Simulation) -> list[Any]:
+    """The simulation's modifier, and those after it."""
+    stack = simulation.owner.modifiers
+    return list(stack)[stack.find(simulation.modifier.name) :]

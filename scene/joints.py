@@ -1,0 +1,88 @@
+"""Find the joints of a scene, and the controls that drive them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+from .compat import fcurves, slot_fcurves
+
+_FREE = None
+_LOCKED = (0.0, 0.0)
+
+
+def joints_of(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    """Every object with a rigid-body constraint, in the order of their names. Motors are among them."""
+    joints = {each for each in (*scene.objects, *_in_world(scene, "constraints")) if each.rigid_body_constraint}
+    return sorted(joints, key=lambda joint: joint.name_full)
+
+
+def bodies_of(joint: bpy.types.Object) -> tuple[Any, Any]:
+    return joint.rigid_body_constraint.object1, joint.rigid_body_constraint.object2
+
+
+def working_joints(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    faults = faults_of(scene)
+    return [joint for joint in joints_of(scene) if joint not in faults]
+
+
+def faults_of(scene: bpy.types.Scene) -> dict[bpy.types.Object, str]:
+    """The joints that Blender never forms, and why not."""
+    bodies, formed = set(_in_world(scene, "collection")), set(_in_world(scene, "constraints"))
+    faults = {}
+    for joint in joints_of(scene):
+        if not scene.rigidbody_world or not scene.rigidbody_world.enabled:
+            faults[joint] = "the scene's rigid-body world is missing or switched off"
+        elif joint not in formed:
+            faults[joint] = "it is not in the rigid-body world's constraint collection"
+        elif not all(bodies_of(joint)):
+            faults[joint] = "one of its two objects is not set"
+        elif strays := [body for body in bodies_of(joint) if body not in bodies or not body.rigid_body]:
+            faults[joint] = f"{strays[0].name_full} is not a body of the rigid-body world"
+    return faults
+
+
+def allowed_travel(constraint: bpy.types.RigidBodyConstraint) -> list[tuple[float, float] | None]:
+    """How far the second body may move along each of the joint's axes, or None where it is free."""
+    if constraint.type in ("SLIDER", "PISTON"):
+        return [_travel(constraint, "x"), _LOCKED, _LOCKED]
+    if constraint.type in ("GENERIC", "GENERIC_SPRING"):
+        return [_travel(constraint, axis) for axis in "xyz"]
+    return [_FREE if constraint.type == "MOTOR" else _LOCKED] * 3
+
+
+def is_control(body: bpy.types.Object) -> bool:
+    """Whether its animation, and not the simulation, moves this body: always, or on some frames."""
+    return bool(body.rigid_body) and (body.rigid_body.kinematic or is_animated(body, "rigid_body.kinematic"))
+
+
+def is_simulated(body: bpy.types.Object) -> bool:
+    """Whether the simulation moves this body, on any frame."""
+    if not body.rigid_body or body.rigid_body.type != "ACTIVE":
+        return False
+    return not body.rigid_body.kinematic or is_animated(body, "rigid_body.kinematic")
+
+
+def is_animated(block: Any, path: str) -> bool:
+    """Whether a key, an NLA strip or a driver sets this property."""
+    return any(curve.data_path == path for curve in all_fcurves(block))
+
+
+def all_fcurves(block: Any) -> Iterator[Any]:
+    if animation := block.animation_data:
+        yield from fcurves(block)
+        yield from animation.drivers
+        for strip in (strip for track in animation.nla_tracks for strip in track.strips):
+            if strip.action and strip.action_slot:
+                yield from slot_fcurves(strip.action, strip.action_slot)
+
+
+def _travel(constraint: bpy.types.RigidBodyConstraint, axis: str) -> tuple[float, float] | None:
+    lower, upper = (getattr(constraint, f"limit_lin_{axis}_{end}") for end in ("lower", "upper"))
+    # Bullet reads a lower limit above the upper one as no limit.
+    return (lower, upper) if getattr(constraint, f"use_limit_lin_{axis}") and lower <= upper else _FREE
+
+
+def _in_world(scene: bpy.types.Scene, which: str) -> list[Any]:
+    collection = scene.rigidbody_world and getattr(scene.rigidbody_world, which)
+    return list(collection.all_objects) if collection else []

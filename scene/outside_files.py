@@ -1,0 +1,93 @@
+"""Find the files that a scene reads from outside its `.blend`."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from .simulations import objects_of
+
+_TILE = re.compile(r"<UDIM>|<UVTILE>")
+_LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
+
+
+@dataclass(frozen=True)
+class OutsideFile:
+    """`written` is the path as the scene gives it. `found` are the files there: several for a sequence, or none."""
+
+    subject: str
+    kind: str
+    written: str
+    path: Path
+    found: tuple[Path, ...]
+    is_used: bool
+
+
+def outside_files(scene: bpy.types.Scene) -> list[OutsideFile]:
+    used = _used_by(scene)
+    files = {}
+    for kind, block, written, is_sequence in _references(scene):
+        path = absolute(written, block.library if kind != "library" else None)
+        subject = block.name_full if kind not in ("mesh cache", "strip") else path.name
+        is_used = block in used or (kind == "library" and any(each.library == block for each in used))
+        files[subject, path] = OutsideFile(subject, kind, written, path, _matches(path, is_sequence), is_used)
+    return list(files.values())
+
+
+def absolute(written: str, library: bpy.types.Library | None = None) -> Path:
+    """Where Blender looks. It reads a Windows path's backslashes as separators on every system, and `..` by letter."""
+    return Path(os.path.normpath(bpy.path.abspath(written.replace("\\", "/"), library=library)))
+
+
+def _references(scene: bpy.types.Scene) -> Iterator[tuple[str, Any, str, bool]]:
+    data = bpy.data
+    kinds = {
+        "library": data.libraries,
+        "image": [image for image in data.images if image.source not in ("GENERATED", "VIEWER")],
+        "movie clip": data.movieclips,
+        "sound": data.sounds,
+        "font": [font for font in data.fonts if font.filepath != "<builtin>"],
+        "volume": data.volumes,
+        "geometry cache": data.cache_files,
+    }
+    for kind, blocks in kinds.items():
+        for block in blocks:
+            is_packed = getattr(block, "packed_file", None) or getattr(block, "is_archive", False)
+            if block.filepath and not is_packed:
+                is_sequence = getattr(block, "source", "") == "SEQUENCE" or getattr(block, "is_sequence", False)
+                yield kind, block, block.filepath, is_sequence
+    for owner in objects_of(scene):
+        for modifier in owner.modifiers:
+            if modifier.type == "MESH_CACHE" and modifier.filepath and modifier.show_render:
+                yield "mesh cache", owner, modifier.filepath, False
+    for strip in scene.sequence_editor.strips_all if scene.sequence_editor else ():
+        if strip.type == "MOVIE" and not strip.mute:
+            yield "strip", scene, strip.filepath, False
+        elif strip.type == "IMAGE" and not strip.mute and strip.elements:
+            yield "strip", scene, f"{strip.directory}/{strip.elements[0].filename}", len(strip.elements) > 1
+
+
+def _matches(path: Path, is_sequence: bool) -> tuple[Path, ...]:
+    varying = _TILE if _TILE.search(path.name) else _LAST_NUMBER if is_sequence else None
+    if varying is None:
+        return (path,) if os.path.isfile(path) else ()  # noqa: PTH113 - Path.is_file raises for an overlong name
+    return tuple(sorted(path.parent.glob(varying.sub("*", glob.escape(path.stem)) + glob.escape(path.suffix))))
+
+
+def _used_by(scene: bpy.types.Scene) -> set[Any]:
+    """The data-blocks that the scene reaches."""
+    uses: dict[Any, list[Any]] = {}
+    for block, users in bpy.data.user_map().items():
+        for user in users:
+            uses.setdefault(user, []).append(block)
+    used, waiting = {scene}, [scene]
+    while waiting:
+        new = set(uses.get(waiting.pop(), ())) - used
+        used |= new
+        waiting.extend(new)
+    return used

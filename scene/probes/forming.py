@@ -1,0 +1,28 @@
+"""What is commanded while the joints form.
+
+Facts: `frame`, the cache's second; `travel_mm` of each jointed body and joint; `controls`; `motors` with their speeds.
+"""
+
+from pathlib import Path
+
+import bpy
+
+from ...checks.recording import Timeline
+from ..held_frame import commands_at
+from ..joints import is_control, working_joints
+from . import Probe
+
+
+def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | None:
+    if not working_joints(scene):
+        return None
+    first = scene.rigidbody_world.point_cache.frame_start
+    commands = commands_at(scene, first)
+    return Probe(
+        {
+            "frame": first + 1,
+            "travel_mm": {each.name_full: travel for each, travel in commands.travel_mm.items()},
+            "controls": [each.name_full for each in commands.travel_mm if is_control(each)],
+            "motors": {motor.name_full: speeds for motor, speeds in commands.motor_speeds.items()},
+        }
+    )

@@ -1,0 +1,66 @@
+"""The joints, and the pose of every jointed body on every frame.
+
+Facts: `bodies` (names), `controls` (indices into them), `first_frame`, `substeps`, `unformed` (name: reason), and for
+each of the `joints` its `name`, `type`, two `bodies`, `travel`, `breakable` and its `pivot` on the first frame, when
+the bodies stand in their `rest` poses. Arrays: `poses (bodies, 3, 4)` and `enabled (joints,)`.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...checks.recording import Timeline
+from ..joints import allowed_travel, bodies_of, faults_of, is_animated, is_control, joints_of
+from ..recorder import frame_restored
+from ..shapes import matrices
+from ..simulations import scene_frames
+from . import Probe
+
+
+def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | None:
+    faults = faults_of(scene)
+    joints = [joint for joint in joints_of(scene) if joint not in faults]
+    unformed = {joint.name_full: reason for joint, reason in faults.items()}
+    if not joints:
+        return Probe({"joints": [], "unformed": unformed}) if unformed else None
+
+    world = scene.rigidbody_world
+    members = world.collection.all_objects
+    jointed = {body for joint in joints for body in bodies_of(joint)}
+    rows = [row for row, body in enumerate(members) if body in jointed]
+    index = {body: position for position, body in enumerate(body for body in members if body in jointed)}
+    first_frame = scene_frames(scene, world.point_cache.frame_start, world.point_cache.frame_end).start
+    with frame_restored(scene):
+        scene.frame_set(first_frame)
+        facts = {
+            "joints": [_describe(joint, index) for joint in joints],
+            "unformed": unformed,
+            "bodies": [body.name_full for body in index],
+            "controls": [position for body, position in index.items() if is_control(body)],
+            "rest": matrices(members)[rows, :3],
+            "first_frame": first_frame,
+            "substeps": world.substeps_per_frame,
+        }
+    enabled = np.array([joint.rigid_body_constraint.enabled for joint in joints])
+    switched = [(row, joint) for row, joint in enumerate(joints) if is_animated(joint, "rigid_body_constraint.enabled")]
+
+    def sample(depsgraph: bpy.types.Depsgraph) -> dict[str, Any]:
+        for row, joint in switched:
+            enabled[row] = joint.evaluated_get(depsgraph).rigid_body_constraint.enabled
+        return {"poses": matrices(members)[rows, :3], "enabled": enabled}
+
+    return Probe(facts, sample)
+
+
+def _describe(joint: bpy.types.Object, index: dict[Any, int]) -> dict[str, Any]:
+    constraint = joint.rigid_body_constraint
+    return {
+        "name": joint.name_full,
+        "type": constraint.type,
+        "bodies": [index[body] for body in bodies_of(joint)],
+        "travel": allowed_travel(constraint),
+        "breakable": constraint.use_breaking,
+        "pivot": np.array(joint.matrix_world)[:3],
+    }

@@ -1,0 +1,68 @@
+"""The simulated points of everything but rigid bodies: vertices, particles, hair tips and paint.
+
+Facts: `subjects`, in the order of their arrays. Arrays: `"0"`, `"1"`... `(points, 3)`, and `counts (subjects,)`. Where
+the number of points changes during the shot, an even sample of them is kept.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+from ...checks.recording import Timeline
+from ..shapes import read, transformed, world_vertices
+from ..simulations import Simulation, simulations_of
+from . import Probe
+
+_SAMPLE = 2048
+
+Reader = Callable[[bpy.types.Depsgraph], NDArray[Any]]
+
+
+def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | None:
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    simulations = [each for each in simulations_of(scene) if each.modifier and each.is_evaluated]
+    readers: list[Reader] = [partial(points_of, each) for each in simulations]
+    if not readers:
+        return None
+    sizes = [
+        len(reader(depsgraph)) if each.kind in ("cloth", "soft body") else _SAMPLE
+        for each, reader in zip(simulations, readers, strict=True)
+    ]
+
+    def sample(depsgraph: bpy.types.Depsgraph) -> dict[str, Any]:
+        points = [reader(depsgraph) for reader in readers]
+        row = {str(index): evenly(own, sizes[index]) for index, own in enumerate(points)}
+        return {**row, "counts": np.array([len(own) for own in points])}
+
+    return Probe({"subjects": [each.subject for each in simulations]}, sample)
+
+
+def points_of(simulation: Simulation, depsgraph: bpy.types.Depsgraph) -> NDArray[Any]:
+    """`(points, 3)` in world space."""
+    evaluated = simulation.owner.evaluated_get(depsgraph)
+    if simulation.kind == "particles":
+        particles = evaluated.particle_systems[simulation.settings.name].particles
+        born, dead = read(particles, "birth_time"), read(particles, "die_time")
+        frame = depsgraph.scene_eval.frame_current_final
+        return read(particles, "location", 3)[(born < frame) & (frame < dead)]
+    if simulation.kind == "hair":
+        system = evaluated.particle_systems[simulation.settings.name]
+        strands = range(0, len(system.particles), max(len(system.particles) // 256, 1))
+        tip = 2**system.settings.display_step
+        return np.array([system.co_hair(evaluated, particle_no=each, step=tip) for each in strands]).reshape(-1, 3)
+    if evaluated.type == "LATTICE":
+        return transformed(read(evaluated.data.points, "co_deform", 3), np.array(evaluated.matrix_world))
+    return world_vertices(evaluated)
+
+
+def evenly(points: NDArray[Any], size: int) -> NDArray[np.float32]:
+    """Exactly `size` of the points, evenly spread, repeating some if there are too few."""
+    if not len(points):
+        return np.zeros((size, 3), np.float32)
+    chosen = points if len(points) == size else points[np.arange(size) * len(points) // max(size, 1)]
+    return chosen.astype(np.float32, copy=False)

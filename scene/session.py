@@ -1,0 +1,22 @@
+"""Record the scene that the artist has open, without simulating anything."""
+
+from pathlib import Path
+
+import bpy
+
+from ..checks import replay
+from ..checks.progress import Steps
+from ..checks.recording import Recording
+from .dependencies import Dependencies
+from .exposure import as_rendered, fabric_bare, muted
+from .recorder import record
+from .simulations import simulations_of
+
+
+def record_session(scene: bpy.types.Scene, folder: Path) -> Steps[tuple[Recording, set[str]]]:
+    """What plays here, handlers and driver functions included, and the names of what waits for a bake instead."""
+    unbaked = [each for each in simulations_of(scene) if not each.is_baked]
+    waiting = Dependencies(scene).dependents(each.owner for each in unbaked)
+    with as_rendered(scene), fabric_bare(scene), muted(unbaked):
+        recording = yield from record(scene, replay.TRACKS, folder)
+    return recording, {each.name_full for each in waiting} | {each.subject for each in unbaked}

@@ -1,0 +1,43 @@
+"""Where things are, as arrays in world space."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Stands in for the box of an object that has none, so that an empty's turning is measured too.
+_SMALL_BOX = 0.1 * np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], np.float32)
+
+
+def read(items: Any, name: str, *shape: int) -> NDArray[np.float32]:
+    """`(items, *shape)`: one property of every item of a Blender collection."""
+    values = np.empty((len(items), *shape), np.float32)
+    items.foreach_get(name, values.ravel())
+    return values
+
+
+def matrices(objects: Any) -> NDArray[np.float32]:
+    """`(objects, 4, 4)`: the world matrices of a Blender collection of objects. Blender stores them by column."""
+    return read(objects, "matrix_world", 4, 4).transpose(0, 2, 1)
+
+
+def transformed(points: NDArray[Any], matrix: NDArray[Any]) -> NDArray[Any]:
+    """`(..., points, 3)` through `(..., 4, 4)`."""
+    return points @ matrix[..., :3, :3].swapaxes(-1, -2) + matrix[..., None, :3, 3]
+
+
+def box_corners(boxes: NDArray[Any], matrix: NDArray[Any]) -> NDArray[Any]:
+    """`(..., 8, 3)`: the corners of bounding boxes, in the world."""
+    has_no_size = (boxes[..., 0, :] == boxes[..., 6, :]).all(axis=-1)
+    return transformed(np.where(has_no_size[..., None, None], _SMALL_BOX, boxes), matrix)
+
+
+def world_vertices(evaluated: Any) -> NDArray[np.float32]:
+    """`(vertices, 3)` of an evaluated object, which need not be a mesh."""
+    is_mesh = evaluated.type == "MESH"
+    mesh = evaluated.data if is_mesh else evaluated.to_mesh()
+    positions = mesh.attributes.get("position") if mesh else None
+    local = read(positions.data, "vector", 3) if positions else np.empty((0, 3), np.float32)
+    if not is_mesh:
+        evaluated.to_mesh_clear()
+    return transformed(local, np.array(evaluated.matrix_world, np.float32))

@@ -1,0 +1,124 @@
+"""Bake point caches in this process, and adopt frames that another process baked.
+
+The order of steps matters throughout. Blender writes a cache's frames from memory over those on disk when Disk Cache is
+switched on, keeps playing old frames after Delete Bake, and erases an unbaked cache whose settings change.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import bpy
+
+from ..checks.progress import Progress, Steps
+from ..scene.exposure import as_rendered, muted
+from ..scene.recorder import frame_restored
+from ..scene.simulations import Simulation, scene_frames, simulations_of
+from ..scene.temporary import changed
+from .location import frames_of, is_on_disk, name_of
+
+_LONGEST_NAME = 200  # bytes; file systems allow 255, and the frame's number comes on top
+
+
+def bake(scene: bpy.types.Scene, simulations: Sequence[Simulation], last: int | None = None) -> Steps[None]:
+    """Simulate these together from nothing, up to frame `last` or their ends. Other unbaked ones stand still."""
+    others = [each for each in simulations_of(scene) if each not in simulations and not each.is_baked]
+    first = min(each.cache.frame_start for each in simulations)
+    end = max(each.cache.frame_end for each in simulations)
+    frames = scene_frames(scene, first, end if last is None else min(last, end))
+    systems = [each.settings.settings for each in simulations if each.kind in ("particles", "hair")]
+    with frame_restored(scene), as_rendered(scene), muted(others), changed(systems, "display_percentage", 100):
+        empty(scene, simulations)
+        for done, frame in enumerate(frames):
+            scene.frame_set(frame)
+            yield Progress(f"Baking {simulations[0].subject}, frame {frame}", done / len(frames), holds_scene=True)
+        for simulation in simulations:
+            _call(bpy.ops.ptcache.bake_from_cache, simulation)
+
+
+def adopt(scene: bpy.types.Scene, simulations: Sequence[Simulation], bring_frames: Callable[[], object]) -> None:
+    """Make the frames that `bring_frames` puts in the scene's cache folder the bake of these simulations."""
+    with frame_restored(scene), as_rendered(scene):
+        # A cache on disk is left alone until its files are replaced. One in memory must not reach the disk.
+        in_memory = [each for each in simulations if not each.cache.use_disk_cache or each.cache.use_external]
+        for simulation in in_memory:
+            free(simulation)
+            _shorten_name(simulation)
+        _outdate(scene, in_memory)
+        for simulation in simulations:
+            _call(bpy.ops.ptcache.bake_from_cache, simulation)
+        move_to_disk(in_memory)
+        bring_frames()
+        _look_again(scene, simulations)
+
+
+def empty(scene: bpy.types.Scene, simulations: Sequence[Simulation]) -> None:
+    """Leave no old frame of these caches, in memory or on disk, and aim all but the rigid bodies' at the disk."""
+    for simulation in simulations:
+        free(simulation)
+        _shorten_name(simulation)
+        if simulation.modifier:
+            simulation.cache.use_disk_cache = True
+        delete_frames(simulation)
+    _outdate(scene, simulations)
+
+
+def free(simulation: Simulation) -> None:
+    """Mark a cache unbaked. An external cache is only let go of: its files are not ours."""
+    if simulation.cache.use_external:
+        simulation.cache.use_external = False
+    if simulation.cache.is_baked:
+        _call(bpy.ops.ptcache.free_bake, simulation)
+
+
+def delete_frames(simulation: Simulation) -> None:
+    for path in frames_of(simulation).values() if is_on_disk(simulation) else ():
+        path.unlink()
+
+
+def move_to_disk(simulations: Iterable[Simulation]) -> None:
+    """Have Blender write bakes that are in memory as files, which can be checked."""
+    for simulation in simulations:
+        if simulation.cache.is_baked and not is_on_disk(simulation):
+            simulation.cache.use_disk_cache = True
+
+
+def export(simulations: Sequence[Simulation]) -> dict[str, dict[int, Path]]:
+    """The frames of these bakes as files, by subject."""
+    move_to_disk(simulations)
+    return {simulation.subject: frames_of(simulation) for simulation in simulations}
+
+
+def move_to_memory(simulation: Simulation) -> None:
+    """Read a bake from its files into the `.blend`, and delete them."""
+    files = list(frames_of(simulation).values())
+    simulation.cache.use_disk_cache = False
+    for path in files:
+        path.unlink(missing_ok=True)
+
+
+def _shorten_name(simulation: Simulation) -> None:
+    if len(name_of(simulation).name.encode()) > _LONGEST_NAME:
+        simulation.cache.name = hashlib.sha256(simulation.subject.encode()).hexdigest()[:16]
+
+
+def _outdate(scene: bpy.types.Scene, simulations: Sequence[Simulation]) -> None:
+    """Blender drops the frames of an outdated cache when it next plays the cache's start."""
+    for simulation in simulations:
+        simulation.cache.frame_step = simulation.cache.frame_step
+    for start in sorted({each.cache.frame_start for each in simulations}, reverse=True):
+        scene.frame_set(scene_frames(scene, start, start).start)
+
+
+def _look_again(scene: bpy.types.Scene, simulations: Sequence[Simulation]) -> None:
+    """Blender remembers which frames a cache has until its length changes. A baked cache survives that change."""
+    for longer in (1, -1):
+        for simulation in simulations:
+            simulation.cache.frame_end += longer
+            simulation.owner.update_tag()
+        scene.frame_set(scene.frame_current)
+
+
+def _call(operator: Callable[[], object], simulation: Simulation) -> None:
+    with bpy.context.temp_override(point_cache=simulation.cache):
+        operator()

@@ -1,0 +1,77 @@
+"""Save a scene under another name, or in another folder, with its caches."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import bpy
+
+from ..checks.errors import Failure
+from ..scene.exposure import muted
+from ..scene.opening import open_blend
+from ..scene.simulations import simulations_of
+from .folders import copy_tree
+from .location import name_of
+from .names import cache_folder, frames_in
+
+# Not empty while this module saves. The add-on's handler for Save As then has nothing to add.
+saving: list[Path] = []
+
+
+def open_at(source: Path, target: Path, *, scripts: bool = False) -> bpy.types.Scene:
+    """Open `source` as if it were `target`, so that nothing done afterwards can touch it or its caches."""
+    with ExitStack() as untouched:
+
+        @bpy.app.handlers.persistent
+        def mute_unbaked(*_: object) -> None:
+            # Blender evaluates a file as it opens it, which can erase an unbaked cache on disk.
+            running = [each for each in simulations_of(bpy.context.scene) if each.cache.use_disk_cache]
+            untouched.enter_context(muted(each for each in running if not each.is_baked))
+
+        bpy.app.handlers.load_post.append(mute_unbaked)
+        try:
+            scene = open_blend(source, scripts=scripts)
+        finally:
+            bpy.app.handlers.load_post.remove(mute_unbaked)
+        if source != target:
+            save_as(target)
+    return scene
+
+
+def save_as(target: Path, *, copy: bool = False) -> None:
+    """Save with relative paths remapped and the cache folder copied. With `copy`, the open file keeps its own name."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    carry_caches(Path(bpy.data.filepath), target)
+    save(target, copy=copy)
+
+
+def save(target: Path, *, copy: bool = False) -> None:
+    with _own_save(target):
+        try:
+            bpy.ops.wm.save_as_mainfile(filepath=str(target), copy=copy, relative_remap=True)
+        except RuntimeError as error:
+            raise Failure(f"Blender could not save {target.name}: {' '.join(str(error).split())}") from None
+
+
+def carry_caches(source: Path, target: Path) -> None:
+    """Copy the cache folder of `source` to that of `target`, in place of any old frames of the open scene's caches."""
+    old, new = cache_folder(source), cache_folder(target)
+    if not old.is_dir() or (new.exists() and new.samefile(old)):
+        return
+    ours = {name_of(each) for scene in bpy.data.scenes for each in simulations_of(scene)} | frames_in(old).keys()
+    for name, frames in frames_in(new).items():
+        for path in frames.values() if name in ours else ():
+            path.unlink()
+    copy_tree(old, new)
+
+
+@contextmanager
+def _own_save(target: Path) -> Iterator[None]:
+    paths = bpy.context.preferences.filepaths
+    backups, paths.save_version = paths.save_version, 0
+    saving.append(target)
+    try:
+        yield
+    finally:
+        saving.pop()
+        paths.save_version = backups

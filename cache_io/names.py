@@ -1,0 +1,38 @@
+"""Where Blender keeps the frames of a point cache. No Blender here."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+_FRAME_FILE = re.compile(r"(?P<name>.*)_(?P<frame>-\d{5,}|\d{6,})(?:_(?P<index>\d\d+))?\.bphys", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class FrameName:
+    """What the file names of one cache share. Only an external cache can lack an index."""
+
+    name: str
+    index: int | None
+
+    def of(self, frame: int) -> str:
+        return f"{self.name}_{frame:06d}{'' if self.index is None else f'_{self.index:02d}'}.bphys"
+
+
+def cache_folder(blend: Path) -> Path:
+    return blend.with_name(f"blendcache_{blend.stem}")
+
+
+def frame_name(cache_name: str, owner_name: str, index: int) -> FrameName:
+    """A cache with no name of its own takes its owner's, in hexadecimal."""
+    return FrameName(cache_name or owner_name.encode(errors="surrogateescape").hex().upper(), max(index, 0))
+
+
+def frames_in(folder: Path) -> dict[FrameName, dict[int, Path]]:
+    """The frames of every cache in a folder."""
+    caches: dict[FrameName, dict[int, Path]] = {}
+    for name in os.listdir(folder) if folder.is_dir() else ():  # noqa: PTH208 - far quicker for a long shot
+        if match := _FRAME_FILE.fullmatch(name):
+            index = None if match["index"] is None else int(match["index"])
+            caches.setdefault(FrameName(match["name"], index), {})[int(match["frame"])] = folder / name
+    return caches

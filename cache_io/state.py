@@ -1,0 +1,123 @@
+"""What a cache really holds, read from its files."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+
+import bpy
+
+from ..checks.recording import Timeline
+from ..scene.probes import Probe
+from ..scene.probes.points import points_of
+from ..scene.simulations import Simulation, scene_frames, simulations_of
+from .bphys import Damaged, point_count
+from .location import folder_of, frames_of, is_on_disk, name_of
+from .names import frames_in
+
+_FAULTS_LISTED = 20
+
+
+@dataclass(frozen=True)
+class CacheState:
+    subject: str
+    kind: str
+    where: str
+    frames: int
+    last_played: int
+    bad_frames: int = 0
+    faults: tuple[tuple[int, str], ...] = ()  # the first few: a frame, and what is wrong with it
+    orphan: str | None = None  # another folder that holds frames of this name
+    unmeasured: str | None = None  # why the cache could not be read
+
+
+def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path, home: Path) -> Probe | None:
+    """The probe of the `caches` track. Frames that are lost are looked for in `home`."""
+    states = [asdict(state_of(scene, simulation, home)) for simulation in simulations_of(scene)]
+    return Probe({"caches": states}) if states else None
+
+
+def state_of(scene: bpy.types.Scene, simulation: Simulation, home: Path) -> CacheState:
+    cache = simulation.cache
+    state = CacheState(
+        simulation.subject,
+        simulation.kind,
+        f"in {folder_of(simulation).name}" if is_on_disk(simulation) else "in the .blend",
+        frames=len(wanted_frames(simulation)),
+        last_played=scene_frames(scene, cache.frame_start, cache.frame_end)[-1],
+    )
+    if simulation.kind == "particles":
+        state = replace(state, last_played=max(state.last_played, scene.frame_end))  # it ends when they die
+    if not simulation.is_evaluated:
+        return replace(state, unmeasured="it is in no view layer that plays, so it was neither baked nor read")
+    if not simulation.is_baked and simulation.is_linked:
+        return replace(state, unmeasured="it is linked and not baked, and only its library can keep a bake")
+    if not simulation.is_baked:
+        return replace(state, bad_frames=state.frames, faults=((cache.frame_start, "is not baked"),))
+    if not is_on_disk(simulation):
+        return _in_memory(simulation, state)
+    frames = frames_of(simulation)
+    faults = sorted([*_absent(simulation, frames), *_damaged(simulation, frames)])
+    orphan = None if frames else orphaned_folder(simulation, home)
+    return replace(
+        state, bad_frames=len(faults), faults=tuple(faults[:_FAULTS_LISTED]), orphan=orphan.name if orphan else None
+    )
+
+
+def wanted_frames(simulation: Simulation) -> list[int]:
+    """Blender never stores frame 0: that number is taken by a particle system's table of births and deaths."""
+    first, last = simulation.cache.frame_start, simulation.cache.frame_end
+    if simulation.kind == "particles":  # no file is written for a frame on which none lives
+        settings = simulation.settings.settings
+        first = max(first, int(settings.frame_start) + 1)
+        last = min(last, int(settings.frame_start + settings.lifetime * (1 - settings.lifetime_random)))
+    return [frame for frame in range(first, last + 1) if frame]
+
+
+def orphaned_folder(simulation: Simulation, home: Path) -> Path | None:
+    """A cache folder that has frames of this name, and no `.blend` of its own."""
+    stems = {blend.stem for blend in home.glob("*.[bB][lL][eE][nN][dD]")}
+    folders = (each for each in sorted(home.glob("blendcache_*")) if each.name.split("_", 1)[1] not in stems)
+    return next((each for each in folders if name_of(simulation) in frames_in(each)), None)
+
+
+def _absent(simulation: Simulation, frames: dict[int, Path]) -> Iterator[tuple[int, str]]:
+    """With a cache step, Blender interpolates: then the ends must be there, and no hole wider than the step."""
+    wanted, step = wanted_frames(simulation), simulation.cache.frame_step
+    if not wanted:
+        return
+    if step == 1 or not frames:
+        yield from ((frame, "is missing") for frame in wanted if frame not in frames)
+        return
+    yield from ((end, "is missing") for end in (wanted[0], wanted[-1]) if not min(frames) <= end <= max(frames))
+    for before, after in pairwise(sorted({*frames, *([0] if wanted[0] < 0 < wanted[-1] else [])})):
+        if after - before > step and wanted[0] <= before + step <= wanted[-1]:
+            yield before + step, "is missing"
+
+
+def _damaged(simulation: Simulation, frames: dict[int, Path]) -> Iterator[tuple[int, str]]:
+    cache, expected = simulation.cache, None
+    if simulation.kind in ("cloth", "soft body") and simulation.owner.type == "MESH":
+        expected = len(points_of(simulation, bpy.context.evaluated_depsgraph_get()))
+    for frame, path in frames.items():
+        if cache.frame_start <= frame <= cache.frame_end:
+            try:
+                points = point_count(path)
+            except Damaged as fault:
+                yield frame, str(fault)
+            except OSError as error:
+                yield frame, f"cannot be read ({error.strerror})"
+            else:
+                if expected is not None and points != expected:
+                    yield frame, f"has {points} points, and the mesh {expected}"
+
+
+def _in_memory(simulation: Simulation, state: CacheState) -> CacheState:
+    """Python cannot see frames in memory, but `info` counts them."""
+    if simulation.cache.frame_step > 1:
+        return state
+    held = int(match[0]) if (match := re.search(r"\d+", simulation.cache.info)) else 0
+    if held >= state.frames:
+        return state
+    return replace(state, bad_frames=state.frames - held, faults=((wanted_frames(simulation)[held], "is missing"),))

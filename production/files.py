@@ -3,10 +3,12 @@
 import hashlib
 import json
 import os
+import tempfile
 import uuid
 from pathlib import Path
 from typing import Any
 
+from ..checks.errors import BadInput
 from ..checks.findings import plain
 
 
@@ -47,3 +49,27 @@ def flush(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def make_folder(folder: Path) -> None:
+    """Make sure of a folder to write in, by writing in it: permissions do not tell, on a network or for root."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise BadInput(f"{folder} cannot be written: {error.strerror}. Use a folder that you can write to.") from None
+
+
+def flush_tree(folder: Path) -> None:
+    for parent, _, names in os.walk(folder):
+        for path in (*(Path(parent, name) for name in names), Path(parent)):
+            flush(path)
+
+
+def files_under(folder: Path) -> list[str]:
+    """The relative paths of all its files, with forward slashes, in order."""
+    paths = []
+    for parent, _, names in os.walk(folder):
+        prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
+        paths += [prefix + name for name in names]
+    return sorted(paths)

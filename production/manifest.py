@@ -1,0 +1,62 @@
+"""A version's manifest: where it came from, how it was judged, and the hash of every file."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from ..checks.errors import BadInput
+from ..checks.findings import plain
+
+MANIFEST_FORMAT = 1
+FILE = "manifest.json"
+
+
+class DamagedStore(BadInput):
+    """The store's own records cannot be trusted. The message gives the way back."""
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Paths are relative to the version's folder, with forward slashes. Outside files may also be absolute."""
+
+    version: str
+    parent: str | None
+    message: str
+    date: str
+    blend: str
+    blender: str
+    stagecheck: str
+    limits: Mapping[str, Any]
+    files: Mapping[str, str]
+    outside_files: Mapping[str, str] = field(default_factory=dict)
+    bakes: Mapping[str, Any] = field(default_factory=dict)
+
+    def dumps(self) -> str:
+        return _with_checksum({"format": MANIFEST_FORMAT, **plain(asdict(self))})
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / FILE
+    way_back = f"Put it back from a backup, or write an earlier version's name in {folder.parent / 'HEAD'}."
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        data = json.loads(text)
+        if data["format"] > MANIFEST_FORMAT and text == _with_checksum(data):
+            raise BadInput(f"{path} has format {data['format']}; update Stagecheck to read it.")
+    except FileNotFoundError:
+        raise DamagedStore(f"{path} is missing. {way_back}") from None
+    except (ValueError, TypeError, KeyError):
+        raise DamagedStore(f"{path} is damaged. {way_back}") from None
+    if text != _with_checksum(data):
+        raise DamagedStore(f"{path} does not match its own checksum. {way_back}")
+    return Manifest(**{each.name: data[each.name] for each in fields(Manifest) if each.name in data})
+
+
+def _with_checksum(data: Mapping[str, Any]) -> str:
+    """Nothing else vouches for a manifest, so it carries the hash of its own other fields."""
+    body = {key: value for key, value in data.items() if key != "checksum"}
+    checksum = hashlib.sha256(json.dumps(body).encode()).hexdigest()
+    return json.dumps({**body, "checksum": checksum}, indent=1) + "\n"

@@ -1,0 +1,43 @@
+"""Write a changed copy of a scene, with its caches, once that copy is proven."""
+
+import os
+from dataclasses import replace
+
+from ..cache_io.names import cache_folder, frames_in
+from ..checks.errors import BadInput
+from ..checks.findings import Report
+from ..checks.progress import Steps
+from .commit import scratch
+from .files import make_folder
+from .gate import DEFAULTS, Options, Task, prove
+from .sources import as_source, blend_path
+from .swap import replacement, swap_in
+
+File = os.PathLike[str] | str
+
+HOLD = Task(hold=True, bake_unbaked=False, checks=("held_frame",))
+BAKE = Task(rebake=True, checks=("cache_state", "cloth_carrier", "finite", "replay"))
+
+
+def hold(scene: File, output: File, options: Options = DEFAULTS) -> Steps[Report]:
+    """Insert the held frame. Bakes that it outdates are made again; what was unbaked stays so."""
+    return rewrite(scene, output, HOLD, options)
+
+
+def bake(scene: File, output: File, options: Options = DEFAULTS) -> Steps[Report]:
+    """Bake every simulation afresh."""
+    return rewrite(scene, output, BAKE, options)
+
+
+def rewrite(scene: File, output: File, task: Task, options: Options) -> Steps[Report]:
+    """After a refusal, a failure or a cancel, `output` and its caches are as they were."""
+    source, target = as_source(scene), blend_path(output)
+    if target.suffix.lower() != ".blend" or target.is_dir():
+        raise BadInput(f"The output {target} must be a file whose name ends in .blend.")
+    make_folder(target.parent)
+    with replacement(target) as candidate, scratch() as work:
+        proof = yield from prove(source, candidate, work, options, task)
+        if proof.report.refusals:
+            return proof.report
+        swap_in(target, replaced=frames_in(cache_folder(source.path)).keys())
+    return replace(proof.report, details={**proof.report.details, "output": target})

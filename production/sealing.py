@@ -1,0 +1,83 @@
+"""Turn a proven candidate into a version: its evidence, its hashes and its manifest."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from .. import __version__
+from ..checks.catalogue import in_force
+from ..checks.findings import Report
+from ..checks.recording import Recording
+from ..checks.trace import Trace
+from . import manifest
+from .files import files_under, sha256, write_atomically
+from .gate import Proof
+from .report_page import report_page
+from .store import Store
+
+TRACE_FILE = "trace.npz"
+
+
+def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, message: str, logs: Path) -> Report:
+    """Accept the candidate's folder as the next version, and return the report with its name."""
+    assert proof.playback, "only a candidate that was reopened can be accepted"
+    staging = candidate.parent
+    shutil.copytree(logs, staging / "logs")
+    Trace.of(proof.playback).save(staging / TRACE_FILE)
+    hashes = {name: sha256(staging / name) for name in files_under(staging)}
+    outside = dict(_outside_hashes(proof.playback, staging))
+    if parent:
+        _share_unchanged(staging, hashes, store.folder / parent, store.manifest(parent).files)
+    _protect(staging, hashes)
+
+    def write_records(version: str) -> None:
+        report = replace(proof.report, version=version)
+        for name, text in {"report.json": report.dumps(), "report.html": report_page(report)}.items():
+            write_atomically(staging / name, text)
+            hashes[name] = sha256(staging / name)
+        record = manifest.Manifest(
+            version=version,
+            parent=parent,
+            message=message,
+            date=datetime.now(UTC).isoformat(timespec="seconds"),
+            blend=candidate.name,
+            blender=report.details["blender"],
+            stagecheck=__version__,
+            limits=in_force(proof.limits).to_json(),
+            files=hashes,
+            outside_files=outside,
+        )
+        write_atomically(staging / manifest.FILE, record.dumps())
+
+    return replace(proof.report, version=store.accept(staging, parent, write_records))
+
+
+def _outside_hashes(playback: Recording, staging: Path) -> Iterator[tuple[str, str]]:
+    """A path that the scene gives as relative stays so, and holds after the project folder has moved."""
+    for file in playback.facts("files")["files"]:
+        for path in map(Path, file["found"] if file["is_used"] else ()):
+            if not path.is_relative_to(staging):
+                kept = Path(os.path.relpath(path, staging)) if file["written"].startswith("//") else path
+                yield kept.as_posix(), sha256(path)
+
+
+def _share_unchanged(staging: Path, hashes: Mapping[str, str], parent: Path, parent_hashes: Mapping[str, str]) -> None:
+    """Replace each file that the parent version also has by a hard link to the parent's, if that is still sound."""
+    for name, digest in hashes.items():
+        if parent_hashes.get(name) == digest:
+            ours, theirs, link = staging / name, parent / name, staging / ".link"
+            with suppress(OSError):  # no hard links here, or the parent's file is gone: keep our copy
+                if not theirs.samefile(ours) and sha256(theirs) == digest:
+                    link.hardlink_to(theirs)
+                    link.replace(ours)
+
+
+def _protect(staging: Path, names: Mapping[str, str]) -> None:
+    """Read-only files stop Blender from saving over a version. On Windows they would also stop their own removal."""
+    for name in names if os.name != "nt" else ():
+        with suppress(PermissionError):  # a link to another user's file, which is read-only already
+            (staging / name).chmod((staging / name).stat().st_mode & ~0o222)

@@ -1,0 +1,75 @@
+"""Bake a scene's simulations: in order where they depend on each other, side by side where they do not."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...cache_io import baking
+from ...cache_io.location import folder_of, frames_of
+from ...cache_io.moving import open_at, save_as
+from ...checks.progress import Steps, portion, together
+from ...scene.dependencies import Dependencies
+from ...scene.simulations import Simulation, simulations_of
+from ..processes import cores
+from ..workers import run_job
+
+
+def bake_all(scene: bpy.types.Scene, simulations: Sequence[Simulation], work: Path, scripts: bool) -> Steps[None]:
+    """Bake these afresh, into the open file's cache folder."""
+    for simulation in simulations:
+        baking.free(simulation)
+    dependencies = Dependencies(scene)
+    # Cloth often hangs from rigid bodies, and they are quick: bake them first, with whatever they read.
+    read_by_world = dependencies.inputs(each.owner for each in simulations if each.kind == "rigid body")
+    if first := [each for each in simulations if each.owner in read_by_world]:
+        yield from portion(baking.bake(scene, first), 0, 0.2)
+    if groups := dependencies.independent_groups([each for each in simulations if each not in first]):
+        yield from portion(_side_by_side(scene, _shares(groups, cores()), work, scripts), 0.2 if first else 0, 1)
+
+
+def bake_share(blend: str, subjects: list[str], scripts: bool) -> Steps[list[Path]]:
+    """The job of a process that bakes some simulations of its own copy of the scene. Returns their frames."""
+    scene = open_at(Path(blend), Path(blend), scripts=scripts)
+    share = [each for each in simulations_of(scene) if each.subject in subjects]
+    yield from baking.bake(scene, share)
+    return [path for simulation in share for path in frames_of(simulation).values()]
+
+
+def _shares(groups: list[list[Simulation]], processes: int) -> list[list[Simulation]]:
+    """Deal independent groups out to the processes, the largest first, each to the one with the least to do."""
+    shares: list[list[Simulation]] = [[] for _ in range(min(processes, len(groups)))]
+    for group in sorted(groups, key=_effort, reverse=True):
+        min(shares, key=_effort).extend(group)
+    return shares
+
+
+def _effort(simulations: list[Simulation]) -> int:
+    return sum(
+        (len(getattr(each.owner.data, "vertices", ())) + 1) * (each.cache.frame_end - each.cache.frame_start + 1)
+        for each in simulations
+    )
+
+
+def _side_by_side(scene: bpy.types.Scene, shares: list[list[Simulation]], work: Path, scripts: bool) -> Steps[None]:
+    """This process bakes the first share itself, and adopts the others."""
+    own, *others = shares
+    adopted = [simulation for share in others for simulation in share]
+    baking.empty(scene, adopted)
+    jobs: list[Steps[Any]] = []
+    for number, share in enumerate(others, start=1):
+        copy = work / f"bake-{number}" / Path(bpy.data.filepath).name
+        save_as(copy, copy=True)
+        arguments = {"blend": copy, "subjects": [each.subject for each in share], "scripts": scripts}
+        jobs.append(run_job("production.worker.baking:bake_share", arguments, work / "logs", name=f"bake-{number}"))
+    *baked, _ = yield from together([*jobs, baking.bake(scene, own)], at_once=len(shares))
+
+    def bring_frames() -> None:
+        folder = folder_of(adopted[0])
+        folder.mkdir(exist_ok=True)
+        for path in (Path(path) for frames in baked for path in frames):
+            path.replace(folder / path.name)
+
+    if adopted:
+        baking.adopt(scene, adopted, bring_frames)

@@ -68,7 +68,7 @@ class StepsOperator(bpy.types.Operator):
             self.report({"INFO"}, "Cancelled")
             return {"CANCELLED"}
         if event.type != "TIMER":
-            return {"PASS_THROUGH"}
+            return {"RUNNING_MODAL" if running[0].progress.holds_scene else "PASS_THROUGH"}
         try:
             report = _advance(running[0])
             if report is None:

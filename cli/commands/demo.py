@@ -1,0 +1,53 @@
+"""Build a small puppet shot, see it refused, repair it and commit it."""
+
+import argparse
+import itertools
+from dataclasses import replace
+from pathlib import Path
+
+from ...checks.errors import Failure
+from ...checks.findings import Report
+from ...checks.progress import Steps, portion
+from .. import terminal
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", type=Path, default=Path("stagecheck-demo"), metavar="DIR", help="default: %(default)s"
+    )
+
+
+def run(arguments: argparse.Namespace) -> Steps[Report]:
+    from ...production.commit import commit, scratch
+    from ...production.files import make_folder
+    from ...production.gate import Options
+    from ...production.sources import blend_path
+    from ...production.store import Store
+    from ...production.workers import run_job
+
+    folder = blend_path(arguments.folder)
+    make_folder(folder)
+    names = (folder / f"demo{f'-{number}' if number > 1 else ''}.blend" for number in itertools.count(1))
+    shot = next(name for name in names if not name.exists() and not Store.beside(name).folder.exists())
+    with scratch() as logs:
+        yield from portion(run_job("theatre.demo:build", {"path": shot}, logs, name="build"), 0, 0.1, "Building: ")
+    refusal = yield from portion(commit(shot, "As animated"), 0.1, 0.4, "First commit: ")
+    if not refusal.refusals:
+        raise Failure("The demo's fault was not refused. Please report this, with your version of Blender.")
+    report = yield from portion(commit(shot, "With a held frame", Options(repair=True)), 0.4, 1, "With repair: ")
+    accepted = Store.beside(shot).blend(report.version) if report.version else None
+    return replace(report, details={**report.details, "refusal": refusal.to_json(), "path": accepted})
+
+
+def describe(report: Report) -> str:
+    shot, refusal = report.details["scene"], Report.from_json(report.details["refusal"])
+    parts = [
+        f"Built {shot}: a rod puppet that is already walking on frame 1, and a curtain.",
+        f"$ stagecheck commit {shot.name}",
+        terminal.describe(Report(refusal.refusals)),
+        f"$ stagecheck commit {shot.name} --repair",
+        terminal.describe(report),
+    ]
+    if report.version:
+        parts.append(f"Open {report.details['path']} in Blender to watch it. It needs no add-on.")
+    return "\n\n".join(parts)

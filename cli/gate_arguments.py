@@ -1,0 +1,52 @@
+"""The arguments that the commands of the gate share."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..production.gate import Options
+
+
+def add_scene(parser: argparse.ArgumentParser, *, many: bool = False) -> None:
+    name, count = ("scenes", "+") if many else ("scene", None)
+    parser.add_argument(name, nargs=count, type=Path, metavar="SCENE.blend", help="the working file")
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="OUT.blend", help="the file to write; it may be the input"
+    )
+
+
+def add_repair(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--repair", action="store_true", help="rebake what no longer fits, and insert the held frame, in the candidate"
+    )
+
+
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("workers")
+    group.add_argument("--scripts", action="store_true", help="run the Python in the file; only if you trust it")
+    group.add_argument("--timeout", type=positive, metavar="SECONDS", help="time limit of each (default: 12 hours)")
+    group.add_argument("--memory", type=positive, metavar="MB", help="memory limit of each (default: 90%% of RAM)")
+    group.add_argument("--threads", type=count, metavar="N", help="threads of each (default: all)")
+
+
+def options_from(arguments: argparse.Namespace) -> "Options":
+    from ..production.gate import Options
+    from ..production.processes import Allowance
+
+    allowance = Allowance(arguments.timeout or Allowance.seconds, arguments.memory, arguments.threads)
+    return Options(repair=getattr(arguments, "repair", False), scripts=arguments.scripts, allowance=allowance)
+
+
+def positive(text: str) -> float:
+    if not float(text) > 0:
+        raise argparse.ArgumentTypeError(f"{text} is not above 0")
+    return float(text)
+
+
+def count(text: str) -> int:
+    positive(text)
+    return int(text)

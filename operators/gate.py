@@ -1,0 +1,90 @@
+"""Validate & Commit Scene, and the operators beside it."""
+
+from typing import TYPE_CHECKING
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+
+from ..checks.findings import Report
+from ..checks.progress import Steps
+from .last_report import keep
+from .running import StepsOperator
+
+if TYPE_CHECKING:
+    from ..production.gate import Options
+
+_REPAIR = "Rebake caches that no longer fit and insert the held frame, in the candidate only"
+_SCRIPTS = "Let the file's own Python run when it is reopened. Only for files that you trust"
+
+
+class GateOperator(StepsOperator):
+    scripts: BoolProperty(name="Run Scripts", description=_SCRIPTS, options={"SKIP_SAVE"})
+
+    def gate_options(self) -> "Options":
+        from ..production.gate import Options
+
+        return Options(repair=getattr(self, "repair", False), scripts=self.scripts)
+
+    def conclude(self, context: bpy.types.Context, report: Report) -> None:
+        keep(report)
+
+
+class STAGECHECK_OT_commit(GateOperator):
+    """Bake, measure the playback, save, reopen in a fresh Blender and measure again. If all holds, make a version"""
+
+    bl_idname = "stagecheck.commit"
+    bl_label = "Validate & Commit Scene"
+
+    message: StringProperty(name="Message", description="What changed in this version", options={"SKIP_SAVE"})
+    repair: BoolProperty(name="Repair", description=_REPAIR, options={"SKIP_SAVE"})
+
+    def steps(self, context: bpy.types.Context) -> Steps[Report]:
+        from ..production.commit import commit
+        from ..production.worker.session import OpenScene
+
+        return commit(OpenScene.now(), self.message, self.gate_options())
+
+
+class STAGECHECK_OT_validate(GateOperator):
+    """Do all that a commit does, without making a version"""
+
+    bl_idname = "stagecheck.validate"
+    bl_label = "Validate"
+
+    repair: BoolProperty(name="Repair", description=_REPAIR, options={"SKIP_SAVE"})
+
+    def steps(self, context: bpy.types.Context) -> Steps[Report]:
+        from ..production.commit import validate
+        from ..production.worker.session import OpenScene
+
+        return validate(OpenScene.now(), self.gate_options())
+
+
+class STAGECHECK_OT_bake(GateOperator):
+    """Bake every simulation afresh in other processes. The old caches stay until the new ones are proven"""
+
+    bl_idname = "stagecheck.bake"
+    bl_label = "Bake"
+
+    def steps(self, context: bpy.types.Context) -> Steps[Report]:
+        from ..production.worker.session import bake_open_scene
+
+        return bake_open_scene(self.gate_options())
+
+
+class STAGECHECK_OT_verify(GateOperator):
+    """Check the stored versions against their hashes, and play the accepted one again"""
+
+    bl_idname = "stagecheck.verify"
+    bl_label = "Verify"
+
+    version: StringProperty(name="Version", description="Check this version alone", options={"SKIP_SAVE"})
+
+    def steps(self, context: bpy.types.Context) -> Steps[Report]:
+        from ..production.verify import verify
+        from ..production.worker.session import OpenScene
+
+        return verify(OpenScene.now().path, self.version or None, options=self.gate_options())
+
+
+CLASSES = (STAGECHECK_OT_commit, STAGECHECK_OT_validate, STAGECHECK_OT_bake, STAGECHECK_OT_verify)

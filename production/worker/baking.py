@@ -63,7 +63,8 @@ def _side_by_side(scene: bpy.types.Scene, shares: list[list[Simulation]], work: 
         save_as(copy, copy=True)
         arguments = {"blend": copy, "subjects": [each.subject for each in share], "scripts": scripts}
         jobs.append(run_job("production.worker.baking:bake_share", arguments, work / "logs", name=f"bake-{number}"))
-    *baked, _ = yield from together([*jobs, baking.bake(scene, own)], at_once=len(shares))
+    jobs.append(baking.bake(scene, own))  # last, so that the other processes have started before it keeps us busy
+    *baked, _ = yield from together(jobs, at_once=len(jobs))
 
     def bring_frames() -> None:
         folder = folder_of(adopted[0])

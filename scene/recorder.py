@@ -8,7 +8,7 @@ from pathlib import Path
 import bpy
 
 from ..checks.findings import Stage
-from ..checks.progress import Progress, Steps
+from ..checks.progress import Progress, Steps, portion
 from ..checks.recording import Recording, RecordingWriter, Timeline
 from .probes import Probe
 from .simulations import scene_frames, simulations_of
@@ -57,11 +57,15 @@ def record(
                 probes[track] = probe
                 if probe.close:
                     attached.callback(probe.close)
+        later = [(probe.facts, probe.afterwards) for probe in probes.values() if probe.afterwards]
+        share = 1 / (1 + len(later))
         for done, frame in enumerate(timeline.frames):
             scene.frame_set(frame)
             depsgraph = bpy.context.evaluated_depsgraph_get()
             for track, probe in probes.items():
                 if probe.sample:
                     writer.append(track, probe.sample(depsgraph))
-            yield Progress(f"Playing frame {frame}", done / len(timeline.frames), holds_scene=True)
+            yield Progress(f"Playing frame {frame}", share * done / len(timeline.frames), holds_scene=True)
+        for done, (facts, afterwards) in enumerate(later, 1):
+            facts.update((yield from portion(afterwards(), share * done, share * (done + 1))))
     return writer.close({track: probe.facts for track, probe in probes.items()})

@@ -9,6 +9,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ...checks.progress import Steps
+
 
 @dataclass(frozen=True)
 class Probe:
@@ -16,8 +18,10 @@ class Probe:
 
     `sample` gets the evaluated depsgraph of every frame in turn, and returns arrays whose shapes never change.
     `close` undoes whatever the probe set up, however the recording ends.
+    `afterwards` is work that cannot share the playback, such as Blender's own mixdown. It returns further facts.
     """
 
     facts: dict[str, Any]
     sample: Callable[[Any], Mapping[str, Any]] | None = None
     close: Callable[[], object] | None = None
+    afterwards: Callable[[], Steps[Mapping[str, Any]]] | None = None

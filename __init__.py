@@ -35,6 +35,10 @@ _API = {
     "mix_acts": ".production.sound.mixing",
     "normalise_sound": ".production.sound.normalising",
     "regenerate_sound": ".production.sound.regenerating",
+    "diff": ".production.versions.api",
+    "pack": ".production.versions.api",
+    "prune": ".production.versions.api",
+    "restore": ".production.versions.api",
 }
 
 

@@ -1,0 +1,1 @@
+"""What can be done with accepted versions: restore, prune, diff and pack."""

@@ -1,0 +1,74 @@
+"""Restore: make the working file and its caches those of a version, and keep a backup of what they were."""
+
+import itertools
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from ...cache_io.folders import copy_tree
+from ...cache_io.names import cache_folder, frames_in
+from ...checks.findings import Finding, Report
+from ...checks.progress import Progress, Steps, portion
+from ..commit import scratch
+from ..files import make_folder
+from ..gate import DEFAULTS, Options
+from ..sources import blend_path
+from ..swap import finish_interrupted, replacement, swap_in
+from ..verify import verify
+from ..workers import run_job
+from .choosing import File, store_of, version_in
+from .replaying import replayed
+
+
+def restore(scene: File, version: str | None = None, options: Options = DEFAULTS) -> Steps[Report]:
+    """The store does not change. After a refusal, a failure or a cancel, neither does the working file.
+
+    Only damage refuses a restore. What the world outside has done to the version since is a warning.
+    """
+    target, store = blend_path(scene), store_of(scene)
+    version = version_in(store, version)
+    hashed = yield from portion(verify(target, version, playback=False), 0, 0.1)
+    if damage := [each for each in hashed.refusals if each.subject.startswith(f"{version}/")]:
+        return Report(tuple(damage), details={"scene": target, "restored": None, "backup": None})
+
+    make_folder(target.parent)
+    with replacement(target) as copy, scratch() as work:
+        arguments = {"source": store.blend(version), "target": copy, "scripts": options.scripts}
+        job = "production.worker.copying:copy_scene"
+        yield from portion(run_job(job, arguments, work, name="restore", allowance=options.allowance), 0.1, 0.4)
+        played = yield from portion(replayed(store, version, copy, work, options), 0.4, 0.9)
+        findings = tuple(map(_as_warning, (*hashed.findings, *played)))
+        if any(finding.status == "refused" for finding in findings):
+            return Report(findings, details={"scene": target, "restored": None, "backup": None})
+        yield Progress("Keeping a backup", 0.9)
+        backup = _back_up(target) if target.exists() or cache_folder(target).exists() else None
+        yield Progress("Restoring", 0.95)
+        swap_in(target, replaced=frames_in(cache_folder(target)).keys())
+    return Report(findings, details={"scene": target, "restored": version, "backup": backup})
+
+
+def next_backup(working: Path) -> Path:
+    """The first free name. A backup lies beside the working file, so that its relative paths still hold."""
+    for number in itertools.count(1):
+        backup = working.with_name(f"{working.stem}.backup{number}{working.suffix}")
+        finish_interrupted(backup)
+        if not backup.exists() and not cache_folder(backup).exists():
+            break
+    return backup
+
+
+def _back_up(working: Path) -> Path:
+    """Where only the caches are left, the backup is their folder."""
+    backup = next_backup(working)
+    with replacement(backup) as copy:
+        copy_tree(cache_folder(working), cache_folder(copy))
+        if working.exists():
+            shutil.copyfile(working, copy)
+        swap_in(backup)
+    return backup if backup.exists() else cache_folder(backup)
+
+
+def _as_warning(finding: Finding) -> Finding:
+    """A cache that did not come along is our fault, and stays a refusal."""
+    excused = finding.status == "refused" and finding.check != "cache_state"
+    return replace(finding, status="warning") if excused else finding

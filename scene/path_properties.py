@@ -36,7 +36,9 @@ class PathProperty:
 
 def path_properties() -> list[PathProperty]:
     """Those of linked data too. Outputs are left out, and so are files packed into the `.blend`."""
-    found = [PathProperty(block, holder, name) for block, holder in _holders() for name in _path_names(holder.__class__)]
+    found = [
+        PathProperty(block, holder, name) for block, holder in _holders() for name in _path_names(holder.__class__)
+    ]
     return [each for each in found if each.written and each.written != "<builtin>"]
 
 

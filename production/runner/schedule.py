@@ -8,10 +8,10 @@ from contextlib import ExitStack, closing
 from ...checks.errors import BadInput
 from ...checks.findings import Report
 from ...checks.progress import Progress, Steps
+from ..locks import Busy, locked
 from ..processes import cores
 from . import keeping
 from .attempt import Attempt
-from .lock import sole_runner
 from .model import Outcome, Pipeline
 from .plan import Task, plan
 from .receipts import Receipts
@@ -59,12 +59,22 @@ def run(
 
     with ExitStack() as stack:
         if not dry_run:
-            stack.enter_context(sole_runner(pipeline))
+            _become_sole_runner(pipeline, stack)
             stack.callback(receipts.digests.save)
             keeping.recover(pipeline)
         outcomes = yield from _in_order(tasks, settle, jobs or cores())
     findings = tuple(finding for outcome in outcomes for finding in outcome.findings)
     return Report(findings, details={"steps": [outcome.to_json() for outcome in outcomes]})
+
+
+def _become_sole_runner(pipeline: Pipeline, stack: ExitStack) -> None:
+    try:
+        pipeline.state.mkdir(parents=True, exist_ok=True)
+        stack.enter_context(locked(pipeline.state / "lock", wait_seconds=0))
+    except Busy:
+        raise BadInput(f"{pipeline.name} is already running in {pipeline.folder}. Wait for it to end.") from None
+    except OSError as error:
+        raise BadInput(f"Receipts cannot be kept in {pipeline.state}: {error.strerror}.") from None
 
 
 def _in_order(

@@ -18,3 +18,11 @@ def slot_fcurves(action: bpy.types.Action, slot: bpy.types.ActionSlot) -> Iterat
         for strip in layer.strips:
             if channels := strip.channelbag(slot):
                 yield from channels.fcurves
+
+
+def new_material(name: str) -> bpy.types.Material:
+    """A material with the usual shader nodes. From 5.0 it always has them, and `use_nodes` warns."""
+    material = bpy.data.materials.new(name)
+    if material.node_tree is None:
+        material.use_nodes = True
+    return material

@@ -21,6 +21,10 @@ _IMPORTERS = {
 }
 
 
+def is_model(path: Path) -> bool:
+    return path.suffix.lower() in (*_IMPORTERS, ".blend")
+
+
 def add_to_scene(path: Path) -> list[bpy.types.Object]:
     """Import a model into the open scene, and return its objects."""
     if path.suffix.lower() not in _IMPORTERS:
@@ -81,19 +85,21 @@ def measure(meshes: Sequence[bpy.types.Object]) -> dict[str, float]:
         "width": width,
         "depth": depth,
         "height": height,
-        "open_edges": _open_edges(points, triangles),
+        "open_edges": len(open_edges(points, triangles)),
         "bones": sum(len(rig.data.bones) for rig in rigs),
         "weighted_percent": 100 * sum(map(_weighted, meshes)) / sum(len(each.data.vertices) for each in meshes),
         "coloured_percent": 100 * sum(map(_coloured, meshes)) / max(1, sum(len(m.data.polygons) for m in meshes)),
     }
 
 
-def _open_edges(points: NDArray[np.float64], triangles: NDArray[np.intp]) -> int:
-    """Edges with one face. Vertices in one place count as one, because glTF splits them along every seam."""
-    corners = np.unique(points, axis=0, return_inverse=True)[1].ravel()[triangles]
+def open_edges(points: NDArray[np.float64], triangles: NDArray[np.intp]) -> NDArray[np.float64]:
+    """`(edges, 2, 3)` ends of the edges with one face. Vertices in one place count as one: glTF splits every seam."""
+    places, place = np.unique(points, axis=0, return_inverse=True)
+    corners = place.ravel()[triangles]
     ends = np.sort(np.stack([corners, np.roll(corners, 1, axis=1)], axis=-1).reshape(-1, 2), axis=1)
     ends = ends[ends[:, 0] != ends[:, 1]]
-    return int((np.unique(ends[:, 0] * len(points) + ends[:, 1], return_counts=True)[1] == 1).sum())
+    _, first, uses = np.unique(ends[:, 0] * len(places) + ends[:, 1], return_index=True, return_counts=True)
+    return places[ends[first[uses == 1]]]
 
 
 def _weighted(mesh: bpy.types.Object) -> int:

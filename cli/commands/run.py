@@ -27,9 +27,11 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Steps[Report]:
     from ...production import runner
+    from ...theatre.cast.tools import TOOLBOX
 
     return runner.run(
         runner.load(arguments.pipeline),
+        TOOLBOX,
         targets=arguments.targets,
         force=arguments.force,
         dry_run=arguments.dry_run,

@@ -1,0 +1,154 @@
+"""Is this still the character that was drawn? Colours are compared in CIE Lab, over the figure alone.
+
+Pictures are `(rows, columns, 4)` sRGB from 0 to 1, cropped to the figure, with the figure's shape as alpha.
+"""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .findings import Finding, within
+
+Picture = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+Array = NDArray[np.float64]
+
+ID = "identity"
+LIMIT_DELTA_E = 10.0
+LEAST_OVERLAP_PERCENT = 50.0
+
+_ROWS = 384
+_BANDS = 24
+_SRGB_TO_XYZ = np.array(
+    [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]
+)
+_D65 = np.array([0.95047, 1.0, 1.08883])
+
+
+def lab(srgb: NDArray[Any]) -> Array:
+    """`(..., 3)` sRGB as CIE Lab, for D65 and the 2-degree observer."""
+    encoded = np.clip(srgb, 0, 1).astype(float)
+    linear = np.where(encoded > 0.04045, ((encoded + 0.055) / 1.055) ** 2.4, encoded / 12.92)
+    xyz = linear @ _SRGB_TO_XYZ.T / _D65
+    x, y, z = np.moveaxis(np.where(xyz > (6 / 29) ** 3, np.cbrt(xyz), xyz * (29 / 6) ** 2 / 3 + 4 / 29), -1, 0)
+    return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
+
+
+def delta_e76(first: NDArray[Any], second: NDArray[Any]) -> Array:
+    """The CIE 1976 difference between `(..., 3)` sRGB colours."""
+    return np.linalg.norm(lab(first) - lab(second), axis=-1)
+
+
+def bounds(mask: Mask) -> tuple[slice, slice]:
+    """The rows and columns that hold all of a mask."""
+    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+    return slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two figures on one canvas, and their difference at each pixel: NaN where it was not measured."""
+
+    drawing: Picture
+    other: Picture
+    difference: Array
+
+    @property
+    def overlap_percent(self) -> float:
+        drawn, other = self.drawing[..., 3] >= 0.5, self.other[..., 3] >= 0.5
+        return 100 * float((drawn & other).sum() / max((drawn | other).sum(), 1))
+
+
+def compare_front(drawing: Picture, front: Picture) -> Comparison:
+    """Pixel against pixel, with both at one height and centred, wherever both show the figure."""
+    drawing, front = _on_one_canvas(drawing, front)
+    shared = (drawing[..., 3] >= 0.5) & (front[..., 3] >= 0.5)
+    return Comparison(drawing, front, np.where(shared, delta_e76(drawing[..., :3], front[..., :3]), np.nan))
+
+
+def compare_turned(drawing: Picture, view: Picture) -> Comparison:
+    """A turned view has no matching pixels, so each is held against the nearest colour drawn at about its height."""
+    from scipy.spatial import KDTree
+
+    drawing, view = _on_one_canvas(drawing, view)
+    difference, band = np.full(view.shape[:2], np.nan), _ROWS // _BANDS
+    for top in range(0, _ROWS, band):
+        around, rows = drawing[max(top - band, 0) : top + 2 * band], slice(top, top + band)
+        drawn, seen = around[around[..., 3] >= 0.5, :3], view[rows, :, 3] >= 0.5
+        if len(drawn):
+            # A colour must cover some of the band: the blend along every edge would otherwise excuse anything.
+            colours = lab(drawn)
+            _, kind, counts = np.unique(colours // 6, axis=0, return_inverse=True, return_counts=True)
+            palette = np.unique(colours[counts[kind.ravel()] >= min(0.005 * len(drawn), counts.max())], axis=0)
+            difference[rows][seen] = KDTree(palette).query(lab(view[rows][seen, :3]))[0]
+    return Comparison(drawing, view, difference)
+
+
+def _on_one_canvas(*figures: Picture) -> list[Picture]:
+    half = int(max(each.shape[1] / len(each) for each in figures) * _ROWS / 2) + 2
+    placed = []
+    for each in figures:
+        scale = len(each) / _ROWS
+        rows = ((np.arange(_ROWS) + 0.5) * scale).astype(int)
+        columns = np.floor((np.arange(-half, half) + 0.5) * scale + each.shape[1] / 2).astype(int)
+        canvas = each[rows][:, columns.clip(0, each.shape[1] - 1)]
+        canvas[:, (columns < 0) | (columns >= each.shape[1]), 3] = 0
+        placed.append(canvas)
+    return placed
+
+
+def judge_colour(comparison: Comparison, subject: str, limit: float, picture: str) -> Finding:
+    """The median difference against its limit. `picture` is where the caller saved `difference_picture`."""
+    measured = comparison.difference[~np.isnan(comparison.difference)]
+    median, worst_tenth = np.quantile(measured, [0.5, 0.9]).tolist() if len(measured) else (np.nan, np.nan)
+    status = within(median, limit)
+    return Finding(
+        ID,
+        status,
+        subject,
+        measured=median,
+        limit=limit,
+        unit="ΔE",
+        cause=f"{subject} differs from the drawing by a median ΔE76 of {median:.1f} (limit {limit:g}).",
+        fix=""
+        if status == "passed"
+        else f"See where in {PurePath(picture).name}. Try another seed, or correct the colours.",
+        details={"ninetieth_percentile": worst_tenth, "picture": picture},
+    )
+
+
+def judge_outline(comparison: Comparison, subject: str, picture: str) -> Finding:
+    """Colours say nothing of a figure that is mostly somewhere else."""
+    overlap = comparison.overlap_percent
+    status = within(LEAST_OVERLAP_PERCENT, overlap)
+    return Finding(
+        "outline",
+        status,
+        subject,
+        measured=overlap,
+        limit=LEAST_OVERLAP_PERCENT,
+        unit="%",
+        cause=f"{subject} and the drawing share {overlap:.0f}% of their area (at least {LEAST_OVERLAP_PERCENT:g}%).",
+        fix=""
+        if status == "passed"
+        else f"See {PurePath(picture).name}. It must stand upright and face front, posed as drawn.",
+        details={"picture": picture},
+    )
+
+
+def difference_picture(comparisons: list[Comparison], limit: float) -> Picture:
+    """The drawing and each view above, their differences below: grey is alike, red is over the limit, blue missing."""
+    columns = [np.vstack([comparisons[0].drawing, np.zeros_like(comparisons[0].drawing)])]
+    for index, each in enumerate(comparisons):
+        unmeasured = np.isnan(each.difference)
+        share = np.nan_to_num(each.difference) / limit
+        ramp = [(0.8, 0.8, 0.8), (1.0, 0.85, 0.3), (0.9, 0.2, 0.1), (0.45, 0.0, 0.05)]
+        heat = np.dstack([np.interp(share, [0, 1, 1.001, 5], band) for band in zip(*ramp, strict=True)] + [~unmeasured])
+        if index == 0:
+            heat[unmeasured & (np.maximum(each.drawing, each.other)[..., 3] >= 0.5)] = (0.2, 0.45, 0.9, 1)
+        columns.append(np.vstack([each.other, heat]))
+    picture = np.hstack([np.pad(column, ((8, 8), (8, 8), (0, 0))) for column in columns])
+    return np.where(picture[..., 3:] >= 0.5, np.dstack([picture[..., :3], np.ones(picture.shape[:2])]), 1).astype("f4")

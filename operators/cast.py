@@ -1,0 +1,91 @@
+"""Make a character from a drawing, and bring it into the scene."""
+
+from pathlib import Path
+
+import bpy
+from bpy.props import BoolProperty
+
+from ..checks.errors import BadInput, StagecheckError
+from ..checks.findings import Report
+from ..checks.progress import Steps
+from ..scene.settings.cast import FORMAT
+from ..theatre.cast.order import Order, split_command
+from .running import StepsOperator
+
+# The report of the last cast, if it came to an end. At most one.
+last_cast: list[Report] = []
+
+
+def _path(text: str) -> Path:
+    if text.startswith("//") and not bpy.data.filepath:
+        raise BadInput(f"{text} is relative to a file that was never saved. Save it, or choose a full path.")
+    return Path(bpy.path.abspath(text)).expanduser()
+
+
+def _order(context: bpy.types.Context) -> Order:
+    settings, tools = context.scene.stagecheck_cast, context.window_manager.stagecheck_cast_tools
+    if settings.format > FORMAT:
+        raise BadInput(f"The cast settings have format {settings.format}; update Stagecheck to read them.")
+    if not settings.drawing or not settings.folder:
+        raise BadInput("Choose a drawing and a cast folder.")
+    return Order(
+        _path(settings.drawing),
+        _path(settings.folder),
+        settings.character,
+        round(settings.height_m, 5),
+        turnaround=_path(settings.turnaround) if settings.turnaround else None,
+        landmarks=_path(settings.landmarks) if settings.landmarks else None,
+        views_command=split_command(tools.views),
+        mesh_command=split_command(tools.mesh),
+        seed=settings.seed,
+        triangles=settings.triangles,
+        walk=settings.walk,
+    )
+
+
+class STAGECHECK_OT_cast(StepsOperator):
+    """Make a rigged character from the drawing, and measure it in the cast folder. Fresh steps are skipped"""
+
+    bl_idname = "stagecheck.cast"
+    bl_label = "Make Character"
+
+    force: BoolProperty(name="Force", description="Run every step, even those that are fresh", options={"SKIP_SAVE"})
+
+    def steps(self, context: bpy.types.Context) -> Steps[Report]:
+        from ..theatre.cast.recipe import cast
+
+        last_cast.clear()
+        return cast(_order(context), force=self.force)
+
+    def conclude(self, context: bpy.types.Context, report: Report) -> None:
+        last_cast[:] = [report]
+
+
+class STAGECHECK_OT_import_character(bpy.types.Operator):
+    """Add the character that has just passed to the scene, at the 3D cursor"""
+
+    bl_idname = "stagecheck.import_character"
+    bl_label = "Import Character"
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Make a character first, and be in Object Mode")
+        return bool(last_cast and last_cast[0].details["model"]) and context.mode == "OBJECT"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        from ..theatre.cast.entrance import bring_on
+
+        try:
+            bring_on(last_cast[0], context.scene)
+        except StagecheckError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+CLASSES = (STAGECHECK_OT_cast, STAGECHECK_OT_import_character)
+
+
+def unregister() -> None:
+    last_cast.clear()

@@ -6,7 +6,6 @@ switched on, keeps playing old frames after Delete Bake, and erases an unbaked c
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 
 import bpy
 
@@ -27,13 +26,26 @@ def bake(scene: bpy.types.Scene, simulations: Sequence[Simulation], last: int | 
     end = max(each.cache.frame_end for each in simulations)
     frames = scene_frames(scene, first, end if last is None else min(last, end))
     systems = [each.settings.settings for each in simulations if each.kind in ("particles", "hair")]
+    forming_frame = next((each.cache.frame_start + 1 for each in simulations if each.kind == "rigid body"), None)
     with frame_restored(scene), as_rendered(scene), muted(others), changed(systems, "display_percentage", 100):
         empty(scene, simulations)
         for done, frame in enumerate(frames):
+            if frame == forming_frame:
+                pose_before_forming(scene, frame)
             scene.frame_set(frame)
             yield Progress(f"Baking {simulations[0].subject}, frame {frame}", done / len(frames), holds_scene=True)
         for simulation in simulations:
             _call(bpy.ops.ptcache.bake_from_cache, simulation)
+
+
+def pose_before_forming(scene: bpy.types.Scene, frame: int) -> None:
+    """Make a rigid-body bake repeatable. Call it between playing the cache's first frame and its second.
+
+    Blender builds its world on the second frame, in one thread, while others move the bodies to that frame. Which comes
+    first varies with the machine's load (4.5 and 5.2). With the bodies moved beforehand, both orders give one result.
+    """
+    with changed([scene.rigidbody_world], "enabled", False):
+        scene.frame_set(frame)
 
 
 def adopt(scene: bpy.types.Scene, simulations: Sequence[Simulation], bring_frames: Callable[[], object]) -> None:
@@ -77,24 +89,14 @@ def delete_frames(simulation: Simulation) -> None:
 
 
 def move_to_disk(simulations: Iterable[Simulation]) -> None:
-    """Have Blender write bakes that are in memory as files, which can be checked."""
+    """Have Blender write bakes that are in memory as files, which can be checked.
+
+    Rigid bodies stay in the `.blend`: switching their Disk Cache on crashes Blender 4.5 and 5.2.
+    """
     for simulation in simulations:
-        if simulation.cache.is_baked and not is_on_disk(simulation):
+        if simulation.modifier and simulation.cache.is_baked and not is_on_disk(simulation):
+            _shorten_name(simulation)
             simulation.cache.use_disk_cache = True
-
-
-def export(simulations: Sequence[Simulation]) -> dict[str, dict[int, Path]]:
-    """The frames of these bakes as files, by subject."""
-    move_to_disk(simulations)
-    return {simulation.subject: frames_of(simulation) for simulation in simulations}
-
-
-def move_to_memory(simulation: Simulation) -> None:
-    """Read a bake from its files into the `.blend`, and delete them."""
-    files = list(frames_of(simulation).values())
-    simulation.cache.use_disk_cache = False
-    for path in files:
-        path.unlink(missing_ok=True)
 
 
 def _shorten_name(simulation: Simulation) -> None:

@@ -36,7 +36,7 @@ class Task:
     rebake: Collection[str] | bool = False
     bake_unbaked: bool = True
     checks: Collection[str] | None = None
-    export: bool = False  # also leave every bake's frames as files, for an open scene to adopt
+    export: bool = False  # also list the files of the new bakes, for an open scene to adopt
 
 
 @dataclass(frozen=True)

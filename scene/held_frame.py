@@ -68,7 +68,7 @@ def insert_held_frame(scene: bpy.types.Scene) -> str | None:
     commands = commands_at(scene, first)
     if first >= scene.frame_start and _moving(commands):
         return None
-    cache.frame_start = first
+    cache.frame_start, cache.frame_step = first, cache.frame_step  # only the second outdates its frames
     # Controls first: what is parented to one may be still once that is held.
     for group in (is_control, lambda _: True):
         commands = commands_at(scene, first)

@@ -23,7 +23,8 @@ def matrices(objects: Any) -> NDArray[np.float32]:
 
 def transformed(points: NDArray[Any], matrix: NDArray[Any]) -> NDArray[Any]:
     """`(..., points, 3)` through `(..., 4, 4)`."""
-    return points @ matrix[..., :3, :3].swapaxes(-1, -2) + matrix[..., None, :3, 3]
+    with np.errstate(all="ignore"):  # a place that is not a number is for the checks to report
+        return points @ matrix[..., :3, :3].swapaxes(-1, -2) + matrix[..., None, :3, 3]
 
 
 def box_corners(boxes: NDArray[Any], matrix: NDArray[Any]) -> NDArray[Any]:

@@ -8,7 +8,8 @@ from typing import Any
 
 import bpy
 
-from ...cache_io import baking, state
+from ...cache_io import state
+from ...cache_io.location import frames_of
 from ...cache_io.moving import open_at, save
 from ...checks.findings import Stage
 from ...checks.progress import Progress, Steps, portion
@@ -38,7 +39,7 @@ def prepare(
     yield from portion(bake_all(scene, plan.baked, Path(work), scripts), 0, 0.7)
     yield Progress("Saving the candidate", 0.7)
     save(Path(candidate))
-    recording = yield from portion(_record(scene, tracks, Path(work), "live", Path(home)), 0.7, 1)
+    recording = yield from portion(record_exposed(scene, tracks, Path(work), "live", Path(home)), 0.7, 1)
     return {
         "recording": recording.folder,
         "limits": limits.to_json(),
@@ -48,7 +49,7 @@ def prepare(
         "repairs": plan.repairs,
         "fresh": plan.fresh,
         "changed": plan.changed,
-        "exported": baking.export(plan.baked) if task["export"] else {},
+        "exported": {each.subject: frames_of(each) for each in plan.baked if each.modifier and task["export"]},
     }
 
 
@@ -57,7 +58,7 @@ def reopen(candidate: str, work: str, tracks: list[str], scripts: bool) -> Steps
     yield Progress("Reopening the saved file")
     register_settings()
     scene = open_at(Path(candidate), Path(candidate), scripts=scripts)
-    recording = yield from _record(scene, tracks, Path(work), "reopened", Path(candidate).parent)
+    recording = yield from record_exposed(scene, tracks, Path(work), "reopened", Path(candidate).parent)
     return recording.folder
 
 
@@ -71,6 +72,6 @@ def register_settings() -> None:
             module.register()
 
 
-def _record(scene: bpy.types.Scene, tracks: list[str], work: Path, stage: Stage, home: Path) -> Steps[Recording]:
+def record_exposed(scene: bpy.types.Scene, tracks: list[str], work: Path, stage: Stage, home: Path) -> Steps[Recording]:
     with as_rendered(scene), fabric_bare(scene):
         return (yield from record(scene, tracks, work / stage, stage, {"caches": partial(state.attach, home=home)}))

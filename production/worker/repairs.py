@@ -35,7 +35,7 @@ def plan_bakes(scene: bpy.types.Scene, task: Task) -> Plan:
     baked = [each for each in simulations if each in rebaked or (task.bake_unbaked and not each.is_baked)]
     if task.rebake is not True:
         repairs += [_release(scene, each, lengthen=bool(task.rebake)) for each in rebaked]
-    baking.move_to_disk(each for each in simulations if each.modifier and each not in baked)
+    baking.move_to_disk(each for each in simulations if each not in baked)
 
     fresh = [subject for each in baked for subject in _subjects(scene, each)]
     changed = affected | dependencies.dependents(each.owner for each in baked)

@@ -13,7 +13,7 @@ from ...cache_io.moving import save_as
 from ...cache_io.names import cache_folder
 from ...checks.errors import BadInput
 from ...checks.findings import Report
-from ...checks.progress import Progress, Steps
+from ...checks.progress import Progress, Steps, finish
 from ...scene.held_frame import commands_at, insert_held_frame, is_still
 from ...scene.joints import working_joints
 from ...scene.recorder import frame_restored
@@ -65,7 +65,6 @@ def bake_open_scene(options: Options) -> Steps[Report]:
             return proof.report
         scene = bpy.context.scene
         baked = [each for each in simulations_of(scene) if each.subject in proof.exported]
-        in_memory = [each for each in baked if not each.modifier and not each.cache.use_disk_cache]
 
         def bring_frames() -> None:
             cache_folder(new).mkdir()
@@ -76,8 +75,9 @@ def bake_open_scene(options: Options) -> Steps[Report]:
 
         if baked:
             baking.adopt(scene, baked, bring_frames)
-        for simulation in in_memory:
-            baking.move_to_memory(simulation)
+        # Rigid bodies have no files to adopt. They are baked again here, in one step, so that no cancel can split it.
+        if world := [each for each in simulations_of(scene) if each.kind == "rigid body"]:
+            finish(baking.bake(scene, world))
     return proof.report
 
 

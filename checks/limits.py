@@ -1,11 +1,12 @@
-"""Limits: declared by checks, and set by users for a scene or for one subject."""
+"""Limits: declared by checks, and set by users for a scene or for one subject. A waiver excuses one refusal."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from .errors import BadInput
+from .findings import Finding
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,41 @@ class Limit:
 
 
 @dataclass(frozen=True)
+class Waiver:
+    """Turns one check's refusal of one subject into a warning. With `up_to`, a worse figure is refused again."""
+
+    check: str
+    subject: str
+    reason: str
+    up_to: float | None = None
+
+    def __post_init__(self) -> None:
+        if not self.reason.strip():
+            raise BadInput(f"The waiver of {self.check} for {self.subject} has no reason. Give it one, or remove it.")
+        if self.up_to is not None and not math.isfinite(self.up_to):
+            raise BadInput(f"The waiver of {self.check} for {self.subject} goes up to {self.up_to}; give it a number.")
+
+    def covers(self, finding: Finding) -> bool:
+        if (finding.status, finding.check, finding.subject) != ("refused", self.check, self.subject):
+            return False
+        if self.up_to is None:
+            return True
+        if finding.measured is None or finding.limit is None:
+            return False
+        return min(finding.limit, self.up_to) <= finding.measured <= max(finding.limit, self.up_to)
+
+    def __str__(self) -> str:
+        bound = "" if self.up_to is None else f", up to {self.up_to:g}"
+        return f"{self.check} of {self.subject}{bound}: {self.reason}"
+
+
+@dataclass(frozen=True)
 class Limits:
     """The values in force. A subject's own value wins over the scene's, and that over the default."""
 
     scene: Mapping[str, float] = field(default_factory=dict)
     subjects: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    waivers: tuple[Waiver, ...] = ()
 
     def __post_init__(self) -> None:
         for values in (self.scene, *self.subjects.values()):
@@ -38,9 +69,26 @@ class Limits:
     def of(self, limit: Limit, subject: str = "") -> float:
         return self.subjects.get(subject, {}).get(limit.id, self.scene.get(limit.id, limit.default))
 
+    def over(self, project: "Limits") -> "Limits":
+        """These values, and the project's wherever these are silent. The waivers of both hold."""
+        names = {**project.subjects, **self.subjects}
+        subjects = {name: {**project.subjects.get(name, {}), **self.subjects.get(name, {})} for name in names}
+        return Limits({**project.scene, **self.scene}, subjects, tuple(dict.fromkeys(self.waivers + project.waivers)))
+
+    def waive(self, finding: Finding) -> Finding:
+        """The finding, as a warning that gives the reason if a waiver covers it. Its figure and limit stay."""
+        if waiver := next((each for each in self.waivers if each.covers(finding)), None):
+            cause = f"{finding.cause} Waived: {waiver.reason}"
+            return replace(finding, status="warning", cause=cause, details={**finding.details, "waiver": waiver.reason})
+        return finding
+
     def to_json(self) -> dict[str, Any]:
-        return {"scene": dict(self.scene), "subjects": {name: dict(own) for name, own in self.subjects.items()}}
+        return {
+            "scene": dict(self.scene),
+            "subjects": {name: dict(own) for name, own in self.subjects.items()},
+            "waivers": [asdict(waiver) for waiver in self.waivers],
+        }
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls(data["scene"], data["subjects"])
+        return cls(data["scene"], data["subjects"], tuple(Waiver(**each) for each in data.get("waivers", ())))

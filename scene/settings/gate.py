@@ -1,10 +1,10 @@
-"""The settings of Validate & Commit."""
+"""The settings of Validate & Commit: a scene's limits and waivers, and what is set for one sitting only."""
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from ...checks.errors import BadInput
-from ...checks.limits import Limits
+from ...checks.limits import Limits, Waiver
 
 FORMAT = 1
 
@@ -12,12 +12,26 @@ FORMAT = 1
 class StagecheckLimit(bpy.types.PropertyGroup):
     limit: StringProperty(name="Limit", description="The id of the limit, such as joint_gap")
     subject: StringProperty(name="Subject", description="The one subject that this value is for; empty for the scene")
-    value: FloatProperty(name="Value", description="The limit, in its own unit", precision=3)
+    value: FloatProperty(
+        name="Value", description="The limit, in its own unit", precision=3, soft_min=0, options=set()
+    )  # with no options it cannot be keyed
+
+
+class StagecheckWaiver(bpy.types.PropertyGroup):
+    check: StringProperty(name="Check", description="The id of the check, such as joint_gap")
+    subject: StringProperty(name="Subject", description="The subject whose refusal is excused")
+    reason: StringProperty(name="Reason", description="Why this is acceptable. Every report shows it")
+    is_bounded: BoolProperty(name="Bounded", description="Refuse a figure worse than Up To", options=set())
+    up_to: FloatProperty(name="Up To", description="The worst figure that is excused", precision=3, options=set())
 
 
 class StagecheckSettings(bpy.types.PropertyGroup):
     format: IntProperty(name="Format", description="The layout of these settings", default=1, options={"HIDDEN"})
     limits: CollectionProperty(name="Limits", description="Limits that differ from the default", type=StagecheckLimit)
+    waivers: CollectionProperty(name="Waivers", description="Refusals that are excused", type=StagecheckWaiver)
+    caches: StringProperty(
+        name="Caches", description="Names the cache files that a repair left, for Undo to follow", options={"HIDDEN"}
+    )
 
 
 class StagecheckSession(bpy.types.PropertyGroup):
@@ -32,18 +46,28 @@ class StagecheckSession(bpy.types.PropertyGroup):
         name="Run Scripts",
         description="Let the file's Python drivers and scripts run when it is reopened. Only for files that you trust",
     )
+    overlay: BoolProperty(
+        name="Overlay",
+        description="Colour the joints by their gap, draw fabric-to-carrier lines, and plot the chosen finding",
+        default=True,
+    )
 
 
-CLASSES = (StagecheckLimit, StagecheckSettings, StagecheckSession)
+CLASSES = (StagecheckLimit, StagecheckWaiver, StagecheckSettings, StagecheckSession)
 
 
 def limits_of(scene: bpy.types.Scene) -> Limits:
+    """The scene's own, without the project's."""
     if scene.stagecheck.format > FORMAT:
         raise BadInput(f"The scene's settings have format {scene.stagecheck.format}; update Stagecheck to read them.")
     by_subject: dict[str, dict[str, float]] = {}
     for row in scene.stagecheck.limits:
-        by_subject.setdefault(row.subject, {})[row.limit] = float(f"{row.value:.6g}")  # as typed, not as a float32
-    return Limits(by_subject.pop("", {}), by_subject)
+        by_subject.setdefault(row.subject, {})[row.limit] = _as_typed(row.value)
+    waivers = tuple(
+        Waiver(row.check, row.subject, row.reason, _as_typed(row.up_to) if row.is_bounded else None)
+        for row in scene.stagecheck.waivers
+    )
+    return Limits(by_subject.pop("", {}), by_subject, waivers)
 
 
 def set_limit(scene: bpy.types.Scene, limit: str, value: float, subject: str = "") -> None:
@@ -52,6 +76,20 @@ def set_limit(scene: bpy.types.Scene, limit: str, value: float, subject: str = "
     row = next((row for row in rows if (row.limit, row.subject) == (limit, subject)), None) or rows.add()
     row.limit, row.subject, row.value = limit, subject, value
     scene.stagecheck.format = FORMAT
+
+
+def waive(scene: bpy.types.Scene, check: str, subject: str, reason: str, up_to: float | None = None) -> None:
+    """Excuse one check's refusal of one subject. The reason is required, and shows in every report."""
+    waiver, rows = Waiver(check, subject, reason.strip(), up_to), scene.stagecheck.waivers
+    row = next((row for row in rows if (row.check, row.subject) == (check, subject)), None) or rows.add()
+    row.check, row.subject, row.reason = waiver.check, waiver.subject, waiver.reason
+    row.is_bounded, row.up_to = up_to is not None, up_to or 0
+    scene.stagecheck.format = FORMAT
+
+
+def _as_typed(value: float) -> float:
+    """Blender keeps a float32, in which 0.1 is a little more."""
+    return float(f"{value:.6g}")
 
 
 def register() -> None:

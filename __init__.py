@@ -39,6 +39,9 @@ _API = {
     "pack": ".production.versions.api",
     "prune": ".production.versions.api",
     "restore": ".production.versions.api",
+    "junit": ".production.junit",
+    "report_page": ".production.report_page",
+    "waive": ".scene.settings.gate",
 }
 
 

@@ -50,6 +50,7 @@ class Report:
     findings: tuple[Finding, ...] = ()
     version: str | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
+    attachments: Mapping[str, bytes] = field(default_factory=dict, compare=False, repr=False)  # pictures; not in JSON
 
     @property
     def refusals(self) -> tuple[Finding, ...]:

@@ -4,37 +4,52 @@ import shutil
 import sys
 import textwrap
 import time
-from collections import Counter
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from ..checks.findings import STATUSES, Finding, Report
+from ..checks import summary
+from ..checks.clock import Clock
+from ..checks.findings import Finding, Report
 from ..checks.progress import Progress
 
 _REDRAW_SECONDS = 0.1
 _LOG_SECONDS = 5.0
+_BAR = 20
+_PASSES_LISTED = 40  # with more, each check lists only the subjects nearest to their limits
+_NEAREST = 3
+_CLEAR = "\r\033[K"
 
 
 @contextmanager
 def progress_line() -> Iterator[Callable[[Progress], None]]:
-    """Shows progress on standard error: one line that is redrawn on a terminal, an occasional line in a log."""
-    live = sys.stderr.isatty()
-    shown_at = float("-inf")
+    """Shows progress on standard error: one line that is redrawn on a terminal, an occasional line in a log.
+
+    A terminal also gets the first refusal as soon as it is known.
+    """
+    live, clock = sys.stderr.isatty(), Clock()
+    shown_at, has_warned = float("-inf"), False
 
     def show(progress: Progress) -> None:
-        nonlocal shown_at
-        if time.monotonic() - shown_at < (_REDRAW_SECONDS if live else _LOG_SECONDS):
+        nonlocal shown_at, has_warned
+        refusal = next((each for each in progress.findings if each.status == "refused"), None)
+        if live and refusal and not has_warned:
+            sys.stderr.write(f"{_CLEAR}First refusal: {printable(refusal.cause)}\n")
+            has_warned = True
+        if (now := time.monotonic()) - shown_at < (_REDRAW_SECONDS if live else _LOG_SECONDS):
             return
-        shown_at = time.monotonic()
-        line = printable(f"{progress.fraction:4.0%} {progress.label}")
-        sys.stderr.write(f"\r\033[K{line[: shutil.get_terminal_size().columns - 1]}" if live else f"{line}\n")
+        shown_at = now
+        clock.mark(now, progress.fraction)
+        line = printable(f"{clock.fraction:4.0%} " + ", ".join(filter(None, (progress.label, clock.time_left()))))
+        bar = f"[{'#' * round(clock.fraction * _BAR):.<{_BAR}}]{line}"
+        sys.stderr.write(f"{_CLEAR}{bar[: shutil.get_terminal_size().columns - 1]}" if live else f"{line}\n")
         sys.stderr.flush()
 
     try:
         yield show
     finally:
         if live:
-            sys.stderr.write("\r\033[K")
+            sys.stderr.write(_CLEAR)
 
 
 def write(text: str) -> None:
@@ -45,21 +60,26 @@ def write(text: str) -> None:
 
 def describe(report: Report) -> str:
     """A table of findings, the cause and fix of each that needs attention, and the verdict."""
-    findings = sorted(_last_stage(report.findings), key=lambda finding: STATUSES.index(finding.status))
-    rows = [
-        (each.status.replace("_", " "), each.check, each.subject, each.stage, _frame(each), *_figures(each))
-        for each in findings
-    ]
-    parts = [table(("status", "check", "subject", "stage", "frame", "measured", "limit"), rows)] if rows else []
+    findings = summary.readable(report.findings)
+    listed = _worth_listing(findings)
+    parts = []
+    if listed:
+        parts.append(table(("status", "check", "subject", "stage", "frame", "measured", "limit"), map(_row, listed)))
+    if unlisted := len(findings) - len(listed):
+        parts[0] += f"\nand {unlisted} more passes, further from their limits (--json and --html list them all)"
     parts += [_explanation(finding) for finding in findings if finding.status != "passed" and finding.cause]
     parts += [printable(f"Repaired: {repair}") for repair in report.details.get("repairs", ())]
+    parts += [printable(f"Waiver: {waiver}") for waiver in summary.waivers_of(report)]
     return "\n\n".join([*parts, _verdict(report, findings)])
 
 
 def table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = [[printable(cell) for cell in row] for row in (heading, *rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True)).rstrip()
+        for line in lines
+    )
 
 
 def printable(text: str) -> str:
@@ -67,22 +87,25 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
 
 
-def _last_stage(findings: Iterable[Finding]) -> list[Finding]:
-    """Drop each finding that the next stage only repeats."""
-    return list({(each.check, each.subject, each.status, each.unit): each for each in findings}.values())
+def _width(text: str) -> int:
+    """In a terminal's cells: Chinese and Japanese letters take two, and a separate accent none."""
+    return sum(0 if unicodedata.combining(each) else 1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
 
 
-def _frame(finding: Finding) -> str:
-    return "" if finding.frame is None else str(finding.frame)
+def _worth_listing(findings: list[Finding]) -> list[Finding]:
+    passes = [finding for finding in findings if finding.status == "passed"]
+    if len(passes) <= _PASSES_LISTED:
+        return findings
+    by_check: dict[str, list[Finding]] = {finding.check: [] for finding in passes}
+    for finding in sorted(passes, key=summary.share, reverse=True):
+        by_check[finding.check].append(finding)
+    return findings[: -len(passes)] + [finding for own in by_check.values() for finding in own[:_NEAREST]]
 
 
-def _figures(finding: Finding) -> list[str]:
-    def figure(value: float) -> str:
-        return f"{value:.3f}" if isinstance(value, float) else str(value)
-
-    return [
-        "" if each is None else f"{figure(each)} {finding.unit or ''}" for each in (finding.measured, finding.limit)
-    ]
+def _row(finding: Finding) -> tuple[str, ...]:
+    frame = "" if finding.frame is None else str(finding.frame)
+    figures = (summary.figure(each, finding.unit) for each in (finding.measured, finding.limit))
+    return summary.status_word(finding.status), finding.check, finding.subject, finding.stage, frame, *figures
 
 
 def _explanation(finding: Finding) -> str:
@@ -93,7 +116,5 @@ def _explanation(finding: Finding) -> str:
 
 
 def _verdict(report: Report, findings: Iterable[Finding]) -> str:
-    counts = Counter(finding.status for finding in findings)
-    tally = ", ".join(f"{counts[status]} {status.replace('_', ' ')}" for status in STATUSES if counts[status])
-    verdict = f"{report.status.capitalize()}: {tally}." if tally else f"{report.status.capitalize()}."
+    verdict = ": ".join(filter(None, (report.status.capitalize(), summary.tally(findings)))) + "."
     return f"{verdict} The accepted version is now {report.version}." if report.version else verdict

@@ -1,0 +1,77 @@
+"""A report as people read it: each finding once, the most urgent first, with its figures in words."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+
+from .findings import STATUSES, Finding, Report, Status
+from .limits import Waiver
+
+# Names of a report's attachments.
+THUMBNAIL = "thumbnail.png"
+MARKS = "marks.json"
+
+
+def picture_name(finding: Finding) -> str:
+    return f"{finding.check} {finding.frame} {finding.subject}.svg"
+
+
+def readable(findings: Iterable[Finding]) -> list[Finding]:
+    """Without each finding that the next stage only repeats. Within a status, causes stay ahead of their effects."""
+    last = {
+        (each.check, each.subject, each.status, each.unit, str(each.details.get("scene"))): each for each in findings
+    }
+    return sorted(last.values(), key=lambda each: (STATUSES.index(each.status), each.check != "held_frame"))
+
+
+def headline_findings(report: Report) -> list[Finding]:
+    """Those that need attention, and of each plotted check that passed, the one nearest to its limit."""
+    findings = readable(report.findings)
+    passes = sorted((each for each in findings if each.status == "passed" and "plot" in each.details), key=share)
+    return [each for each in findings if each.status != "passed"] + list({each.check: each for each in passes}.values())
+
+
+def share(finding: Finding) -> float:
+    """How much of its limit a figure uses."""
+    return finding.measured / finding.limit if finding.measured and finding.limit else 0.0
+
+
+def title_of(check: str) -> str:
+    return check.replace("_", " ").title()
+
+
+def status_word(status: Status) -> str:
+    return status.replace("_", " ")
+
+
+def figure(value: float | None, unit: str | None) -> str:
+    if value is None:
+        return ""
+    if not math.isfinite(value):
+        return "not finite"
+    return f"{f'{value:.3f}' if isinstance(value, float) else value} {unit or ''}".rstrip()
+
+
+def against_limit(finding: Finding) -> str:
+    """Such as "3.044 mm, limit 3 mm"."""
+    limit = "" if finding.limit is None else f"limit {finding.limit:g} {finding.unit or ''}".rstrip()
+    return ", ".join(filter(None, (figure(finding.measured, finding.unit), limit)))
+
+
+def verdict(report: Report) -> str:
+    return f"Committed {report.version}" if report.version else report.status.capitalize()
+
+
+def tally(findings: Iterable[Finding]) -> str:
+    """Such as "2 refused, 11 passed"."""
+    counts = Counter(finding.status for finding in findings)
+    words = {
+        status: "warnings" if status == "warning" and counts[status] > 1 else status_word(status) for status in counts
+    }
+    return ", ".join(f"{counts[status]} {words[status]}" for status in STATUSES if counts[status])
+
+
+def waivers_of(report: Report) -> list[Waiver]:
+    """Every waiver that was in force, whether or not it was needed."""
+    limits = report.details.get("limits")
+    return [Waiver(**each) for each in limits.get("waivers", ())] if isinstance(limits, dict) else []

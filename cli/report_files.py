@@ -1,0 +1,50 @@
+"""`--html` and `--junit`, which every command takes."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..checks.errors import BadInput
+from ..checks.findings import Report
+
+_ENDINGS = {"html": (".html", ".htm"), "junit": (".xml",)}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reports")
+    group.add_argument("--html", type=Path, metavar="FILE.html", help="also write one page, with plots and pictures")
+    group.add_argument("--junit", type=Path, metavar="FILE.xml", help="also write JUnit XML")
+
+
+@contextmanager
+def prepared(arguments: argparse.Namespace) -> Iterator[None]:
+    """Refuse a bad path before the work starts. If the work ends with no verdict, no earlier verdict stays."""
+    for option, endings in _ENDINGS.items():
+        if path := getattr(arguments, option):
+            from ..production.files import make_folder
+
+            if path.suffix.lower() not in endings or path.is_dir():
+                raise BadInput(f"--{option} needs a file whose name ends in {endings[0]}, and got {path}.")
+            make_folder(path.parent)
+            path.unlink(missing_ok=True)
+    try:
+        yield
+    except Exception as error:
+        if arguments.junit:
+            from ..production.files import write_atomically
+            from ..production.junit import junit_error
+
+            write_atomically(arguments.junit, junit_error(str(error)))
+        raise
+
+
+def write(arguments: argparse.Namespace, report: Report) -> None:
+    if arguments.html or arguments.junit:
+        from ..production.files import write_atomically
+        from ..production.junit import junit
+        from ..production.report_page import report_page
+
+        for path, text in ((arguments.html, report_page), (arguments.junit, junit)):
+            if path:
+                write_atomically(path, text(report))

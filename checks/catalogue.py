@@ -56,7 +56,7 @@ def needed_tracks(only: Collection[str] | None = None) -> list[str]:
 
 def in_force(limits: Limits) -> Limits:
     """The same limits with today's defaults written out, for a version to keep."""
-    return Limits({name: limit.default for name, limit in all_limits().items()} | dict(limits.scene), limits.subjects)
+    return limits.over(Limits({name: limit.default for name, limit in all_limits().items()}))
 
 
 def loosened(limits: Limits, accepted: Limits, version: str) -> Iterator[Finding]:
@@ -75,7 +75,7 @@ def loosened(limits: Limits, accepted: Limits, version: str) -> Iterator[Finding
 def judge(recording: "Recording", limits: Limits, only: Collection[str] | None = None) -> tuple[Finding, ...]:
     """Run every check whose tracks were recorded. A probe records no track where the scene has nothing for it."""
     return tuple(
-        replace(finding, stage=recording.stage)
+        limits.waive(replace(finding, stage=recording.stage))
         for check in all_checks(only)
         if all(recording.has(track) for track in check.needs)
         for finding in check.judge(recording, limits)

@@ -57,7 +57,7 @@ def compare(
     moving = motion.movers(reopened) | set(_subjects(reopened))
     findings = [_finding(name, difference, limits.of(DRIFT, name), then, fix) for name, difference in worst.items()]
     still = [each for each in findings if each.subject not in moving and each.status == "passed"]
-    yield from (each for each in findings if each.subject in moving or each.status != "passed")
+    yield from (limits.waive(each) for each in findings if each.subject in moving or each.status != "passed")
     if still:
         farthest = max(still, key=lambda each: each.measured or 0)
         cause = f"The {len(still)} objects that stand still are in their places after reopening."

@@ -16,7 +16,7 @@ from .. import __version__
 from ..checks.errors import BadInput, Failure, StagecheckError
 from ..checks.findings import REPORT_FORMAT, Report
 from ..checks.progress import finish
-from . import commands, terminal
+from . import commands, report_files, terminal
 
 INTERRUPTED = 130
 
@@ -28,8 +28,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = _parser().parse_args(argv)
         with _output_to_stderr(), _terminate_like_ctrl_c(), terminal.progress_line() as show:
-            outcome = arguments.run(arguments)
-            report = outcome if isinstance(outcome, Report) else finish(outcome, show)
+            with report_files.prepared(arguments):
+                outcome = arguments.run(arguments)
+                report = outcome if isinstance(outcome, Report) else finish(outcome, show)
+            report_files.write(arguments, report)
     except KeyboardInterrupt:
         return _fail("Interrupted.", INTERRUPTED, as_json)
     except StagecheckError as error:
@@ -59,6 +61,7 @@ def _parser() -> argparse.ArgumentParser:
         own = subparsers.add_parser(found.name, help=summary, description=command.__doc__, allow_abbrev=False)
         command.add_arguments(own)
         own.add_argument("--json", action="store_true", help="print one JSON report and nothing else")
+        report_files.add_arguments(own)
         own.set_defaults(run=command.run, describe=getattr(command, "describe", terminal.describe))
     return parser
 

@@ -10,7 +10,9 @@ from ..checks.catalogue import all_checks, judge, needed_tracks
 from ..checks.findings import Finding, Report
 from ..checks.limits import Limits
 from ..checks.progress import Progress, Steps, portion
+from ..checks.project import project_limits, unknown_limits
 from ..checks.recording import Recording
+from .pictures.attachments import illustrated
 from .processes import Allowance
 from .sources import Source
 from .workers import run_job
@@ -37,6 +39,7 @@ class Task:
     bake_unbaked: bool = True
     checks: Collection[str] | None = None
     export: bool = False  # also list the files of the new bakes, for an open scene to adopt
+    project: Mapping[str, Any] = field(default_factory=Limits().to_json)  # the limits of `stagecheck.toml`
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ def prove(source: Source, candidate: Path, work: Path, options: Options, task: T
 
     The source is never changed. Recordings and logs go in `work`.
     """
+    task = replace(task, project=project_limits(source.path).to_json())
     handed = yield from portion(source.hand_over(candidate, work), 0, 0.1)
     live = yield from portion(_prepare(handed.blend, source.path.parent, candidate, work, options, task), 0.1, 0.7)
     if options.repair and (repair := _repair_for(live, task)):
@@ -71,8 +75,8 @@ def prove(source: Source, candidate: Path, work: Path, options: Options, task: T
     details = {"scene": source.path, "limits": live.limits.to_json()}
     details["checks"] = [check.id for check in all_checks(task.checks)]
     details |= {key: live.answer[key] for key in ("blender", "found", "baked", "repairs")}
-    if (report := Report(live.findings, details=details)).refusals:
-        return Proof(report, live.limits)
+    if (report := Report((*live.findings, *unknown_limits(live.limits)), details=details)).refusals:
+        return Proof(illustrated(report, live.recording), live.limits, exported=live.answer["exported"])
 
     reopened = yield from portion(play(candidate, work, options, task.checks), 0.7, 1, "Reopened: ")
     findings = judge(reopened, live.limits, task.checks)
@@ -82,7 +86,8 @@ def prove(source: Source, candidate: Path, work: Path, options: Options, task: T
             differences.append(replay.differences(handed.seen, reopened, {*handed.unseen, *live.answer["changed"]}))
         findings += tuple(replay.compare(differences, reopened, live.limits))
     yield Progress("Judging", 1, findings)
-    return Proof(replace(report, findings=live.findings + findings), live.limits, reopened, live.answer["exported"])
+    report = illustrated(replace(report, findings=report.findings + findings), reopened)
+    return Proof(report, live.limits, reopened, live.answer["exported"])
 
 
 def play(blend: Path, work: Path, options: Options, checks: Collection[str] | None = None) -> Steps[Recording]:

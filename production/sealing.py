@@ -12,6 +12,7 @@ from .. import __version__
 from ..checks.catalogue import in_force
 from ..checks.findings import Report
 from ..checks.recording import Recording
+from ..checks.summary import THUMBNAIL
 from ..checks.trace import Trace
 from . import manifest
 from .files import files_under, sha256, write_atomically
@@ -28,6 +29,8 @@ def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, messag
     staging = candidate.parent
     shutil.copytree(logs, staging / "logs")
     Trace.of(proof.playback).save(staging / TRACE_FILE)
+    if thumbnail := proof.report.attachments.get(THUMBNAIL):
+        (staging / THUMBNAIL).write_bytes(thumbnail)
     hashes = {name: sha256(staging / name) for name in files_under(staging)}
     outside = dict(_outside_hashes(proof.playback, staging))
     if parent:

@@ -12,6 +12,7 @@ from ...cache_io import state
 from ...cache_io.location import frames_of
 from ...cache_io.moving import open_at, save
 from ...checks.findings import Stage
+from ...checks.limits import Limits
 from ...checks.progress import Progress, Steps, portion
 from ...checks.recording import Recording
 from ...scene import settings
@@ -21,6 +22,7 @@ from ...scene.recorder import record
 from ...scene.settings.gate import limits_of
 from ..gate import Task
 from .baking import bake_all
+from .early import early_refusals
 from .repairs import plan_bakes
 
 
@@ -34,8 +36,10 @@ def prepare(
     yield Progress("Opening the scene")
     register_settings()
     scene = open_at(Path(source), Path(candidate), scripts=scripts)
-    limits = limits_of(scene)
+    limits = limits_of(scene).over(Limits.from_json(task["project"]))
     plan = plan_bakes(scene, Task(**task))
+    if plan.baked and task["checks"] is None:
+        yield Progress("Baking", 0, early_refusals(scene, limits, Path(work)))
     yield from portion(bake_all(scene, plan.baked, Path(work), scripts), 0, 0.7)
     yield Progress("Saving the candidate", 0.7)
     save(Path(candidate))

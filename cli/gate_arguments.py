@@ -7,6 +7,15 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ..production.gate import Options
 
+# The flags of `add_workers` -> the fields of an Allowance.
+_ALLOWANCE = {
+    "timeout": "seconds",
+    "memory": "memory_mb",
+    "threads": "threads",
+    "reserve_disk": "reserve_disk_mb",
+    "reserve_memory": "reserve_memory_mb",
+}
+
 
 def add_scene(parser: argparse.ArgumentParser, *, many: bool = False) -> None:
     name, count = ("scenes", "+") if many else ("scene", None)
@@ -31,13 +40,16 @@ def add_workers(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--timeout", type=positive, metavar="SECONDS", help="time limit of each (default: 12 hours)")
     group.add_argument("--memory", type=positive, metavar="MB", help="memory limit of each (default: 90%% of RAM)")
     group.add_argument("--threads", type=count, metavar="N", help="threads of each (default: all)")
+    group.add_argument("--reserve-disk", type=amount, metavar="MB", help="disk that must stay free (default: 200)")
+    group.add_argument("--reserve-memory", type=amount, metavar="MB", help="free memory each needs (default: 500)")
 
 
 def options_from(arguments: argparse.Namespace) -> "Options":
     from ..production.gate import Options
     from ..production.processes import Allowance
 
-    allowance = Allowance(arguments.timeout or Allowance.seconds, arguments.memory, arguments.threads)
+    given = {field: getattr(arguments, flag) for flag, field in _ALLOWANCE.items()}
+    allowance = Allowance(**{field: value for field, value in given.items() if value is not None})
     return Options(repair=getattr(arguments, "repair", False), scripts=arguments.scripts, allowance=allowance)
 
 
@@ -45,6 +57,10 @@ def positive(text: str) -> float:
     if not float(text) > 0:
         raise argparse.ArgumentTypeError(f"{text} is not above 0")
     return float(text)
+
+
+def amount(text: str) -> float:
+    return 0.0 if float(text) == 0 else positive(text)
 
 
 def count(text: str) -> int:

@@ -1,5 +1,6 @@
 """Files that are either whole or absent, and their hashes."""
 
+import errno
 import hashlib
 import json
 import os
@@ -8,7 +9,7 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-from ..checks.errors import BadInput
+from ..checks.errors import BadInput, Failure
 from ..checks.findings import plain
 
 
@@ -47,6 +48,9 @@ def flush(path: Path) -> None:
     descriptor = os.open(path, os.O_RDWR if windows else os.O_RDONLY)
     try:
         os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some network file systems flush no folders
+            raise
     finally:
         os.close(descriptor)
 
@@ -57,6 +61,8 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise Failure(f"{folder} cannot be written: {error.strerror}. Free some, and try again.") from None
         raise BadInput(f"{folder} cannot be written: {error.strerror}. Use a folder that you can write to.") from None
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from ..checks.errors import Failure
 
 _RETRY_SECONDS = 0.02
+_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 
 
 class Busy(Failure):
@@ -31,10 +32,46 @@ def locked(path: Path, wait_seconds: float = 120) -> Iterator[None]:
         with suppress(OSError):  # Windows removes no open file
             path.unlink()
         os.close(descriptor)
+        if sys.platform == "win32":
+            with suppress(OSError):  # someone else has it open by now
+                path.unlink()
+
+
+def is_held(path: Path) -> bool:
+    """Whether a living process holds this lock. Two who ask at the same instant may take each other for the holder."""
+    try:
+        descriptor = _open(path, 0)
+    except FileNotFoundError:
+        return False
+    try:
+        return not _lock(descriptor, path)
+    finally:
+        os.close(descriptor)
 
 
 def _take(path: Path) -> int | None:
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    descriptor = _open(path, os.O_CREAT)
+    try:
+        # The last holder may have removed the file between our opening and locking it.
+        if _lock(descriptor, path) and os.path.samestat(os.fstat(descriptor), path.stat()):
+            return descriptor
+    except FileNotFoundError:
+        pass
+    except BaseException:
+        os.close(descriptor)
+        raise
+    os.close(descriptor)
+    return None
+
+
+def _open(path: Path, flags: int) -> int:
+    try:
+        return os.open(path, os.O_RDWR | _NO_FOLLOW | flags, 0o666)
+    except PermissionError:  # another user's file, which can be locked all the same
+        return os.open(path, os.O_RDONLY | _NO_FOLLOW | flags, 0o666)
+
+
+def _lock(descriptor: int, path: Path) -> bool:
     try:
         if sys.platform == "win32":
             import msvcrt
@@ -44,12 +81,8 @@ def _take(path: Path) -> int | None:
             import fcntl
 
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        # The last holder may have removed the file between our opening and locking it.
-        if os.path.samestat(os.fstat(descriptor), path.stat()):
-            return descriptor
     except OSError as error:
-        if error.errno not in (errno.EAGAIN, errno.EACCES, errno.ENOENT):
-            os.close(descriptor)
-            raise
-    os.close(descriptor)
-    return None
+        if error.errno in (errno.EAGAIN, errno.EACCES):
+            return False
+        raise Failure(f"{path} cannot be locked: {error.strerror}. Use a file system that has locks.") from None
+    return True

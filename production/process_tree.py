@@ -6,6 +6,13 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
+
+
+class _Row(NamedTuple):
+    parent: int
+    group: int
+    resident_bytes: int
 
 
 def memory_bytes(pid: int) -> int | None:
@@ -27,26 +34,26 @@ def end(pid: int) -> None:
 
 
 def _tree(root: int) -> dict[int, int]:
-    """Process id -> resident bytes, for the root and its descendants."""
+    """Process id -> resident bytes: the root's group, which keeps those who lost their parent, and its descendants."""
     table = _table()
-    members = [root] if root in table else []
+    members = [pid for pid, row in table.items() if root in (pid, row.group)]
     for member in members:
-        members.extend(pid for pid, (parent, _) in table.items() if parent == member)
-    return {pid: table[pid][1] for pid in members}
+        members.extend([pid for pid, row in table.items() if row.parent == member and pid not in members])
+    return {pid: table[pid].resident_bytes for pid in members}
 
 
-def _table() -> dict[int, tuple[int, int]]:
-    """Process id -> (parent's id, resident bytes), for every process."""
+def _table() -> dict[int, _Row]:
+    """Every process, by its id."""
     if sys.platform == "win32":
         return {}
     if sys.platform != "linux":
-        listing = subprocess.run(["ps", "-axo", "pid=,ppid=,rss="], capture_output=True, text=True, check=False)
+        listing = subprocess.run(["ps", "-axo", "pid=,ppid=,pgid=,rss="], capture_output=True, text=True, check=False)
         rows = (map(int, line.split()) for line in listing.stdout.splitlines())
-        return {pid: (parent, kilobytes * 1024) for pid, parent, kilobytes in rows}
+        return {pid: _Row(parent, group, kilobytes * 1024) for pid, parent, group, kilobytes in rows}
     table, page_bytes = {}, os.sysconf("SC_PAGE_SIZE")
     for entry in Path("/proc").iterdir():
         if entry.name.isdigit():
             with suppress(OSError, IndexError):  # it ended as we looked
                 after_name = (entry / "stat").read_bytes().rpartition(b")")[2].split()
-                table[int(entry.name)] = (int(after_name[1]), int(after_name[21]) * page_bytes)
+                table[int(entry.name)] = _Row(int(after_name[1]), int(after_name[2]), int(after_name[21]) * page_bytes)
     return table

@@ -12,18 +12,25 @@ from typing import Literal
 
 from ..checks.progress import Progress, Steps
 from . import process_tree
+from .reserves import machine_memory_mb
 
 _POLL_SECONDS = 0.015
 _MEMORY_POLL_SECONDS = 0.25
+_THREADS = "STAGECHECK_THREADS"
 
 
 @dataclass(frozen=True)
 class Allowance:
-    """What one process tree may use. None for memory means nine tenths of the machine's; for threads, all."""
+    """What one process tree may use. None for memory means nine tenths of the machine's; for threads, all.
+
+    The reserves must be free, beyond what the work is known to need, before a worker starts.
+    """
 
     seconds: float = 12 * 3600
     memory_mb: float | None = None
     threads: int | None = None
+    reserve_disk_mb: float = 200
+    reserve_memory_mb: float = 500
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,15 @@ class Receipt:
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may keep busy."""
+    present = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(present, own_threads() or present)
+
+
+def own_threads() -> int | None:
+    """The threads of the allowance under which this process runs. What it starts inherits them."""
+    text = os.environ.get(_THREADS, "")
+    return int(text) or None if text.isdecimal() else None
 
 
 def supervise(
@@ -77,12 +92,12 @@ def supervise(
             stderr=subprocess.STDOUT,
             start_new_session=True,
         )
-    memory_limit_mb = allowance.memory_mb or 0.9 * _machine_memory_mb()
+    memory_limit_mb = allowance.memory_mb or 0.9 * machine_memory_mb()
     peak_mb, next_look = 0.0, started
     stopped_for: Literal["time", "memory"] | None = None
     watchdog = None
     try:
-        watchdog = None if lifeline else _watchdog(process.pid)
+        watchdog = _watchdog(process.pid)
         while process.poll() is None and not stopped_for:
             if time.monotonic() >= next_look:
                 peak_mb = max(peak_mb, (process_tree.memory_bytes(process.pid) or 0) / 1e6)
@@ -117,10 +132,4 @@ def _watchdog(group: int) -> "subprocess.Popen[bytes] | None":
 
 
 def _thread_variables(threads: int | None) -> dict[str, str]:
-    return dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads)) if threads else {}
-
-
-def _machine_memory_mb() -> float:
-    if not hasattr(os, "sysconf"):
-        return float("inf")
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e6
+    return dict.fromkeys((_THREADS, "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads)) if threads else {}

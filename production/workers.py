@@ -2,7 +2,6 @@
 
 import json
 import sys
-import tempfile
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import asdict
@@ -12,8 +11,10 @@ from typing import Any
 from ..checks.errors import BadInput, Failure
 from ..checks.findings import Finding, plain
 from ..checks.progress import Progress, Steps
+from .claims import scratch
 from .files import read_json, write_json
-from .processes import Allowance, Receipt, supervise
+from .processes import Allowance, Receipt, own_threads, supervise
+from .reserves import blame_full_disk, require_disk, require_memory
 
 _ENTRY = Path(__file__).with_name("worker") / "entry.py"
 
@@ -33,13 +34,16 @@ def run_job(
     """
     logs.mkdir(parents=True, exist_ok=True)
     log = logs / f"{name}.log"
-    with tempfile.TemporaryDirectory(prefix="stagecheck-", ignore_cleanup_errors=True) as temporary:
-        desk = Path(temporary)
+    with scratch() as desk:
+        if not _is_worker():  # else the reserves were seen to when that worker started, with the user's own figures
+            require_memory(allowance.reserve_memory_mb)
+            require_disk(desk, 0, allowance.reserve_disk_mb)
         (desk / "request.json").write_text(json.dumps({"job": job, "arguments": plain(arguments)}), encoding="utf-8")
         (desk / "progress.jsonl").touch()
         command = _command(desk, allowance)
         process = supervise(command, log, allowance, label="Starting Blender", env=_environment(desk), lifeline=True)
         receipt = yield from _with_progress(process, desk / "progress.jsonl")
+        blame_full_disk(desk)
         write_json(logs / f"{name}.receipt.json", {"format": 1, "job": job, **asdict(receipt)})
         if receipt.exit_status or not (desk / "answer.json").exists():
             raise Failure(f"The {name} worker {receipt.ending} before it finished.{_last_words(log)}")
@@ -49,6 +53,10 @@ def run_job(
     return answer["result"]
 
 
+def _is_worker() -> bool:
+    return "stagecheck.production.worker.entry" in sys.modules
+
+
 def _command(desk: Path, allowance: Allowance) -> list[str]:
     """The application if we run inside it; else this interpreter, which has Blender as a module."""
     application = sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
@@ -56,7 +64,7 @@ def _command(desk: Path, allowance: Allowance) -> list[str]:
         return [sys.executable, "-P", str(_ENTRY), str(desk)]
     return [
         *(application, "--background", "--factory-startup", "--disable-autoexec", "--python-use-system-env"),
-        *("--threads", str(allowance.threads or 0), "--python-exit-code", "3"),
+        *("--threads", str(allowance.threads or own_threads() or 0), "--python-exit-code", "3"),
         *("--python", str(_ENTRY), "--", str(desk)),
     ]
 

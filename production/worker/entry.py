@@ -22,7 +22,9 @@ def serve(desk: Path) -> None:
     from ...checks.errors import Failure, StagecheckError
     from ...checks.findings import plain
     from ...checks.progress import finish
+    from .threads import limit_threads
 
+    limit_threads()
     request = json.loads((desk / "request.json").read_text(encoding="utf-8"))
     module, function = request["job"].split(":")
     try:

@@ -1,81 +1,100 @@
 """Replace a scene file and its cache folder together.
 
-No file system renames two things at once. So the renames are written down first, and whoever next finds that note
-finishes them.
+No file system renames two things at once. So the caches go first, and the file last, under a note. Whoever finds the
+note and the new file still waiting puts the old caches back. Recovery never writes the scene file: an artist may have
+saved it since.
 """
 
+import json
 import shutil
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ..cache_io.folders import keep_the_rest
 from ..cache_io.names import FrameName, cache_folder
 from ..checks.errors import BadInput
-from .files import flush, flush_tree, write_atomically
+from .files import flush, flush_tree
 from .locks import Busy, locked
+
+_NOTE_FORMAT = 1
 
 
 @contextmanager
 def replacement(target: Path) -> Iterator[Path]:
     """A hidden name beside `target`, where relative paths mean the same. Unless swapped in, it is removed."""
-    new = _hidden(target, "new.blend")
-    try:
-        with locked(_hidden(target, "lock"), wait_seconds=0):
-            _finish(target)
-            _discard(new)
-            try:
-                yield new
-            finally:
-                if not _hidden(target, "swap").exists():
-                    _discard(new)
-    except Busy:
-        raise BadInput(f"Another Stagecheck is writing {target}. Wait for it to finish.") from None
+    with ExitStack() as held:
+        try:
+            held.enter_context(locked(_hidden(target, "lock"), wait_seconds=0))
+        except Busy:
+            raise BadInput(f"Another Stagecheck is writing {target}. Wait for it to finish.") from None
+        _settle(target)
+        held.callback(_settle, target)
+        _hidden(target, "plan").write_bytes(_note(target))
+        yield _hidden(target, "new.blend")
 
 
 def swap_in(target: Path, replaced: Collection[FrameName] = ()) -> None:
     """Put the replacement's cache folder, and its file if it has one, in the place of the target's."""
-    new = _hidden(target, "new.blend")
-    keep_the_rest(cache_folder(target), cache_folder(new), replaced)
-    flush_tree(cache_folder(new))
+    new, plan, note, old = (_hidden(target, ending) for ending in ("new.blend", "plan", "swap", "old"))
+    caches, new_caches = cache_folder(target), cache_folder(new)
+    keep_the_rest(caches, new_caches, replaced)
+    if caches.exists():
+        new_caches.mkdir(exist_ok=True)
+    flush_tree(new_caches)
+    flush(plan)
     if new.exists():
         flush(new)
         if target.exists():
+            if plan.read_bytes() != _note(target):
+                raise BadInput(f"{target} was saved while Stagecheck worked, so it was left as it is. Try again.")
             shutil.copymode(target, new)
-    if cache_folder(target).exists():
-        cache_folder(new).mkdir(exist_ok=True)
-    write_atomically(_hidden(target, "swap"), "format 1\n")
-    _finish(target)
+    plan.replace(note)
+    flush(target.parent)
+    if caches.exists():
+        caches.rename(old)
+    if new_caches.exists():
+        new_caches.rename(caches)
+    if new.exists():
+        new.replace(target)
+    flush(target.parent)
+    note.unlink()
 
 
 def finish_interrupted(target: Path) -> None:
-    """Complete a swap whose writer died."""
+    """Make the file and its caches belong together again, if a writer died between the two."""
     if _hidden(target, "swap").exists():
         with locked(_hidden(target, "lock")):
-            _finish(target)
+            _settle(target)
+    elif _hidden(target, "lock").exists():  # only litter, or a living writer
+        with suppress(Busy, OSError), locked(_hidden(target, "lock"), wait_seconds=0):
+            _settle(target)
 
 
-def _finish(target: Path) -> None:
-    """Each step can be repeated."""
-    note, new, old = (_hidden(target, ending) for ending in ("swap", "new.blend", "old"))
+def _settle(target: Path) -> None:
+    """Undo a swap that is half done, and remove what any swap leaves. Each step can be repeated."""
+    new, plan, note, old = (_hidden(target, ending) for ending in ("new.blend", "plan", "swap", "old"))
+    caches, new_caches = cache_folder(target), cache_folder(new)
     if note.exists():
-        if cache_folder(new).exists():
-            if cache_folder(target).exists():
-                cache_folder(target).rename(old)
-            cache_folder(new).rename(cache_folder(target))
-        if new.exists():
-            new.replace(target)
+        is_mismatched = new.exists() and caches.exists() and not new_caches.exists()
+        if is_mismatched and note.read_bytes() == _note(target):
+            caches.rename(new_caches)
+        if old.exists() and not caches.exists():
+            old.rename(caches)
         flush(target.parent)
         note.unlink()
     if old.is_symlink():
         old.unlink()
-    shutil.rmtree(old, ignore_errors=True)
-
-
-def _discard(new: Path) -> None:
-    for leftover in (new, new.with_name(f"{new.name}@")):  # Blender writes the second, then renames it
+    for leftover in (plan, new, new.with_name(f"{new.name}@")):  # Blender writes the last, then renames it
         leftover.unlink(missing_ok=True)
-    shutil.rmtree(cache_folder(new), ignore_errors=True)
+    for folder in (old, new_caches):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _note(target: Path) -> bytes:
+    """It changes whenever the target is saved."""
+    saved = [target.stat().st_size, target.stat().st_mtime_ns] if target.exists() else None
+    return json.dumps({"format": _NOTE_FORMAT, "saved": saved}).encode()
 
 
 def _hidden(target: Path, ending: str) -> Path:

@@ -1,17 +1,19 @@
 """Validate & Commit."""
 
 import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from ..checks.catalogue import loosened
+from ..checks.errors import BadInput, Failure
 from ..checks.findings import Finding, Report
 from ..checks.limits import Limits
 from ..checks.progress import Progress, Steps, portion
+from .capacity import require_room
+from .claims import scratch as scratch
 from .gate import DEFAULTS, Options, Proof, prove
+from .reserves import blame_full_disk
 from .sealing import seal
 from .sources import Source, as_source
 from .store import HeadMoved, Store
@@ -23,45 +25,64 @@ def commit(scene: Scene, message: str = "", options: Options = DEFAULTS) -> Step
     """Prove the scene, and only then make it the accepted version. The working file and its caches never change."""
     source = as_source(scene)
     store = Store.beside(source.path)
-    with store.staging() as staging, scratch() as work:
+    with store.staging() as staging:
         parent = store.head()
-        candidate = staging / source.path.name
-        proof = yield from portion(prove(source, candidate, work, options), 0, 0.95)
-        report = _against_head(proof, store, parent)
-        if not report.refusals:
-            yield Progress("Storing the version", 0.95)
-            try:
-                return seal(store, candidate, replace(proof, report=report), parent, message, work / "logs")
-            except HeadMoved as winner:
-                report = replace(report, findings=(*report.findings, _lost_race(parent, str(winner))))
-        store.keep_refusal(report)
-        return report
+        report = yield from propose(source, staging, parent, message, options)
+        return conclude(store, staging, parent, report)
 
 
 def validate(scene: Scene, options: Options = DEFAULTS) -> Steps[Report]:
     """All that a commit does, short of making a version. Nothing is written beside the scene."""
     source = as_source(scene)
-    store = Store.beside(source.path)
-    head = store.head()
+    head = Store.beside(source.path).head()
     with scratch() as work:
-        proof = yield from prove(source, work / "candidate" / source.path.name, work, options)
-        return _against_head(proof, store, head)
+        return (yield from _prove(source, work / "candidate" / source.path.name, work, head, options)).report
 
 
-@contextmanager
-def scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="stagecheck-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
+def propose(source: Source, staging: Path, parent: str | None, message: str, options: Options) -> Steps[Report]:
+    """Build a whole version in `staging`, if the scene passes. Nothing else changes, so it can be done twice."""
+    candidate = staging / source.path.name
+    with scratch() as work:
+        proof = yield from portion(_prove(source, candidate, work, parent, options), 0, 0.95)
+        if proof.report.refusals:
+            return proof.report
+        yield Progress("Storing the version", 0.95)
+        return seal(Store.beside(source.path), candidate, proof, parent, message, work / "logs")
 
 
-def _against_head(proof: Proof, store: Store, head: str | None) -> Report:
-    """Point out each limit that is looser than the accepted version's."""
-    if head is None:
-        return proof.report
-    accepted = Limits.from_json(store.manifest(head).limits)
-    return replace(proof.report, findings=(*proof.report.findings, *loosened(proof.limits, accepted, head)))
+def conclude(store: Store, staging: Path, parent: str | None, report: Report) -> Report:
+    """Advance `HEAD` to what was proposed, or keep the refusal."""
+    if report.version:
+        try:
+            store.accept(staging, parent, report.version)
+            return report
+        except HeadMoved:
+            report = replace(report, version=None, findings=(*report.findings, _lost_race(store, parent)))
+    with suppress(OSError):  # the verdict matters more than our copy of it
+        store.keep_refusal(report)
+    return report
 
 
-def _lost_race(parent: str | None, winner: str) -> Finding:
-    cause = f"Someone else committed {winner} while this commit, which began from {parent or 'nothing'}, was measured."
-    return Finding("head_moved", "refused", "HEAD", cause=cause, fix=f"Look at {winner}, then commit again.")
+def _prove(source: Source, candidate: Path, work: Path, head: str | None, options: Options) -> Steps[Proof]:
+    """The gate, with room to work in. Its report also points out each limit that is looser than the head's."""
+    store = Store.beside(source.path)
+    accepted = store.manifest(head) if head else None
+    require_room(source.path, candidate.parent, options.allowance)
+    try:
+        proof = yield from prove(source, candidate, work, options)
+    except Failure:
+        blame_full_disk(candidate.parent, work)
+        raise
+    if proof.report.refusals:
+        blame_full_disk(candidate.parent, work)
+    looser = loosened(proof.limits, Limits.from_json(accepted.limits), accepted.version) if accepted else ()
+    return replace(proof, report=replace(proof.report, findings=(*proof.report.findings, *looser)))
+
+
+def _lost_race(store: Store, parent: str | None) -> Finding:
+    winner = named = store.head() or "nothing"
+    with suppress(BadInput):
+        named = f'{winner} ("{message}")' if (message := store.manifest(winner).message) else winner
+    cause = f"Someone else committed {named} while this commit, which began from {parent or 'nothing'}, was measured."
+    fix = f"Nothing is lost: the working file is as it was. Look at {winner}, then commit again."
+    return Finding("head_moved", "refused", "HEAD", cause=cause, fix=fix)

@@ -38,21 +38,37 @@ class Manifest:
         return _with_checksum({"format": MANIFEST_FORMAT, **plain(asdict(self))})
 
 
+def way_back(store: Path) -> str:
+    command = f'stagecheck head "{store.with_suffix(".blend")}" --recover'
+    return f"Put it back from a backup, or accept the newest sound version with `{command}`."
+
+
 def read_manifest(folder: Path) -> Manifest:
     path = folder / FILE
-    way_back = f"Put it back from a backup, or write an earlier version's name in {folder.parent / 'HEAD'}."
     try:
         text = path.read_text(encoding="utf-8-sig")
         data = json.loads(text)
         if data["format"] > MANIFEST_FORMAT and text == _with_checksum(data):
             raise BadInput(f"{path} has format {data['format']}; update Stagecheck to read it.")
-    except FileNotFoundError:
-        raise DamagedStore(f"{path} is missing. {way_back}") from None
-    except (ValueError, TypeError, KeyError):
-        raise DamagedStore(f"{path} is damaged. {way_back}") from None
-    if text != _with_checksum(data):
-        raise DamagedStore(f"{path} does not match its own checksum. {way_back}")
-    return Manifest(**{each.name: data[each.name] for each in fields(Manifest) if each.name in data})
+        record = Manifest(**{each.name: data[each.name] for each in fields(Manifest) if each.name in data})
+        fault = _fault(record, folder) if text == _with_checksum(data) else "does not match its own checksum"
+    except (FileNotFoundError, NotADirectoryError):
+        fault = "is missing"
+    except (ValueError, TypeError, KeyError, IsADirectoryError, RecursionError):
+        fault = "is damaged"
+    if fault:
+        raise DamagedStore(f"{path} {fault}. {way_back(folder.parent)}")
+    return record
+
+
+def _fault(record: Manifest, folder: Path) -> str | None:
+    if record.version != folder.name:
+        return f"belongs to {record.version}"
+    if record.blend not in record.files:
+        return "lists no scene"
+    if any(name.startswith("/") or ".." in name.replace("\\", "/").split("/") for name in record.files):
+        return "lists files outside its version"
+    return None
 
 
 def _with_checksum(data: Mapping[str, Any]) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -24,39 +24,33 @@ TRACE_FILE = "trace.npz"
 
 
 def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, message: str, logs: Path) -> Report:
-    """Accept the candidate's folder as the next version, and return the report with its name."""
+    """Make the candidate's folder a whole version, ready to be accepted, and return the report with its name."""
     assert proof.playback, "only a candidate that was reopened can be accepted"
-    staging = candidate.parent
+    staging, version = candidate.parent, store.next_version()
+    report = replace(proof.report, version=version)
     shutil.copytree(logs, staging / "logs")
     Trace.of(proof.playback).save(staging / TRACE_FILE)
     if thumbnail := proof.report.attachments.get(THUMBNAIL):
         (staging / THUMBNAIL).write_bytes(thumbnail)
-    hashes = {name: sha256(staging / name) for name in files_under(staging)}
-    outside = dict(_outside_hashes(proof.playback, staging))
-    if parent:
-        _share_unchanged(staging, hashes, store.folder / parent, store.manifest(parent).files)
-    _protect(staging, hashes)
-
-    def write_records(version: str) -> None:
-        report = replace(proof.report, version=version)
-        for name, text in {"report.json": report.dumps(), "report.html": report_page(report)}.items():
-            write_atomically(staging / name, text)
-            hashes[name] = sha256(staging / name)
-        record = manifest.Manifest(
-            version=version,
-            parent=parent,
-            message=message,
-            date=datetime.now(UTC).isoformat(timespec="seconds"),
-            blend=candidate.name,
-            blender=report.details["blender"],
-            stagecheck=__version__,
-            limits=in_force(proof.limits).to_json(),
-            files=hashes,
-            outside_files=outside,
-        )
-        write_atomically(staging / manifest.FILE, record.dumps())
-
-    return replace(proof.report, version=store.accept(staging, parent, write_records))
+    write_atomically(staging / "report.json", report.dumps())
+    write_atomically(staging / "report.html", report_page(report))
+    record = manifest.Manifest(
+        version=version,
+        parent=parent,
+        message=message,
+        date=datetime.now(UTC).isoformat(timespec="seconds"),
+        blend=candidate.name,
+        blender=report.details["blender"],
+        stagecheck=__version__,
+        limits=in_force(proof.limits).to_json(),
+        files={name: sha256(staging / name) for name in files_under(staging)},
+        outside_files=dict(_outside_hashes(proof.playback, staging)),
+    )
+    if parent and parent == store.head():  # else the race is lost, and the parent may be gone
+        _share_unchanged(staging, record.files, store.folder / parent, store.manifest(parent).files)
+    write_atomically(staging / manifest.FILE, record.dumps())
+    _protect(staging, [*record.files, manifest.FILE])
+    return report
 
 
 def _outside_hashes(playback: Recording, staging: Path) -> Iterator[tuple[str, str]]:
@@ -70,16 +64,18 @@ def _outside_hashes(playback: Recording, staging: Path) -> Iterator[tuple[str, s
 
 def _share_unchanged(staging: Path, hashes: Mapping[str, str], parent: Path, parent_hashes: Mapping[str, str]) -> None:
     """Replace each file that the parent version also has by a hard link to the parent's, if that is still sound."""
+    link = staging / ".link"
     for name, digest in hashes.items():
         if parent_hashes.get(name) == digest:
-            ours, theirs, link = staging / name, parent / name, staging / ".link"
+            ours, theirs = staging / name, parent / name
             with suppress(OSError):  # no hard links here, or the parent's file is gone: keep our copy
                 if not theirs.samefile(ours) and sha256(theirs) == digest:
                     link.hardlink_to(theirs)
                     link.replace(ours)
+    link.unlink(missing_ok=True)
 
 
-def _protect(staging: Path, names: Mapping[str, str]) -> None:
+def _protect(staging: Path, names: Iterable[str]) -> None:
     """Read-only files stop Blender from saving over a version. On Windows they would also stop their own removal."""
     for name in names if os.name != "nt" else ():
         with suppress(PermissionError):  # a link to another user's file, which is read-only already

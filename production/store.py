@@ -1,9 +1,9 @@
 """The version store: plain files beside the scene, of which `HEAD` names the accepted version."""
 
+import codecs
 import re
 import shutil
-import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,12 +12,18 @@ from typing import Self
 
 from ..checks.errors import BadInput
 from ..checks.findings import Report
+from .claims import claimed
 from .files import flush, flush_tree, make_folder, read_json, write_atomically
-from .locks import Busy, locked
-from .manifest import DamagedStore, Manifest, read_manifest
+from .locks import locked
+from .manifest import DamagedStore, Manifest, read_manifest, way_back
 
-_VERSION = re.compile(r"v\d{4,}")
+SUFFIX = ".versions"
+SET_ASIDE = ".damaged"  # the ending of a version that was taken out of the history; its number is not used again
+
+_VERSION = re.compile(r"v[0-9]{4,}")
+_STAGING = ".staging-"
 _REFUSALS_KEPT = 10
+_HEAD_BYTES = 200
 
 
 class HeadMoved(Exception):
@@ -30,23 +36,20 @@ class Store:
 
     @classmethod
     def beside(cls, blend: Path) -> Self:
-        return cls(blend.with_name(f"{blend.stem}.versions"))
+        return cls(blend.with_name(f"{blend.stem}{SUFFIX}"))
 
     def head(self) -> str | None:
         """The accepted version's name, or None before the first commit."""
-        path = self.folder / "HEAD"
-        try:
-            name = path.read_text(encoding="utf-8-sig", errors="replace").strip().strip('"')
-        except (FileNotFoundError, NotADirectoryError):
-            name = None
+        name = self._read_head()
         if name and _VERSION.fullmatch(name) and (self.folder / name).is_dir():
             return name
-        accepted = [version for version in self.versions() if version != self._pending()]
-        if name is None and (not accepted or path.exists()):  # it may have appeared as we looked
-            return self.head() if path.exists() else None
+        if name is None and not set(self.versions()) - {self._pending()}:
+            return None
+        if name != self._read_head():  # a writer was at work as we looked
+            return self.head()
         fault = "is missing" if name is None else "does not name a version"
-        way_back = f"Write {accepted[-1]} in it to go back to the newest one" if accepted else "Delete it to start anew"
-        raise DamagedStore(f"{path} {fault}. {way_back}.")
+        fault = f"names {name}, which is missing" if _VERSION.fullmatch(name or "") else fault
+        raise DamagedStore(f"{self.folder / 'HEAD'} {fault}. {way_back(self.folder)}")
 
     def accepted(self) -> str:
         if (head := self.head()) is None:
@@ -63,8 +66,14 @@ class Store:
         head = self.head()
         return [name for name in reversed(self.versions()) if head and _number(name) <= _number(head)]
 
+    def ahead(self) -> list[str]:
+        """Versions that were accepted after the one that `HEAD` names. Only damage or a hand sets `HEAD` back."""
+        versions, pending = self.versions(), self._pending()  # in this order, because a writer may be at work
+        head = self.accepted()
+        return [name for name in versions if _number(name) > _number(head) and name != pending and self._has(name)]
+
     def manifest(self, version: str) -> Manifest:
-        if version not in self.versions():
+        if not self._has(version):
             raise BadInput(f"{self.folder} has no version {version}. It has: {', '.join(self.versions()) or 'none'}.")
         return read_manifest(self.folder / version)
 
@@ -72,21 +81,20 @@ class Store:
         return self.folder / version / self.manifest(version).blend
 
     def report(self, version: str) -> Report:
-        return Report.from_json(read_json(self.folder / version / "report.json"))
+        path = self.folder / version / "report.json"
+        try:
+            return Report.from_json(read_json(path))
+        except (OSError, ValueError, KeyError, TypeError):
+            raise DamagedStore(f"{path} is missing or damaged. {way_back(self.folder)}") from None
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
         """An empty folder at a version's own depth, so that relative paths survive its renaming."""
-        folder = self.folder / f".staging-{uuid.uuid4().hex[:12]}"
         make_folder(self.folder)
         with self.writing():
             self._sweep()
-        with locked(folder.with_suffix(".lock")):
-            try:
-                folder.mkdir()
-                yield folder
-            finally:
-                shutil.rmtree(folder, ignore_errors=True)
+        with claimed(self.folder, _STAGING) as folder:
+            yield folder
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -94,52 +102,82 @@ class Store:
         with locked(self.folder / ".lock"):
             yield
 
-    def accept(self, staging: Path, parent: str | None, seal: Callable[[str], object]) -> str:
-        """Make the staging folder the next version, if `HEAD` still names `parent`.
+    def next_version(self) -> str:
+        """The name that the next commit gets, unless another comes first."""
+        names = {entry.name.removesuffix(SET_ASIDE) for entry in self.folder.glob("v*")} - {self._pending()}
+        numbers = [_number(name) for name in (*names, self.head()) if name and _VERSION.fullmatch(name)]
+        return f"v{max(numbers, default=0) + 1:04d}"
 
-        `seal` gets the version's name, and writes the files that hold it.
-        """
+    def accept(self, staging: Path, parent: str | None, version: str) -> None:
+        """Make a sealed staging folder the accepted version, if `HEAD` still names `parent`."""
         flush_tree(staging)
         with self.writing():
             self._sweep()
-            if (head := self.head()) != parent:
+            if (head := self.head()) != parent or version != self.next_version():
                 raise HeadMoved(head)
-            version = f"v{max(map(_number, self.versions()), default=0) + 1:04d}"
-            seal(version)
             write_atomically(self.folder / ".pending", version)
-            staging.rename(self.folder / version)
-            flush(self.folder)
-            write_atomically(self.folder / "HEAD", f"{version}\n")
-            (self.folder / ".pending").unlink()
-        return version
+            try:
+                staging.rename(self.folder / version)
+                flush(self.folder)
+                write_atomically(self.folder / "HEAD", f"{version}\n")
+            finally:
+                with suppress(OSError):  # the next writer does it, then
+                    self._sweep()
+
+    def reset(self, head: str | None, damaged: list[str]) -> None:
+        """Within `writing`: make `HEAD` name this version, and set the damaged ones aside."""
+        (self.folder / ".pending").unlink(missing_ok=True)
+        if (self.folder / "HEAD").is_dir():
+            (self.folder / "HEAD").rename(self.folder / f"HEAD{SET_ASIDE}")
+        if head:
+            write_atomically(self.folder / "HEAD", f"{head}\n")
+        else:
+            (self.folder / "HEAD").unlink(missing_ok=True)
+        for version in damaged:
+            (self.folder / version).rename(self.folder / f"{version}{SET_ASIDE}")
+        flush(self.folder)
 
     def keep_refusal(self, report: Report) -> Path:
         folder = self.folder / "refused"
-        folder.mkdir(exist_ok=True)
         path = folder / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}Z.json"
-        write_atomically(path, report.dumps())
-        for old in sorted(folder.glob("*.json"))[:-_REFUSALS_KEPT]:
-            for same_run in folder.glob(f"{old.stem}.*"):
-                same_run.unlink(missing_ok=True)
+        with self.writing():
+            folder.mkdir(exist_ok=True)
+            write_atomically(path, report.dumps())
+            for old in sorted(folder.glob("*.json"))[:-_REFUSALS_KEPT]:
+                for same_run in folder.glob(f"{old.stem}.*"):
+                    same_run.unlink(missing_ok=True)
         return path
+
+    def _has(self, version: str) -> bool:
+        return bool(_VERSION.fullmatch(version)) and (self.folder / version).exists()
+
+    def _read_head(self) -> str | None:
+        """It may have been written by hand: in quotes, with a byte order mark, or by PowerShell in UTF-16."""
+        try:
+            with (self.folder / "HEAD").open("rb") as file:
+                content = file.read(_HEAD_BYTES)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except IsADirectoryError:
+            return ""
+        is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace").strip(' \u00a0\t\r\n"')
 
     def _pending(self) -> str | None:
         """The version that a writer has renamed into place, or is about to, and has not yet accepted."""
         with suppress(FileNotFoundError, NotADirectoryError):
-            return (self.folder / ".pending").read_text(encoding="utf-8")
+            return (self.folder / ".pending").read_text(encoding="utf-8", errors="replace")
         return None
 
     def _sweep(self) -> None:
-        """Remove what dead writers left behind."""
-        if pending := self._pending():
-            if _VERSION.fullmatch(pending) and pending != self.head():
+        """Within `writing`: remove what a writer left who died there."""
+        if (pending := self._pending()) is not None:
+            if _VERSION.fullmatch(pending) and _number(pending) > _number(self.head() or "v0"):
                 shutil.rmtree(self.folder / pending, ignore_errors=True)
+                flush(self.folder)
             (self.folder / ".pending").unlink()
-        for partial in self.folder.glob(".*.partial"):
+        for partial in (*self.folder.glob(".*.partial"), *self.folder.glob("refused/.*.partial")):
             partial.unlink(missing_ok=True)
-        for staging in {entry.with_suffix("") for entry in self.folder.glob(".staging-*")}:
-            with suppress(Busy), locked(staging.with_suffix(".lock"), wait_seconds=0):
-                shutil.rmtree(staging, ignore_errors=True)
 
 
 def _number(version: str) -> int:

@@ -17,7 +17,7 @@ Floats = NDArray[np.float64]
 
 _BEARINGS = 720
 _HALVINGS = 12
-_CLEARANCE = 0.05  # between the operator's body and the edge of the view
+_CLEARANCE = 1.15  # the edge of the view stays this many of the operator's radii from their axis
 _STEEPEST_FLOOR = math.radians(40)
 _PAIRS_AT_ONCE = 200_000
 
@@ -158,7 +158,7 @@ class _Ring:
         body = self.operator
         past_vertical = np.clip(np.abs(pitch) + self.vertical_view / 2 - math.pi / 2, 0, 1.5)
         exposed = np.where(pitch < 0, body.lens_height, max(body.height - body.lens_height, 0))
-        return np.maximum(body.reach, body.radius + _CLEARANCE + exposed * np.tan(past_vertical))
+        return np.maximum(body.reach, body.radius * _CLEARANCE + exposed * np.tan(past_vertical))
 
     def allows(self, bearing: float) -> bool:
         return bool(self.at(np.array([bearing]))[2][0])

@@ -1,0 +1,38 @@
+"""Subject size: each declared subject spans enough of the frame's width or height."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from .catalogue import Check
+from .findings import Finding
+from .limits import Limit, Limits
+from .recording import Recording
+from .view.sightings import Sighting, frames_of, sightings_of, worst
+
+ID = "subject_size"
+SUBJECT_SIZE = Limit(ID, "Subject Size", 5.0, "%", ceiling=False)
+
+
+def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
+    return (judge_subject(sightings, limits) for sightings in sightings_of(recording.facts("view")).values())
+
+
+def judge_subject(sightings: Sequence[Sighting], limits: Limits) -> Finding:
+    seen = worst(sightings, lambda sighting: -sighting.size if sighting.fills else -math.inf)
+    name, limit = seen.subject, limits.of(SUBJECT_SIZE, seen.subject)
+    if not seen.fills:
+        return Finding(ID, "not_measured", name)
+    finding = Finding(ID, "passed", name, seen.frame, seen.size, limit, "%", details={"camera": seen.camera})
+    if seen.size >= limit:
+        return finding
+    when = frames_of(each for each in sightings if each.fills and each.size < limit)
+    return replace(
+        finding,
+        status="refused",
+        cause=f"{name} spans {seen.size:.1f}% of the frame of {seen.camera} at frame {seen.frame} (limit {limit:g}%).",
+        fix=f"Move the camera closer or use a longer lens on {when}.",
+    )
+
+
+CHECK = Check(ID, "Subject Size", ("view",), judge, (SUBJECT_SIZE,))

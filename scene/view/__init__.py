@@ -1,0 +1,1 @@
+"""What a camera sees of the scene as it renders."""

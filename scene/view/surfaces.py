@@ -1,0 +1,154 @@
+"""An evaluated mesh, and the two ways to find where lines of sight meet it.
+
+Projecting its triangles needs no preparation, which suits a mesh that deforms. A tree answers in the same time however
+large the mesh, which suits one that stays as it is or has many instances.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from mathutils.bvhtree import BVHTree
+from numpy.typing import NDArray
+
+from .frustum import Floats
+from .opacity import Cutout, Opacity
+
+Indices = NDArray[np.integer[Any]]
+
+_PAIRS_AT_ONCE = 500_000
+# What things cost, in units of the time to project one triangle.
+_COST_TO_PROJECT, _COST_OF_A_RAY, _COST_TO_BUILD = 1500, 15, 8
+_EVERY_WAY = [(x, y, z) for x in (-1.0, 0.9) for y in (-0.8, 1.1) for z in (-1.2, 0.7)]
+_BOX_CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T
+
+
+class Surface:
+    """Valid for as long as Blender does not evaluate `mesh` again."""
+
+    def __init__(self, mesh: Any) -> None:
+        self._mesh = mesh
+        self.vertices = _read(mesh.attributes["position"].data, "vector", 3, np.float32)
+        self._corners = _read(mesh.attributes[".corner_vert"].data, "value", 1, np.int32)[:, 0]
+        along_axes = np.ascontiguousarray(self.vertices.T)
+        self._bounds = np.array([along_axes.min(axis=1), along_axes.max(axis=1)])
+        self.box = np.column_stack([self._bounds[_BOX_CORNERS, [0, 1, 2]], np.ones(8)])
+        self._saved_by_tree = 0
+
+    @cached_property
+    def triangles(self) -> Indices:
+        """`(3, triangles)` indices of vertices."""
+        return self._corners[self._loops]
+
+    def inherit(self, earlier: "Surface") -> None:
+        """Blender often evaluates a mesh again to the same shape. What was worked out for that one still holds."""
+        if np.array_equal(self.vertices, earlier.vertices) and np.array_equal(self._corners, earlier._corners):
+            kept = ("triangles", "_loops", "_tree", "_saved_by_tree")
+            vars(self).update({name: value for name, value in vars(earlier).items() if name in kept})
+
+    def wants_tree(self, rays: int) -> bool:
+        """True once a tree would have paid for itself, and is the quicker way for this many rays."""
+        count = self.triangles.shape[1]
+        saving = _COST_TO_PROJECT + count - _COST_OF_A_RAY * rays
+        self._saved_by_tree += max(saving, 0)
+        return saving > 0 and self._saved_by_tree > _COST_TO_BUILD * count
+
+    def cast(self, origins: Floats, steps: Floats) -> Floats:
+        """How many `steps` `(n, 3)` each ray goes before it meets the mesh, in its own space; NaN if it never does."""
+        hits = map(self._tree.ray_cast, origins.tolist(), steps.tolist())
+        return np.array([hit[3] for hit in hits], float) / np.sqrt(np.einsum("ij,ij->i", steps, steps))
+
+    def encloses(self, point: Floats) -> bool:
+        """Whether every way from `point` `(3,)` ends on the back of a face."""
+        if not ((self._bounds[0] < point) & (point < self._bounds[1])).all():
+            return False
+        normals = [self._tree.ray_cast(point, way)[1] for way in _EVERY_WAY]
+        return all(normal is not None and normal.dot(way) > 0 for normal, way in zip(normals, _EVERY_WAY, strict=True))
+
+    def project(
+        self, to_screen: Floats, points: Floats, near: float, opacities: Sequence[Opacity], mirrored: bool
+    ) -> Floats:
+        """The depth of the first opaque face beyond `near` at each of `(n, 2)`, in order of x; infinity if none."""
+        screen = to_screen[:, :3] @ self.vertices.T + to_screen[:, 3:]
+        nearest = np.full(len(points), np.inf)
+        for faces, samples in _pairs(screen, self.triangles, points, near):
+            x, y, w, depth = screen[:, self.triangles[:, faces]]
+            x, y = x - points[samples, 0] * w, y - points[samples, 1] * w
+            weights = x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]
+            area = weights.sum(axis=0)
+            with np.errstate(divide="ignore", invalid="ignore"):
+                weights /= area
+                depths = (weights * depth).sum(axis=0)
+            hit = (weights.min(axis=0) >= 0) & (depths >= near) & (area != 0)
+            if opacities:
+                hit[hit] = self._opaque(faces[hit], weights[:, hit], (area[hit] < 0) != mirrored, opacities)
+            np.minimum.at(nearest, samples[hit], depths[hit])
+        return nearest
+
+    def _opaque(
+        self, faces: Indices, weights: Floats, is_back: NDArray[np.bool_], opacities: Sequence[Opacity]
+    ) -> NDArray[np.bool_]:
+        opaque = np.ones(len(faces), bool)
+        slots = np.minimum(self._slots[faces], len(opacities) - 1)
+        for slot, opacity in enumerate(opacities):
+            own = slots == slot
+            if not isinstance(opacity.opaque, Cutout):
+                opaque[own] = opacity.opaque
+            elif (uvs := self._uvs(opacity.opaque.uv_map)) is not None:
+                corners = uvs[self._loops[:, faces[own]]]
+                opaque[own] = opacity.opaque.at((corners * weights[:, own, None]).sum(axis=0))
+            if opacity.culls_back:
+                opaque[own & is_back] = False
+        return opaque
+
+    def _uvs(self, name: str) -> Floats | None:
+        layer = next(
+            (each for each in self._mesh.uv_layers if (each.name == name if name else each.active_render)), None
+        )
+        return _read(layer.uv, "vector", 2, np.float32) if layer else None
+
+    @cached_property
+    def _loops(self) -> Indices:
+        return np.ascontiguousarray(_read(self._mesh.loop_triangles, "loops", 3, np.int32).T)
+
+    @cached_property
+    def _slots(self) -> Indices:
+        return _read(self._mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
+
+    @cached_property
+    def _tree(self) -> Any:
+        return BVHTree.FromPolygons(self.vertices.tolist(), self.triangles.T.tolist(), all_triangles=True)
+
+
+def _read(collection: Any, name: str, width: int, dtype: type[Any]) -> NDArray[Any]:
+    values = np.empty(len(collection) * width, dtype)
+    collection.foreach_get(name, values)
+    return values.reshape(-1, width)
+
+
+def _pairs(screen: Floats, triangles: Indices, points: Floats, near: float) -> Iterator[tuple[Indices, Indices]]:
+    """Each triangle with each point in its bounding window, so many at a time. `screen` is `(4, vertices)`."""
+    x, y, w, depth = screen
+    low, high = points.min(axis=0), points.max(axis=0)
+    beyond = (x < low[0] * w, x > high[0] * w, y < low[1] * w, y > high[1] * w, depth < near)
+    sides = np.packbits(beyond, axis=0)[0].take(triangles)
+    faces = np.flatnonzero(sides[0] & sides[1] & sides[2] == 0)
+    corners, ahead = triangles.take(faces, axis=1), w > 1e-9
+    x, y = (screen[:2] / np.where(ahead, w, 1)).take(corners, axis=1)
+    slack = np.where(ahead.take(corners).all(axis=0), 0, np.inf)  # behind the lens, a triangle has no bounds
+    first = points[:, 0].searchsorted(x.min(axis=0) - slack)
+    counts = points[:, 0].searchsorted(x.max(axis=0) + slack, "right") - first
+    bottom, top = y.min(axis=0) - slack, y.max(axis=0) + slack
+    ends = counts.cumsum()
+    cuts = ends.searchsorted(np.arange(_PAIRS_AT_ONCE, ends[-1], _PAIRS_AT_ONCE)).tolist() if len(ends) else []
+    for start, stop in zip([0, *cuts], [*cuts, len(ends)], strict=True):
+        if start < stop:
+            each = counts[start:stop]
+            offsets = (first[start:stop] - ends[start:stop] + each).repeat(each)
+            face, sample = (
+                np.arange(start, stop).repeat(each),
+                offsets + np.arange(ends[start] - each[0], ends[stop - 1]),
+            )
+            within = (points[sample, 1] >= bottom[face]) & (points[sample, 1] <= top[face])
+            yield faces[face[within]], sample[within]

@@ -26,3 +26,11 @@ def new_material(name: str) -> bpy.types.Material:
     if material.node_tree is None:
         material.use_nodes = True
     return material
+
+
+def strip_frames(strip: Any) -> tuple[float, int, int]:
+    """The frame at which a strip's file would begin, its first frame, and the one after its last. 5.2 renames them."""
+    if hasattr(strip, "left_handle"):
+        return strip.content_start - getattr(strip, "content_trim_start", 0), strip.left_handle, strip.right_handle
+    origin = strip.frame_start - getattr(strip, "animation_offset_start", 0)
+    return origin, strip.frame_final_start, strip.frame_final_end

@@ -52,6 +52,10 @@ class Measurement:
     detail: str = ""
     figures: Figures | None = None
 
+    @property
+    def digest(self) -> str | None:
+        return self.figures.digest if self.figures else None
+
     def to_json(self) -> dict[str, Any]:
         """The measurement as plain JSON values."""
         figures = self.figures and asdict(self.figures) | {"channels": list(self.figures.channels)}

@@ -51,14 +51,14 @@ def judge_sound(
     return findings
 
 
-def judge_listening(sound: Measurement, listening: Listening | None, how: str) -> Finding:
-    """Open until a person has heard exactly these samples. `how` tells them how to record that."""
-    finding = Finding("listened", "open", sound.name, fix=how, details={"evidence": "listened"})
+def judge_listening(name: str, digest: str | None, listening: Listening | None, how: str) -> Finding:
+    """Open until a person has heard the samples with this digest. `how` tells them how to record that."""
+    finding = Finding("listened", "open", name, fix=how, details={"evidence": "listened"})
     if listening is None:
-        return replace(finding, cause=f"Nobody has recorded listening to {sound.name}.")
+        return replace(finding, cause=f"Nobody has recorded listening to {name}.")
     finding = replace(finding, details={**finding.details, **asdict(listening)})
-    heard = f"{listening.by} listened to {sound.name} on {listening.when[:10]}"
-    if sound.figures is None or sound.figures.digest != listening.digest:
+    heard = f"{listening.by} listened to {name} on {listening.when[:10]}"
+    if digest != listening.digest:
         return replace(finding, cause=f"{heard}, but it has changed since.")
     return replace(finding, status="passed", cause=f"{heard}.", fix="")
 

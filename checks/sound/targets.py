@@ -1,8 +1,9 @@
 """Loudness targets: the broadcast and streaming presets, and a user's own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..errors import BadInput
+from ..limits import Limit, Limits
 
 
 @dataclass(frozen=True)
@@ -29,3 +30,29 @@ PRESETS = {
     "atsc-a85": Target(-24.0, 2.0, -2.0, "ATSC A/85"),
     "streaming": Target(-14.0, 1.0, -1.0, "streaming"),
 }
+
+# A scene's target is also kept as limits, so that a version records it and a looser one is pointed out.
+LOUDEST = Limit("loudness", "Loudest Mix", 0.0, "LUFS")
+QUIETEST = Limit("loudness_floor", "Quietest Mix", -70.0, "LUFS", ceiling=False)
+TRUE_PEAK = Limit("true_peak", "True Peak of the Mix", 20.0, "dBTP")
+LIMITS = (LOUDEST, QUIETEST, TRUE_PEAK)
+
+
+def as_limits(target: Target | None) -> dict[str, float]:
+    if target is None:
+        return {}
+    bounds = (target.lufs + target.tolerance_lu, target.lufs - target.tolerance_lu, target.true_peak_dbtp)
+    return {limit.id: bound for limit, bound in zip(LIMITS, bounds, strict=True)}
+
+
+def target_within(limits: Limits, chosen: Target | None, subject: str) -> Target | None:
+    """The chosen target, unless the user has set one of its limits to something else."""
+    expected = {limit.id: limit.default for limit in LIMITS} | as_limits(chosen)
+    loudest, quietest, peak = (limits.of(replace(limit, default=expected[limit.id]), subject) for limit in LIMITS)
+    if [loudest, quietest, peak] == list(expected.values()):
+        return chosen
+    if quietest > loudest:
+        raise BadInput(
+            f"The mix must be over {quietest:g} LUFS and under {loudest:g} LUFS; change one of these limits."
+        )
+    return Target((loudest + quietest) / 2, (loudest - quietest) / 2, peak, "the middle of its limits")

@@ -41,7 +41,7 @@ def measure_sound(path: Path, name: str | None = None) -> Steps[Measurement]:
 
 def judge_file(path: Path, sound: Measurement, target: Target | None) -> list[Finding]:
     how = "Listen to it, then run `stagecheck loudness` on it with `--listened-by YOUR_NAME`."
-    return [*judge_sound(sound, target), judge_listening(sound, _listening(path), how)]
+    return [*judge_sound(sound, target), judge_listening(sound.name, sound.digest, _listening(path), how)]
 
 
 def existing(path: Path) -> Path:

@@ -5,6 +5,8 @@ from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProper
 
 from ...checks.errors import BadInput
 from ...checks.limits import Limits, Waiver
+from ...checks.sound.targets import as_limits
+from .sound import target_of
 
 FORMAT = 1
 
@@ -67,7 +69,7 @@ def limits_of(scene: bpy.types.Scene) -> Limits:
         Waiver(row.check, row.subject, row.reason, _as_typed(row.up_to) if row.is_bounded else None)
         for row in scene.stagecheck.waivers
     )
-    return Limits(by_subject.pop("", {}), by_subject, waivers)
+    return Limits(as_limits(target_of(scene)) | by_subject.pop("", {}), by_subject, waivers)
 
 
 def set_limit(scene: bpy.types.Scene, limit: str, value: float, subject: str = "") -> None:

@@ -1,0 +1,1 @@
+"""What a scene plays: its strips and speakers, and their mix."""

@@ -1,0 +1,104 @@
+"""Measure each voice as it plays, and the mix as Blender renders it."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...checks.errors import Failure
+from ...checks.progress import Progress, Steps, portion
+from ...checks.sound.channels import layout_of
+from ...checks.sound.figures import Measurement
+from ...checks.sound.measuring import measure_blocks
+from ...checks.sound.peaks import Samples
+from ...checks.sound.shaping import with_gain
+from ...checks.sound.source import Source, Unreadable, open_source
+from ..decoding import HEADROOM, decode, written_blocks
+from ..temporary import changed
+from .voices import Voice, file_of
+
+MIX = "Scene mix"
+_LAYOUTS = {"MONO": layout_of(1), "STEREO_LFE": ("L", "R", "LFE")} | {
+    name: layout_of(count)
+    for name, count in (("STEREO", 2), ("SURROUND4", 4), ("SURROUND5", 5), ("SURROUND51", 6), ("SURROUND71", 8))
+}
+
+
+def hear(scene: bpy.types.Scene, voices: list[Voice], fps: float) -> Steps[dict[str, Any]]:
+    """The measurements of the sound track."""
+    rows = []
+    with tempfile.TemporaryDirectory(prefix="stagecheck-") as scratch:
+        sources: dict[Any, Source] = {}
+        for done, voice in enumerate(voices):
+            row = {"name": voice.name, "file": voice.sound.name_full, "silenced": voice.silenced}
+            if not voice.silenced:
+                measuring = _measure_voice(voice, sources, Path(scratch), fps)
+                sound = yield from portion(measuring, 0.5 * done / len(voices), 0.5 * (done + 1) / len(voices))
+                row |= {"first_frame": None if voice.start is None else voice.frames.start, "sound": sound.to_json()}
+            rows.append(row)
+        mix = yield from portion(_measure_mix(scene, Path(scratch) / "mix.wav", fps), 0.5, 1)
+    return {"voices": rows, "mix": mix.to_json()}
+
+
+def _measure_voice(voice: Voice, sources: dict[Any, Source], scratch: Path, fps: float) -> Steps[Measurement]:
+    try:
+        if voice.sound not in sources:
+            sources[voice.sound] = yield from open_source(file_of(voice.sound, scratch), scratch, decode)
+    except Unreadable as fault:
+        return Measurement(voice.name, fault.result, fault.detail)
+    source = sources[voice.sound]
+    if voice.start is None:
+        blocks = with_gain(source.blocks(), source.rate, [0], [max(voice.gains, default=1)])
+    else:
+        start, end = max(voice.start, 0), voice.start + len(voice.frames) / fps
+        seconds = np.arange(len(voice.gains)) / fps + voice.start - start
+        blocks = source.blocks(round(start * source.rate), round(end * source.rate))
+        blocks = with_gain(blocks, source.rate, seconds, voice.gains)
+    return (yield from measure_blocks(voice.name, source, blocks))
+
+
+def _measure_mix(scene: bpy.types.Scene, path: Path, fps: float) -> Steps[Measurement]:
+    yield Progress("Mixing the sound")
+    output = scene.render.ffmpeg
+    gain = _mix_down(scene, path)
+    if scene.render.image_settings.file_format == "FFMPEG" and output.audio_codec != "NONE":
+        gain *= output.audio_volume
+    layout = _LAYOUTS[output.audio_channels]
+    samples = round((scene.frame_end - scene.frame_start + 1) / fps * output.audio_mixrate)
+    blocks = (block * np.float32(gain) for block in _first(samples, written_blocks(path, len(layout))))
+    return (yield from measure_blocks(MIX, Source(path, output.audio_mixrate, layout, samples), blocks))
+
+
+def _mix_down(scene: bpy.types.Scene, path: Path) -> float:
+    """Render the mix, and return the gain that gives it its true level.
+
+    Blender clips a mixdown at full scale, but not a movie's sound. So the mix is made quietly, unless the scene's own
+    volume is animated and will not stay down.
+    """
+    output, quiet = scene.render.ffmpeg, scene.audio_volume / HEADROOM
+    with changed([scene], "audio_volume", quiet):
+        scene.frame_set(scene.frame_start)
+        gain = HEADROOM if scene.audio_volume == quiet else 1
+        bpy.ops.sound.mixdown(
+            filepath=str(path),
+            relative_path=False,
+            container="WAV",
+            codec="PCM",
+            format="F32",
+            channels=output.audio_channels,
+            mixrate=output.audio_mixrate,
+        )
+    if not path.exists():
+        raise Failure("Blender did not render the scene's sound.")
+    return gain
+
+
+def _first(samples: int, blocks: Iterable[Samples]) -> Iterator[Samples]:
+    """Blender pads a mixdown to a whole buffer."""
+    for block in blocks:
+        if samples > 0:
+            yield block[:samples]
+        samples -= len(block)

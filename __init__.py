@@ -42,6 +42,11 @@ _API = {
     "junit": ".production.junit",
     "report_page": ".production.report_page",
     "waive": ".scene.settings.gate",
+    "set_loudness_target": ".scene.settings.sound",
+    "measure_scene_sound": ".production.inspection",
+    "check_view": ".production.inspection",
+    "catalogue_cameras": ".production.cameras",
+    "declare_subject": ".scene.settings.view",
 }
 
 

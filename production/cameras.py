@@ -1,0 +1,86 @@
+"""The camera catalogue, as a report and as a page with a thumbnail for each camera."""
+
+import os
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from ..checks.errors import BadInput
+from ..checks.findings import Finding, Report
+from ..checks.limits import Limits
+from ..checks.progress import Steps
+from ..checks.view.choice import judge_entry
+from .commit import Scene, scratch
+from .files import write_atomically
+from .gate import DEFAULTS, Options
+from .inspection import inspect
+
+PAGE = "cameras.html"
+_SHARES_SHOWN = 8
+_STYLE = """
+body { font: 15px/1.4 system-ui, sans-serif; margin: 2em; color: #222; }
+main { display: flex; flex-wrap: wrap; gap: 2em; } section { width: 320px; overflow-wrap: anywhere; }
+h2 { font-size: 1.1em; margin: 0 0 .4em; } img { background: #333; } table { width: 100%; }
+td:last-child { text-align: right; white-space: nowrap; } meter { width: 90px; } .warning { color: #8a5a00; }
+"""
+
+
+def catalogue_cameras(
+    scene: Scene,
+    folder: os.PathLike[str] | str | None = None,
+    subjects: Sequence[str] = (),
+    frame: int | None = None,
+    options: Options = DEFAULTS,
+) -> Steps[Report]:
+    """Measure what fills each camera's view on one frame. With a `folder`, write thumbnails and a page into it."""
+    output = None if folder is None else _made(Path(folder))
+    with scratch() as work:
+        arguments = {"frame": frame, "thumbnails": output and work}
+        answer = yield from inspect(scene, "cameras", arguments, work, options, subjects)
+        if not answer["cameras"]:
+            raise BadInput("The scene has no camera.")
+        limits = Limits.from_json(answer["limits"])
+        judged = [(entry, list(judge_entry(entry, limits))) for entry in answer["cameras"]]
+        if output:
+            for entry in answer["cameras"]:
+                shutil.copyfile(work / entry["thumbnail"], output / entry["thumbnail"])
+            write_atomically(output / PAGE, _page(judged, answer["frame"]))
+    cameras = [
+        {
+            "camera": entry["camera"],
+            "shares": entry.get("shares", {}),
+            "thumbnail": output and output / entry["thumbnail"],
+        }
+        for entry in answer["cameras"]
+    ]
+    details = {"frame": answer["frame"], "cameras": cameras, "page": output and output / PAGE}
+    return Report(tuple(finding for _, findings in judged for finding in findings), details=details)
+
+
+def _made(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"The folder {folder} cannot be made: {error.strerror}.") from None
+    return folder
+
+
+def _page(judged: Iterable[tuple[Mapping[str, Any], list[Finding]]], frame: int) -> str:
+    return (
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Cameras</title><style>{_STYLE}</style>'
+        f"<h1>Cameras at frame {frame}</h1><main>{''.join(_section(*each) for each in judged)}</main></html>\n"
+    )
+
+
+def _section(entry: Mapping[str, Any], findings: list[Finding]) -> str:
+    name = escape(entry["camera"])
+    rows = "".join(
+        f'<tr><td>{escape(owner)}</td><td><meter max="100" value="{share:.1f}"></meter></td><td>{share:.1f}%</td></tr>'
+        for owner, share in list(entry.get("shares", {}).items())[:_SHARES_SHOWN]
+    )
+    notes = "".join(f'<p class="{each.status}">{escape(each.cause)}</p>' for each in findings if each.cause)
+    picture = f'<img src="{quote(entry["thumbnail"])}" alt="The view of {name}">'
+    return f"\n<section><h2>{name}</h2>{picture}<table>{rows}</table>{notes}</section>"

@@ -34,3 +34,11 @@ def strip_frames(strip: Any) -> tuple[float, int, int]:
         return strip.content_start - getattr(strip, "content_trim_start", 0), strip.left_handle, strip.right_handle
     origin = strip.frame_start - getattr(strip, "animation_offset_start", 0)
     return origin, strip.frame_final_start, strip.frame_final_end
+
+
+def set_output_format(scene: bpy.types.Scene, file_format: str) -> None:
+    """From 5.0 on, a format can be chosen only among those of its kind of media."""
+    settings = scene.render.image_settings
+    if hasattr(settings, "media_type"):
+        settings.media_type = "VIDEO" if file_format == "FFMPEG" else "IMAGE"
+    settings.file_format = file_format

@@ -20,6 +20,7 @@ class Progress:
     fraction: float = 0.0
     findings: tuple[Finding, ...] = ()  # those that became known with this step
     holds_scene: bool = False  # the open scene is in a temporary state: the user must not edit or save it now
+    is_final: bool = False  # it is too late to cancel
 
 
 Steps: TypeAlias = Generator[Progress, None, T]
@@ -46,6 +47,19 @@ def portion(steps: Steps[T], start: float, end: float, prefix: str = "") -> Step
             except StopIteration as done:
                 return done.value
             yield replace(progress, label=prefix + progress.label, fraction=start + progress.fraction * (end - start))
+
+
+def to_the_end(steps: Steps[T]) -> Steps[T]:
+    """Work that must not be left half done. Closing it finishes it."""
+    try:
+        while True:
+            try:
+                progress = next(steps)
+            except StopIteration as done:
+                return done.value
+            yield replace(progress, is_final=True)
+    finally:
+        finish(steps)
 
 
 def together(works: Sequence[Steps[T]], at_once: int) -> Steps[list[T]]:

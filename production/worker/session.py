@@ -1,6 +1,7 @@
 """The part of the gate that runs in the artist's own Blender, which here is the first of the workers."""
 
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -13,7 +14,7 @@ from ...cache_io.moving import save_as
 from ...cache_io.names import cache_folder
 from ...checks.errors import BadInput
 from ...checks.findings import Report
-from ...checks.progress import Progress, Steps, finish
+from ...checks.progress import Progress, Steps, to_the_end
 from ...scene.held_frame import commands_at, insert_held_frame, is_still
 from ...scene.joints import working_joints
 from ...scene.recorder import frame_restored
@@ -63,22 +64,28 @@ def bake_open_scene(options: Options) -> Steps[Report]:
         )
         if proof.report.refusals:
             return proof.report
-        scene = bpy.context.scene
-        baked = [each for each in simulations_of(scene) if each.subject in proof.exported]
-
-        def bring_frames() -> None:
-            cache_folder(new).mkdir()
-            for simulation in baked:
-                for frame, path in proof.exported[simulation.subject].items():
-                    shutil.move(path, cache_folder(new) / name_of(simulation).of(int(frame)))
-            swap_in(source.path)
-
-        if baked:
-            baking.adopt(scene, baked, bring_frames)
-        # Rigid bodies have no files to adopt. They are baked again here, in one step, so that no cancel can split it.
-        if world := [each for each in simulations_of(scene) if each.kind == "rigid body"]:
-            finish(baking.bake(scene, world))
+        yield from adopt_bakes(bpy.context.scene, source.path, new, proof.exported, world=True)
     return proof.report
+
+
+def adopt_bakes(
+    scene: bpy.types.Scene, working: Path, new: Path, exported: Mapping[str, Mapping[str, str]], *, world: bool
+) -> Steps[None]:
+    """Take over a worker's frames, through `new`, the working file's replacement. No cancel can split this."""
+    baked = [each for each in simulations_of(scene) if each.subject in exported]
+
+    def bring_frames() -> None:
+        cache_folder(new).mkdir()
+        for simulation in baked:
+            for frame, path in exported[simulation.subject].items():
+                shutil.move(path, cache_folder(new) / name_of(simulation).of(int(frame)))
+        swap_in(working)
+
+    if baked:
+        baking.adopt(scene, baked, bring_frames)
+    # Rigid bodies have no files to adopt, so with `world` they are baked again here.
+    if world and (bodies := [each for each in simulations_of(scene) if each.kind == "rigid body"]):
+        yield from to_the_end(baking.bake(scene, bodies))
 
 
 def hold_open_scene(scene: bpy.types.Scene) -> str:

@@ -1,12 +1,12 @@
 """Turn a correction in the world into values for the controls' own channels."""
 
+import math
 from collections import defaultdict
 from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Euler, Quaternion
-from scipy.spatial.transform import Rotation
+from mathutils import Euler, Quaternion, Vector
 
 from ...checks.footing.performance import ANKLE, Floats, Performance
 from ...solvers.footing.legs import bend_leg
@@ -41,7 +41,7 @@ class Poses:
             self._rotations[name].append(getattr(bone, _rotation_channel(bone))[:])
 
     def channels(self, source: Performance, correction: Correction) -> list[Channel]:
-        """What to combine with the source's channels so that the rig makes this correction."""
+        """What to add to the source's channels so that the rig makes this correction."""
         character = self._character
         moves = dict.fromkeys((character.body, *character.carried), correction.body)
         channels = []
@@ -67,30 +67,27 @@ class Poses:
             bone = self._turned[name]
             if index == ANKLE and not bone.bone.use_inherit_rotation:
                 continue
-            values = _combining(bone.rotation_mode, self._rotations[name], _own(turns[:, index], self._axes[name]))
-            channels.append(_channel(bone, _rotation_channel(bone), values))
+            authored, own = self._rotations[name], map(Quaternion, _own(turns[:, index], self._axes[name]))
+            turned = [_turned(bone.rotation_mode, *each) for each in zip(authored, own, strict=True)]
+            channels.append(_channel(bone, _rotation_channel(bone), np.subtract(turned, authored)))
         return channels
 
 
 def _own(turns: Floats, axes: list[Floats]) -> Floats:
-    """Rotation vectors, `(frames, 3)`, as quaternions about the bone's own axes, `(frames, 4)` with w first."""
+    """Rotation vectors, `(frames, 3)`, in the bone's own axes."""
     matrices = np.array(axes)
-    local = (np.linalg.pinv(matrices) @ turns[..., None])[..., 0] * np.cbrt(np.linalg.det(matrices))[:, None]
-    return np.roll(Rotation.from_rotvec(local).as_quat(), 1, axis=1)
+    return (np.linalg.pinv(matrices) @ turns[..., None])[..., 0] * np.cbrt(np.linalg.det(matrices))[:, None]
 
 
-def _combining(mode: str, authored: list[tuple[float, ...]], turns: Floats) -> Floats:
-    """The NLA multiplies quaternions, but adds the numbers of any other rotation."""
+def _turned(mode: str, authored: tuple[float, ...], turn: Any) -> tuple[float, ...]:
+    """The numbers of a rotation channel after a further turn about the bone's own axes."""
     if mode == "QUATERNION":
-        return turns
+        return (Quaternion(authored) @ turn)[:]
     if mode == "AXIS_ANGLE":
-        wanted = [(Quaternion(old[1:], old[0]) @ Quaternion(turn)) for old, turn in zip(authored, turns, strict=True)]
-        return np.array([(each.angle, *each.axis) for each in wanted]) - authored
-    eulers = [Euler(old, mode) for old in authored]
-    new = [
-        (old.to_quaternion() @ Quaternion(turn)).to_euler(mode, old) for old, turn in zip(eulers, turns, strict=True)
-    ]
-    return np.array([each[:] for each in new]) - authored
+        turned = Quaternion(authored[1:], authored[0]) @ turn
+        return (2 * math.atan2(Vector(turned[1:]).length, turned.w), *turned.axis)
+    euler = Euler(authored, mode)
+    return (euler.to_quaternion() @ turn).to_euler(mode, euler)[:]
 
 
 def _rotation_channel(bone: Any) -> str:

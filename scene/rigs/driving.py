@@ -71,7 +71,8 @@ class Trials:
 
     def _by_ik(self, limb: Limb, chosen: Sequence[Any], body: Control) -> Leg | None:
         hip, knee, *below = (self._bones[index] for index in (limb.hip, limb.knee, *limb.below))
-        for control in (*chosen, *self._ik_handles(limb, body)[:_MOST_TRIED]):
+        handles = self._ik_handles(limb, body)[:_MOST_TRIED]
+        for control in (*chosen, *handles):
             with nudged([control_of(control)], self._up):
                 heads, tails = self._follows(bone_ends(self._rig) - self._ends)
                 bent = (
@@ -84,6 +85,8 @@ class Trials:
             for shin, foot, index in zip((knee, *below), below, limb.below, strict=False):
                 if heads[index]:
                     return Leg(hip.name, shin.name, foot.name, control_of(control), ())
+        if handles and any(rule.type == "IK" for rule in live_constraints(knee)):  # its target is out of reach just now
+            return Leg(hip.name, knee.name, (below or [knee])[0].name, control_of(handles[0]), ())
         return None
 
     def _ik_handles(self, limb: Limb, body: Control) -> list[Any]:

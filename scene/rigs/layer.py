@@ -2,9 +2,11 @@
 
 From the top down, on each object that has a control:
 
-    Stagecheck Footing         the correction, combined with what is below
+    Stagecheck Footing         the correction, added to what is below
     <the active action>        pushed down, because the NLA plays an active action over every track
     Stagecheck Footing Rest    the values of corrected channels that have no keys, which the NLA would reset
+
+The strip adds and does not combine: combining rounds small turns of a quaternion away, and a planted foot would creep.
 """
 
 from collections.abc import Iterator, Sequence
@@ -40,7 +42,7 @@ def add_layer(rig: bpy.types.Object, channels: Sequence[Channel], cuts: Sequence
         for channel in own:
             for index, values in enumerate(channel.values.T):
                 _key(curves, channel, index, scene.frame_start, values.tolist(), cuts)
-        _place(owner.animation_data.nla_tracks[-1].strips[0], scene.frame_start, scene.frame_end, "COMBINE")
+        _place(owner.animation_data.nla_tracks[-1].strips[0], scene.frame_start, scene.frame_end, "ADD")
 
 
 def layer_tracks(rig: bpy.types.Object) -> list[Any]:

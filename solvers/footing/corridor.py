@@ -18,7 +18,7 @@ _MOST_FOLDED = 0.3
 _DEEPEST_CROUCH = 0.5
 _MOST_SWEEPS = 50
 _TOLERANCE = 1e-7
-_EASING = 0.05
+_EASING = 0.035  # the first easing uses up the margin that the plan leaves under the limit
 
 
 @dataclass(frozen=True)

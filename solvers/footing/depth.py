@@ -86,12 +86,10 @@ class _Table:
             axis=0,
         )
         limit = segment.most_hidden
-        self.trouble[block, column] += (
-            _COST_OF_BREAKING * hidden * (hidden > limit)
-            + _COST_OF_NEARLY_HIDING * max(hidden - _OCCLUSION_OF_LIMIT * limit, 0.0)
-            # Leaving the picture must not pass for a way of not being hidden.
-            + _COST_OF_LEAVING_PICTURE * outside * (segment.task.depths[column] != 0)
-        )
+        self.trouble[block, column] += _COST_OF_BREAKING * hidden * (hidden > limit)
+        if segment.task.depths[column]:  # a depth of our own choosing should leave a margin, and stay in the picture
+            self.costs[block, column] += _COST_OF_NEARLY_HIDING * max(hidden - _OCCLUSION_OF_LIMIT * limit, 0.0)
+            self.costs[block, column] += _COST_OF_LEAVING_PICTURE * outside
         self.known[block, column] = True
 
     def _measure_footing(self, column: int) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from pathlib import Path
 
 from ..cache_io.names import cache_folder, frames_in
 from ..checks.errors import BadInput
@@ -31,13 +32,19 @@ def bake(scene: File, output: File, options: Options = DEFAULTS) -> Steps[Report
 
 def rewrite(scene: File, output: File, task: Task, options: Options) -> Steps[Report]:
     """After a refusal, a failure or a cancel, `output` and its caches are as they were."""
-    source, target = as_source(scene), blend_path(output)
-    if target.suffix.lower() != ".blend" or target.is_dir():
-        raise BadInput(f"The output {target} must be a file whose name ends in .blend.")
-    make_folder(target.parent)
+    source, target = as_source(scene), output_path(output)
     with replacement(target) as candidate, scratch() as work:
         proof = yield from prove(source, candidate, work, options, task)
         if proof.report.refusals:
             return proof.report
         swap_in(target, replaced=frames_in(cache_folder(source.path)).keys())
     return replace(proof.report, details={**proof.report.details, "output": target})
+
+
+def output_path(output: File) -> Path:
+    """The file to write, once its folder is sure to take it."""
+    target = blend_path(output)
+    if target.suffix.lower() != ".blend" or target.is_dir():
+        raise BadInput(f"The output {target} must be a file whose name ends in .blend.")
+    make_folder(target.parent)
+    return target

@@ -24,6 +24,7 @@ _API = {
     "commit": ".production.api",
     "hold": ".production.api",
     "set_limit": ".scene.settings.gate",
+    "solve": ".production.solve.api",
     "validate": ".production.api",
     "verify": ".production.api",
     "finish": ".checks.progress",

@@ -14,11 +14,12 @@ from ...production.solve import table
 from ...production.solve.request import METHODS, Request, parse_cuts, parse_phases
 from ...scene.rigs.character import Choices
 from .. import terminal
+from ..gate_arguments import add_scene, add_workers, options_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("scene", type=Path, metavar="SCENE.blend")
-    parser.add_argument("-o", "--output", type=Path, metavar="OUT.blend")
+    add_scene(parser)
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT.blend", help="the file to write; it may be the input")
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("--move", type=float, nargs=3, metavar=("X", "Y", "Z"), help="the offset in the world")
     what.add_argument("--camera-right", type=float, metavar="M", help="the offset to the first frame's camera-right")
@@ -27,7 +28,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", choices=METHODS, default="coordinated", help="whose answer is applied")
     parser.add_argument("--compare", action="store_true", help="run and judge all three methods")
     parser.add_argument("--render", action="store_true", help="compare, and render the results side by side")
-    parser.add_argument("--scripts", action="store_true", help="run the scripts and drivers embedded in the file")
 
     def several(group: argparse._ActionsContainer, flag: str, metavar: str, words: str) -> None:
         group.add_argument(flag, action="append", default=[], metavar=metavar, help=f"{words}; may be repeated")
@@ -47,16 +47,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     several(action, "--swing", "FOOT:FRAMES", "a foot does not support here")
     several(action, "--cut", "FRAME", "the first frame after a cut")
     action.add_argument("--no-detect-cuts", action="store_true", help="use only the cuts that are given")
+    add_workers(parser)
 
 
 def run(arguments: argparse.Namespace) -> Steps[Report]:
     from ...production.solve.flow import read_character, solve
 
     if arguments.read:
-        return read_character(arguments.scene, _request(arguments))
+        return read_character(arguments.scene, _request(arguments), options_from(arguments))
     if not arguments.output:
         raise BadInput("Say where the result goes, with -o OUT.blend.")
-    return solve(arguments.scene, arguments.output, _request(arguments))
+    return solve(arguments.scene, arguments.output, _request(arguments), options_from(arguments))
 
 
 def describe(report: Report) -> str:
@@ -97,7 +98,6 @@ def _request(arguments: argparse.Namespace) -> Request:
         method=arguments.method,
         compare=arguments.compare,
         render=arguments.render,
-        scripts=arguments.scripts,
     )
 
 

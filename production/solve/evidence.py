@@ -1,16 +1,16 @@
 """The folder that each solve leaves behind, whatever its verdict. `docs/solver-evidence.md` lists its files."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ...checks.errors import BadInput
-from ...checks.findings import Finding, Status
+from ...checks.findings import Finding, Report, Status
 from ...scene.rigs.character import Channel
-from ..files import read_json, sha256, write_atomically, write_json
+from ..files import make_folder, read_json, sha256, write_atomically, write_json
 
 if TYPE_CHECKING:
     from ...solvers.footing.problem import Correction
@@ -26,18 +26,13 @@ class Evidence:
     def beside(cls, blend: Path) -> Self:
         """A new folder, such as `shot.solves/0003`."""
         parent = blend.with_suffix(".solves")
-        try:
-            parent.mkdir(exist_ok=True)
-            taken = [int(each.name) for each in parent.iterdir() if each.name.isdecimal()]
-            for number in count(max(taken, default=0) + 1):
-                try:
-                    (parent / f"{number:04}").mkdir()
-                except FileExistsError:  # another solve has just taken it
-                    continue
-                break
-        except OSError as error:
-            raise BadInput(f"{parent} cannot be written: {error.strerror}. Choose another folder.") from None
-        return cls(parent / f"{number:04}")
+        make_folder(parent)
+        number = max((int(each.name) for each in parent.iterdir() if each.name.isdecimal()), default=0)
+        while True:
+            number += 1
+            with suppress(FileExistsError):  # another solve has just taken it
+                (parent / f"{number:04}").mkdir()
+                return cls(parent / f"{number:04}")
 
     @property
     def logs(self) -> Path:
@@ -60,6 +55,13 @@ class Evidence:
         except (OSError, ValueError, KeyError, TypeError):
             raise BadInput(f"{self.folder} has no readable {name}.json. Give the folder of a finished solve.") from None
         return data
+
+    def conclude(self, report: Report, **more: object) -> Report:
+        """Keep the report, and return it as it was kept."""
+        details = {**report.details, "evidence": self.folder, "output": None, **more}
+        kept = Report(report.findings, details=details).to_json()
+        write_json(self.folder / "report.json", kept)
+        return Report.from_json(kept)
 
     def seal_protocol(self, protocol: Mapping[str, Any]) -> str:
         """Write down everything that the search will be held to, before it starts. Returns the hash."""

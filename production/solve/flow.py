@@ -1,15 +1,20 @@
 """A solve from end to end: search in one Blender, judge the saved result in another, and only then hand it over."""
 
 import shutil
-import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from ...checks.errors import BadInput, Failure
+from ...cache_io.names import cache_folder, frames_in
+from ...checks.errors import Failure
 from ...checks.findings import Finding, Report
-from ...checks.progress import Steps, portion
-from ...scene.blendfile import saved_with
+from ...checks.progress import Progress, Steps, portion
+from ..commit import scratch
 from ..files import sha256
+from ..gate import DEFAULTS, Options
+from ..rewrite import File, output_path
+from ..sources import Source, as_source
+from ..swap import replacement, swap_in
 from ..workers import run_job
 from .evidence import Evidence, review_finding
 from .request import Request
@@ -17,73 +22,59 @@ from .request import Request
 _JOBS = "production.worker.footing.jobs"
 
 
-def solve(blend: Path, output: Path, request: Request) -> Steps[Report]:
-    """Write `blend` with its character moved to `output`, unless that is refused. Evidence goes beside `output`."""
-    blend, output = blend.absolute(), output.absolute()
-    saved_with(blend)
-    if output.suffix.lower() != ".blend" or output.is_dir():
-        raise BadInput(f"{output} is not the name of a .blend file.")
-    output.parent.mkdir(parents=True, exist_ok=True)
-    return (yield from prove(blend, request, Evidence.beside(output), output))
+def solve(scene: File, output: File, request: Request, options: Options = DEFAULTS) -> Steps[Report]:
+    """Write the scene with its character moved to `output`, unless that is refused. Evidence goes beside `output`."""
+    source, target = as_source(scene), output_path(output)
+    with replacement(target) as candidate:
+        evidence = Evidence.beside(target)
+        report = yield from prove(source, candidate, evidence, request, options)
+        if report.refusals:
+            return evidence.conclude(report)
+        swap_in(target, replaced=frames_in(cache_folder(source.path)).keys())
+    return evidence.conclude(report, output=target, output_sha256=sha256(target))
 
 
-def prove(blend: Path, request: Request, evidence: Evidence, output: Path | None = None) -> Steps[Report]:
-    """Find the correction and prove it. The report names the proposal that passed, and its evidence."""
+def prove(source: Source, candidate: Path, evidence: Evidence, request: Request, options: Options) -> Steps[Report]:
+    """Save the moved scene as `candidate`, and judge it. Bad input and a cancel leave no evidence behind."""
     try:
-        with tempfile.TemporaryDirectory(prefix="stagecheck-") as staging:
-            candidate = (
-                output.with_name(f".{evidence.folder.name}.{output.name}") if output else Path(staging, blend.name)
-            )
-            try:
-                report = yield from _judged(blend, candidate, request, evidence)
-                if output and not report.refusals:
-                    candidate.replace(output)
-            finally:
-                candidate.unlink(missing_ok=True)
+        return (yield from _judged(source, candidate, evidence, request, options))
     except Failure:
         raise  # its logs are wanted
     except BaseException:
-        _discard(evidence)
+        shutil.rmtree(evidence.folder, ignore_errors=True)
+        with suppress(OSError):
+            evidence.folder.parent.rmdir()
         raise
-    written = output if output and not report.refusals else None
-    details = {**report.details, "output": written, "output_sha256": written and sha256(written)}
-    report = Report.from_json(Report(report.findings, details=details).to_json())
-    evidence.write("report", report.to_json())
-    return report
 
 
-def read_character(blend: Path, request: Request) -> Steps[Report]:
+def read_character(scene: Source | File, request: Request, options: Options = DEFAULTS) -> Steps[Report]:
     """What the solver finds in the rig and in its performance, without solving."""
-    saved_with(blend)
-    with tempfile.TemporaryDirectory(prefix="stagecheck-") as logs:
-        arguments = {"blend": blend.absolute(), "request": request.to_json()}
-        return Report.from_json((yield from run_job(f"{_JOBS}:read", arguments, Path(logs), name="read")))
+    source = as_source(scene)
+    with scratch() as work:
+        copy = work / source.path.name
+        handed = yield from source.hand_over(copy, work)
+        arguments = {"blend": handed.blend, "candidate": copy, "request": request.to_json(), "scripts": options.scripts}
+        answer = yield from run_job(f"{_JOBS}:read", arguments, work, name="read", allowance=options.allowance)
+    return Report.from_json(answer)
 
 
-def _judged(blend: Path, candidate: Path, request: Request, evidence: Evidence) -> Steps[Report]:
-    def job(name: str, start: float, end: float, **arguments: object) -> Steps[dict]:  # type: ignore[type-arg]
-        steps = run_job(f"{_JOBS}:{name}", {"folder": evidence.folder, **arguments}, evidence.logs, name=name)
+def _judged(source: Source, candidate: Path, evidence: Evidence, request: Request, options: Options) -> Steps[Report]:
+    def job(name: str, start: float, end: float, **arguments: object) -> Steps[dict[str, Any]]:
+        arguments |= {"candidate": candidate, "folder": evidence.folder, "scripts": options.scripts}
+        steps = run_job(f"{_JOBS}:{name}", arguments, evidence.logs, name=name, allowance=options.allowance)
         return portion(steps, start, end)
 
-    judged = 0.3 if request.render else 1.0
-    searched = yield from job("search", 0, 0.7 * judged, blend=blend, candidate=candidate, request=request.to_json())
-    report = Report.from_json(searched)
-    findings, details = list(report.findings), {**report.details, "evidence": evidence.folder}
-    sealed = {"digest": details.get("protocol_sha256")}
-    if not report.refusals:
-        reopened = yield from job(
-            "reopen", 0.7 * judged, judged, blend=candidate, proposal=details["proposal"], **sealed
-        )
-        findings += map(Finding.from_json, reopened["findings"])
-    if request.render and details.get("methods"):
-        details["render"] = yield from job("film", judged, 1, blend=blend, methods=details["methods"], **sealed)
-    if not Report(tuple(findings)).refusals:
-        findings.append(review_finding(details["character"]["rig"]))
-    return Report(tuple(findings), details=details)
-
-
-def _discard(evidence: Evidence) -> None:
-    """Bad input and a cancelled solve leave nothing behind."""
-    shutil.rmtree(evidence.folder, ignore_errors=True)
-    with suppress(OSError):
-        evidence.folder.parent.rmdir()
+    judged = 0.2 if request.render else 1.0
+    handed = yield from source.hand_over(candidate, evidence.logs)
+    live = Report.from_json((yield from job("search", 0, 0.7 * judged, blend=handed.blend, request=request.to_json())))
+    findings, details = live.findings, {"scene": source.path, **live.details}
+    digest = details.get("protocol_sha256")
+    yield Progress("Judged before saving", 0.7 * judged, live.refusals)
+    if not live.refusals:
+        reopened = yield from job("reopen", 0.7 * judged, judged, digest=digest, proposal=details["proposal"])
+        findings += tuple(map(Finding.from_json, reopened["findings"]))
+    if request.render and digest:
+        details["render"] = yield from job("film", judged, 1, digest=digest, methods=details["methods"])
+    if not Report(findings).refusals:
+        findings += (review_finding(details["character"]["rig"]),)
+    return Report(findings, details=details)

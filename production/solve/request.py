@@ -38,9 +38,10 @@ class Request:
     method: str = "coordinated"
     compare: bool = False
     render: bool = False
-    scripts: bool = False
 
     def __post_init__(self) -> None:
+        if len(self.move) != 3:
+            raise BadInput(f"A move has three numbers, X, Y and Z, not {len(self.move)}.")
         for length in (*self.move, self.camera_right, self.max_depth):
             if not math.isfinite(length) or abs(length) > FURTHEST:
                 raise BadInput(f"An offset of {length} m cannot be used: give a number up to {FURTHEST:.0f}.")
@@ -48,6 +49,9 @@ class Request:
             raise BadInput(f"The depth allowed is {self.max_depth} m: give 0 or more.")
         if self.method not in METHODS:
             raise BadInput(f"There is no method called {self.method}. Choose from {', '.join(METHODS)}.")
+        for foot, first, last, _ in self.phases:
+            if last < first:
+                raise BadInput(f"The frames {first}-{last} of {foot} run backwards. Put the earlier one first.")
         known = [limit.id for limit in LIMITS]
         for name, value in Limits(self.limits).scene.items():
             if name not in known:
@@ -77,10 +81,7 @@ def parse_frames(text: str) -> list[tuple[int, int]]:
     for word in filter(None, map(str.strip, re.split(r"[,;]", text))):
         if not (match := _FRAMES.fullmatch(word)):
             raise BadInput(f'"{word}" is not a frame or a range of frames. Write them like 3-10, 24.')
-        first, last = int(match[1]), int(match[2] or match[1])
-        if last < first:
-            raise BadInput(f"The frames {word} run backwards. Write the earlier one first.")
-        stretches.append((first, last))
+        stretches.append((int(match[1]), int(match[2] or match[1])))
     return stretches
 
 

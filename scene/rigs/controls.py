@@ -67,7 +67,7 @@ def targets_of(constraint: Any, role: str = "") -> list[Any]:
     """The pose bones or objects that a constraint aims at. `role` is "pole_" for an IK pole."""
     found = []
     for aim in getattr(constraint, "targets", [constraint]):
-        if target := getattr(aim, f"{role}target", None):
+        if (target := getattr(aim, f"{role}target", None)) and (aim == constraint or aim.weight > 0):
             bone = target.pose and target.pose.bones.get(getattr(aim, f"{role}subtarget", ""))
             found.append(bone or target)
     return found

@@ -34,7 +34,9 @@ class Trials:
     def body(self, name: str, limbs: Sequence[Limb], loose: Sequence[Any]) -> tuple[Control, tuple[Control, ...]]:
         """The named control, or else the root bone, or else the object; and what it leaves behind."""
         hip = self._bones[limbs[0].hip]
-        options = [named([*self._bones, self._rig], name, "bone")] if name else [_root(hip), self._rig]
+        options = (
+            [named([*self._bones, self._rig], name, "bone")] if name else [[hip, *_bones_above(hip)][-1], self._rig]
+        )
         for body in filter(is_movable, options):
             followers = self._followers([control_of(body)])
             if all(self._bones[limb.hip] in followers for limb in limbs):
@@ -134,14 +136,22 @@ class Trials:
         return np.linalg.norm(moves - self._up, axis=-1) < _FOLLOWS * self._up[2]
 
 
-def _root(bone: Any) -> Any:
-    return [bone, *bone.parent_recursive][-1]
+def _bones_above(bone: Any) -> list[Any]:
+    """Its ancestors, nearest first. Rigify parents through Armature constraints, so those count too."""
+    found = [bone]
+    while True:
+        rules = [rule for rule in live_constraints(found[-1]) if rule.type in ("ARMATURE", "CHILD_OF")]
+        options = [found[-1].parent, *(aim for rule in rules for aim in targets_of(rule))]
+        own = [each for each in options if isinstance(each, bpy.types.PoseBone) and each.id_data == bone.id_data]
+        if not own or own[0] in found:
+            return found[1:]
+        found.append(own[0])
 
 
 def _ancestors(body: Any) -> list[Any]:
     """All that would move the body a second time."""
     if isinstance(body, bpy.types.PoseBone):
-        return [*body.parent_recursive, body.id_data, *_ancestors(body.id_data)]
+        return [*_bones_above(body), body.id_data, *_ancestors(body.id_data)]
     return [body.parent, *_ancestors(body.parent)] if body.parent else []
 
 

@@ -50,6 +50,15 @@ def layer_tracks(rig: bpy.types.Object) -> list[Any]:
     return [track for _, track, note in _our_tracks(rig) if note["role"] == "layer"]
 
 
+def has_layer(rig: bpy.types.Object) -> bool:
+    """Like `is_muted`, it looks at the rig alone, so that a panel can ask on every redraw."""
+    return any(note["role"] == "layer" for _, note in _noted_tracks(rig))
+
+
+def is_muted(rig: bpy.types.Object) -> bool:
+    return any(track.mute for track, note in _noted_tracks(rig) if note["role"] == "layer")
+
+
 def remove_layer(rig: bpy.types.Object) -> None:
     """Take the correction away, and make the original action the active one again."""
     for owner, track, note in list(_our_tracks(rig)):
@@ -97,13 +106,18 @@ def _live_strips(owner: bpy.types.Object) -> list[Any]:
 
 def _our_tracks(rig: bpy.types.Object) -> Iterator[tuple[Any, Any, dict[str, Any]]]:
     for owner in bpy.context.scene.objects:
-        for track in owner.animation_data.nla_tracks if owner.animation_data else ():
-            note = track.strips[0].action.get(_KEY) if len(track.strips) == 1 and track.strips[0].action else None
+        for track, note in _noted_tracks(owner):
             # A duplicated rig has a copy of the layer, which still names the rig it was made for.
-            if note and (owner == rig or (note.get("rig") == rig and owner.type != "ARMATURE")):
+            if owner == rig or (note.get("rig") == rig and owner.type != "ARMATURE"):
                 if note["format"] > LAYER_FORMAT:
                     raise BadInput(f"The layer on {owner.name} has format {note['format']}; update Stagecheck.")
                 yield owner, track, note.to_dict()
+
+
+def _noted_tracks(owner: bpy.types.Object) -> Iterator[tuple[Any, Any]]:
+    for track in owner.animation_data.nla_tracks if owner.animation_data else ():
+        if len(track.strips) == 1 and track.strips[0].action and (note := track.strips[0].action.get(_KEY)):
+            yield track, note
 
 
 def _hold_unkeyed(rig: bpy.types.Object, owner: bpy.types.Object, channels: Sequence[Channel], frame: int) -> None:

@@ -24,7 +24,7 @@ _CORNERS = np.vstack([np.zeros(3), np.eye(3)])
 def record_performance(reading: Reading, label: str, on_frame: Callable[[], None] | None = None) -> Steps[Performance]:
     shot = reading.shot
     shot.go_to(0, again=True)
-    gauge = _Gauge(shot.scene, reading.character, reading.marks)
+    gauge = Gauge(shot.scene, reading.character, reading.marks)
     count = len(shot.frames)
     arrays: dict[str, Floats] = {}
     for row in shot.play():
@@ -89,7 +89,7 @@ def sole_of(foot: Floats) -> Floats:
     return foot[foot[:, 2] <= np.partition(foot[:, 2], last)[last] + _SAME_HEIGHT].mean(axis=0)
 
 
-class _Gauge:
+class Gauge:
     """Reads one frame."""
 
     def __init__(self, scene: bpy.types.Scene, character: Character, marks: Marks) -> None:

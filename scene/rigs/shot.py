@@ -1,7 +1,7 @@
 """The set around a character: its terrain, what can hide it, and the camera, on every frame that has been played."""
 
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,7 +9,9 @@ import bpy
 import numpy as np
 
 from ...checks.footing.performance import Floats, Ints, Mask
-from ..recorder import timeline_of
+from ..exposure import as_rendered
+from ..recorder import frame_restored, timeline_of
+from ..temporary import changed
 from .character import Character
 from .scenery import Scenery
 from .skin import Marks
@@ -103,7 +105,8 @@ class Shot:
         hidden[inside] = self._occluders.first_hits(row, starts[inside], ends[inside]) < 1
         return hidden.reshape(len(points), -1).mean(axis=1), 1 - inside.reshape(len(points), -1).mean(axis=1)
 
-    def _watch(self, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    def watch(self, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+        """A handler for frame changes: only there does Blender say what a frame has changed."""
         for update in depsgraph.updates:
             if isinstance(update.id, bpy.types.Object):
                 if update.is_updated_transform:
@@ -127,17 +130,14 @@ def opened_shot(scene: bpy.types.Scene, members: Collection[str], terrain: Colle
     collections = list(_rendered(bpy.context.view_layer.layer_collection))
     shapes = {bone.custom_shape for each in scene.objects if each.pose for bone in each.pose.bones}
     shown = {each for group in collections for each in group.objects if not each.hide_render} - shapes
-    needed = {each for each in scene.objects if each.name in terrain}
+    needed = {each for each in scene.objects if each.name in terrain or each.name in members}
     shot = Shot(scene, terrain, {each.name for each in shown if each.visible_camera} - set(members))
-    frame = scene.frame_current
-    with ExitStack() as stack:
-        stack.callback(scene.frame_set, frame)
-        for hidden in (each for each in (*collections, *shown, *needed) if each.hide_viewport):
-            hidden.hide_viewport = False
-            stack.callback(setattr, hidden, "hide_viewport", True)
-        bpy.app.handlers.frame_change_post.append(shot._watch)
-        stack.callback(bpy.app.handlers.frame_change_post.remove, shot._watch)
-        yield shot
+    with frame_restored(scene), as_rendered(scene), changed(needed, "hide_viewport", False):
+        bpy.app.handlers.frame_change_post.append(shot.watch)
+        try:
+            yield shot
+        finally:
+            bpy.app.handlers.frame_change_post.remove(shot.watch)
 
 
 def _rendered(layer: Any) -> Iterator[bpy.types.Collection]:

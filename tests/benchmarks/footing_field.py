@@ -1,6 +1,6 @@
 """Run all three methods on characters that the solver was not developed on, and print the table.
 
-    python tests/benchmarks/footing_field.py WORK [FILE...]
+    PYTHONPATH=tests python tests/benchmarks/footing_field.py WORK [FILE...]
 
 A generated Rigify human always takes part. Each FILE is a public character (.glb, .fbx or .bvh) that you have
 downloaded. Each walks 48 frames on level ground, and is moved 1 m to camera-right: onto a slope, steps or bumps, where
@@ -12,12 +12,9 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from mathutils import Matrix, Vector
-
-sys.path[:0] = [str(Path(__file__).parents[1]), str(Path(__file__).parents[3])]
-
 from footing.human import repeat, rigify_human
 from footing.walkers import box, camera, link, save, terrain
+from mathutils import Matrix, Vector
 
 from stagecheck.checks.progress import finish
 from stagecheck.production.solve import table

@@ -20,6 +20,7 @@ def rigify_human(frames=24, metarig="basic_human", voxel=None):
     bpy.ops.pose.rigify_generate()
     rig = scene.objects["rig"]
     bpy.ops.object.mode_set(mode="OBJECT")
+    addon_utils.disable("rigify", default_set=True)
     _skin(rig, voxel)
     _walk(rig)
     scene.frame_set(1)

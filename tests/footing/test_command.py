@@ -1,6 +1,8 @@
 """`stagecheck solve`, with its real workers."""
 
 import json
+from pathlib import Path
+from xml.etree import ElementTree
 
 import bpy
 import numpy as np
@@ -8,6 +10,7 @@ import pytest
 from footing.solving import vertices
 from footing.walkers import BUMPS, FLAT, box, camera, save, terrain, walker
 
+import stagecheck
 from stagecheck.production.files import sha256
 
 
@@ -45,6 +48,32 @@ def test_a_walk_is_moved_proved_and_reviewed(scene, cli, tmp_path):
     assert cli("review", evidence, "--reject", "--by", "Layout").exit_status == 1
     assert cli("review", evidence, "--accept", "--by", "Layout").findings(check="artistic_review", status="passed")
     assert [each["accepted"] for each in json.loads((evidence / "review.json").read_text())["reviews"]] == [False, True]
+
+
+def test_a_baked_cloth_survives_and_the_comparison_is_rendered(scene, tmp_path):
+    walker(2)
+    terrain(FLAT)
+    camera()
+    cloth = box("Flag", (-1, 2, 1), (-0.9, 2.1, 2)).modifiers.new("Cloth", "CLOTH").point_cache
+    source = save(tmp_path / "shot.blend")
+    cloth.frame_end, cloth.use_disk_cache = 2, True
+    bpy.ops.ptcache.bake_all()
+    flag = vertices("Flag")
+    save(source)
+
+    report = stagecheck.solve(source, tmp_path / "moved.blend", move=(1, 0, 0), terrain="ground", render=True)
+
+    render = Path(report.details["evidence"]) / "render"
+    hashes = json.loads((render / "frames.json").read_text())["sha256"]
+    assert len(hashes) == 8 and all(sha256(render / name) == digest for name, digest in hashes.items())
+    strip = bpy.data.images.load(str(render / "side-by-side" / "0002.png"))
+    assert tuple(strip.size) == (1920, 360)
+    panes = np.array(np.split(np.array(strip.pixels).reshape(360, 1920, 4)[30:330], 3, axis=1))
+    assert np.abs(panes[2] - panes[0]).mean() > 10 * np.abs(panes[2] - panes[1]).mean()
+    for plot in ("clearance", "speed"):
+        assert len(ElementTree.parse(render.parent / f"{plot}.svg").findall(".//{*}polyline")) >= 6
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "moved.blend"))
+    assert np.ptp(flag, axis=0).max() > 1e-3 and np.array_equal(vertices("Flag"), flag)
 
 
 def test_a_refusal_keeps_its_evidence_and_the_old_output(scene, cli, tmp_path):

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from footing.human import rigify_human
 from footing.solving import refused, row, solve, vertices
 from footing.walkers import BUMPS, FLAT, SLOPE, box, camera, link, terrain, walker
 from mathutils import Euler, Matrix
@@ -69,6 +70,29 @@ def test_ik_is_driven_where_there_is_one(scene, drive, control, chain):
 
     assert (found.body, found.head, found.meshes) == (Control("Walker", "root"), "head", ("Skin",))
     assert (found.legs[0].control, found.legs[0].chain) == (control, chain)
+
+
+def test_rigify_is_driven_by_its_own_controls_in_ik_and_in_fk(scene):
+    rig = rigify_human()
+    terrain(BUMPS)
+    camera()
+
+    report = solve()
+
+    found = character(report)
+    assert report.status == "passed"
+    assert (found.body.bone, found.carried, found.head) == ("root", (), "head")
+    assert [(leg.foot, leg.control.bone) for leg in found.legs] == [(f"DEF-foot.{s}", f"foot_ik.{s}") for s in "LR"]
+
+    for side in "LR":
+        rig.pose.bones[f"thigh_parent.{side}"]["IK_FK"] = 1.0
+    rig.update_tag()
+    scene.frame_end = 3
+
+    report = solve(choices={"body": "torso"})
+
+    assert report.status == "passed", report.refusals
+    assert character(report).legs[0].chain == ("thigh_fk.L", "shin_fk.L", "foot_fk.L")
 
 
 def test_legs_are_found_without_their_names(scene):

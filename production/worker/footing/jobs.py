@@ -11,6 +11,7 @@ import numpy as np
 import scipy
 
 from .... import __version__
+from ....cache_io.moving import open_at, save
 from ....checks.findings import Report
 from ....checks.footing import figures, limits
 from ....checks.footing.brief import Brief, Refused
@@ -18,7 +19,6 @@ from ....checks.footing.judge import findings_of, judge
 from ....checks.footing.performance import Performance
 from ....checks.footing.phases import runs
 from ....checks.progress import Steps, portion
-from ....scene.opening import open_blend
 from ....scene.rigs.character import Character
 from ....scene.rigs.layer import remove_layer
 from ....scene.rigs.members import find_rig
@@ -35,27 +35,26 @@ from ...solve.request import Request
 Json = dict[str, Any]
 
 
-def read(blend: str, request: Json) -> Steps[Json]:
+def read(blend: str, candidate: str, request: Json, scripts: bool) -> Steps[Json]:
     from ....scene.rigs.reading import read_rig
     from .search import Search
 
-    asked = Request.from_json(request)
+    asked, scene = Request.from_json(request), open_at(Path(blend), Path(candidate), scripts=scripts)
     try:
-        with read_rig(_unmoved(open_blend(Path(blend), scripts=asked.scripts), asked), asked.choices) as reading:
+        with read_rig(_unmoved(scene, asked), asked.choices) as reading:
             measured = yield from Search.measure_source(reading, asked)
     except Refused as refusal:
         return Report((refusal.finding,)).to_json()
     return Report(details=_description(reading, measured.task.brief)).to_json()
 
 
-def search(blend: str, request: Json, folder: str, candidate: str) -> Steps[Json]:
+def search(blend: str, candidate: str, request: Json, folder: str, scripts: bool) -> Steps[Json]:
     """Solve, and save the scene with its layer as `candidate` if the live playback passes."""
-    asked, digest = Request.from_json(request), sha256(Path(blend))
-    report = yield from search_scene(
-        open_blend(Path(blend), scripts=asked.scripts), asked, Evidence(Path(folder)), digest
-    )
+    digest = sha256(Path(blend))
+    scene = open_at(Path(blend), Path(candidate), scripts=scripts)
+    report = yield from search_scene(scene, Request.from_json(request), Evidence(Path(folder)), digest)
     if not report.refusals:
-        bpy.ops.wm.save_as_mainfile(filepath=candidate, copy=True)
+        save(Path(candidate))
     return report.to_json()
 
 
@@ -90,12 +89,12 @@ def search_scene(scene: bpy.types.Scene, request: Request, evidence: Evidence, s
     return Report(attempts[request.method].findings, details=details)
 
 
-def reopen(blend: str, folder: str, digest: str, proposal: str) -> Steps[Json]:
+def reopen(candidate: str, folder: str, digest: str, proposal: str, scripts: bool = False) -> Steps[Json]:
     """Play the saved result, judge it by the sealed protocol, and compare it with the playback before saving."""
     evidence = Evidence(Path(folder))
     protocol = evidence.protocol(digest)
     brief, character = Brief.from_json(protocol["brief"]), Character.from_json(protocol["character"])
-    scene = open_blend(Path(blend), scripts=protocol["request"]["scripts"])
+    scene = open_at(Path(candidate), Path(candidate), scripts=scripts)
     try:
         with opened_shot(scene, character.members, character.terrain) as shot:
             shot.headroom = protocol["headroom"]
@@ -108,12 +107,12 @@ def reopen(blend: str, folder: str, digest: str, proposal: str) -> Steps[Json]:
     return Report((*verdict.findings, *findings_of(replay, brief, result.frames, "reopened"))).to_json()
 
 
-def film(blend: str, folder: str, digest: str, methods: Json) -> Steps[Json]:
+def film(candidate: str, folder: str, digest: str, methods: Json, scripts: bool) -> Steps[Json]:
     from .film import render_comparison
 
     evidence = Evidence(Path(folder))
     protocol = evidence.protocol(digest)
-    scene = open_blend(Path(blend), scripts=protocol["request"]["scripts"])
+    scene = open_at(Path(candidate), Path(candidate), scripts=scripts)
     remove_layer(scene.objects[protocol["character"]["rig"]])
     layers = {method: evidence.layer(row["proposal"]) for method, row in methods.items() if "frames" in row}
     return (yield from render_comparison(scene, Brief.from_json(protocol["brief"]), layers, evidence))

@@ -1,0 +1,146 @@
+"""Time the solver against the reference search, and against plain playback of long shots.
+
+    PYTHONPATH=tests python tests/benchmarks/footing_speed.py [--subdivide LEVELS] [FRAMES...]
+
+The character is a generated Rigify human with a 10,000-vertex skin, moved 1 m onto bumps. Times are CPU seconds on one
+thread, workers included.
+"""
+
+import argparse
+import os
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import bpy
+import numpy as np
+from footing.human import rigify_human
+from footing.walkers import BUMPS, SPEED, box, camera, save, terrain
+from scipy.optimize import minimize
+
+from stagecheck.checks.footing.judge import judge
+from stagecheck.checks.progress import finish
+from stagecheck.production.files import read_json
+from stagecheck.production.gate import Options
+from stagecheck.production.processes import Allowance
+from stagecheck.production.solve.evidence import Evidence
+from stagecheck.production.solve.flow import solve
+from stagecheck.production.solve.request import Request
+from stagecheck.production.worker.footing.jobs import search_scene
+from stagecheck.production.worker.footing.search import Search
+from stagecheck.scene.rigs.controls import holder, location_space
+from stagecheck.scene.rigs.playback import Gauge
+from stagecheck.scene.rigs.reading import read_rig
+from stagecheck.solvers.footing.problem import Correction, Lesson, Segment
+
+REQUEST = Request(move=(1, 0, 0))
+DEPTHS, CROUCHES = np.linspace(-0.5, 0.5, 17), np.linspace(-0.08, 0.0, 5)
+
+
+@contextmanager
+def timed(seconds, name):
+    before = sum(os.times()[:4])
+    yield
+    seconds[name] = sum(os.times()[:4]) - before
+
+
+def build(frames, subdivide, path):
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    rigify_human(frames, "human", voxel=0.015)
+    if subdivide:
+        bpy.data.objects["Skin"].modifiers.new("Subdivision", "SUBSURF").levels = subdivide
+    terrain(BUMPS, xs=np.arange(-0.5, 2, 0.1), ys=np.arange(-SPEED * frames - 2, 2, 0.1))
+    box("Crate", (1.6, -1, 0), (2, -0.6, 0.5))
+    camera().driver_add("location", 1).driver.expression = f"-7 - {SPEED} * frame"
+    return save(path)
+
+
+def try_poses(search, gauge, row):
+    """Put 85 poses through the rig. Returns each one's depth, fault, body height and feet's heights."""
+    task, character = search.task, search.reading.character
+    segment = Segment(task, slice(row, row + 1), Lesson.none(task))
+    search.reading.shot.go_to(row, again=True)
+    controls = [holder(control) for control in (character.body, *(leg.control for leg in character.legs))]
+    rests = [(np.array(each.location), np.linalg.inv(location_space(each))) for each in controls]
+    support, poses = task.brief.support[row], []
+    for depth in DEPTHS:
+        shift = segment.shift_at(np.array(depth))
+        lifts = segment.lift(np.zeros(len(support), int), np.arange(len(support)), shift)
+        for height in lifts[support].mean() + CROUCHES:
+            feet = np.where(support, lifts, height)
+            moves = [(*shift, height), *((0, 0, foot - height) for foot in feet)]
+            for control, (rest, space), move in zip(controls, rests, moves, strict=True):
+                control.location = rest + space @ move
+            bpy.context.view_layer.update()
+            seen = gauge.read()
+            clearance = seen["soles"][:, 2] - task.ground(np.full(len(support), row), seen["soles"])
+            hidden = task.sight(row, seen["samples"])[0] - task.source.hidden[row]
+            fault = np.abs(clearance - task.source.clearance[row])[support].max() + max(hidden.max() - 0.05, 0)
+            poses.append((depth, fault + 0.01 * (abs(depth) + lifts[support].mean() - height), height, *feet))
+    for control, (rest, _) in zip(controls, rests, strict=True):
+        control.location = rest
+    return poses
+
+
+def reference(scene):
+    """85 poses a frame through the rig, SLSQP on the best depth's poses, and one playback to judge the answer."""
+    with read_rig(scene, REQUEST.choices) as reading:
+        search = finish(Search.measure_source(reading, REQUEST))
+        brief, gauge = search.task.brief, Gauge(scene, reading.character, reading.marks)
+        poses = np.array([try_poses(search, gauge, row) for row in range(len(brief.support))])
+        poses = poses.reshape(len(poses), len(DEPTHS), len(CROUCHES), -1)
+        column = poses[..., 1].min(axis=2).sum(axis=0).argmin()
+        best = poses[np.arange(len(poses)), column, poses[:, column, :, 1].argmin(axis=1), 2:]
+        slack = np.column_stack([np.full(len(best), 0.1), np.where(brief.support, 0.015, 0.1)])
+
+        def changes(heights):
+            return np.diff(heights.reshape(best.shape), axis=0).ravel() * brief.fps
+
+        heights = minimize(
+            lambda x: np.sum(changes(x) ** 2) + 100 * np.sum((x - best.ravel()) ** 2),
+            best.ravel(),
+            method="SLSQP",
+            bounds=list(zip((best - slack).ravel(), (best + slack).ravel(), strict=True)),
+            constraints={"type": "ineq", "fun": lambda x: 0.48**2 - changes(x) ** 2},
+        ).x.reshape(best.shape)
+        tracks = np.dstack([np.tile(brief.move[:2] + DEPTHS[column] * brief.depth_axis, (*best.shape, 1)), heights])
+        result = finish(search.replay(Correction(tracks[:, 0], tracks[:, 1:])))
+        return judge(brief, search.task.source, result, "live").row
+
+
+def measure(frames, subdivide, folder):
+    blend, seconds = build(frames, subdivide, folder / "shot.blend"), {}
+    scene = bpy.context.scene
+    with timed(seconds, "playback"):
+        for frame in range(1, frames + 1):
+            scene.frame_set(frame)
+    with timed(seconds, "whole"):
+        report = finish(solve(blend, folder / "moved.blend", REQUEST, Options(allowance=Allowance(threads=1))))
+    receipt = read_json(Path(report.details["evidence"], "logs", "search.receipt.json"))
+    search, playback = report.details["search_cpu_seconds"], seconds["playback"]
+    print(
+        f"{frames} frames, {report.status}: playback {playback:.2f} s; "
+        f"search and live judging {search:.2f} s ({search / playback:.1f}x); "
+        f"whole solve {seconds['whole']:.2f} s ({seconds['whole'] / playback:.1f}x); "
+        f"peak {receipt['peak_memory_mb']:.0f} MB"
+    )
+    if frames <= 24:
+        with timed(seconds, "reference"):
+            row = reference(scene)
+        with timed(seconds, "ours"):
+            finish(search_scene(scene, REQUEST, Evidence(folder), "benchmark"))
+        print(
+            f"{frames} frames, in one process: reference {seconds['reference']:.1f} s ({row['frames_passed']} passed); "
+            f"ours {seconds['ours']:.2f} s ({seconds['reference'] / seconds['ours']:.1f}x faster); "
+            f"our whole solve is {seconds['reference'] / seconds['whole']:.1f}x faster"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("frames", type=int, nargs="*", default=[24, 240, 2400])
+    parser.add_argument("--subdivide", type=int, default=1, metavar="LEVELS")
+    arguments = parser.parse_args()
+    for count in arguments.frames:
+        with tempfile.TemporaryDirectory() as temporary:
+            measure(count, arguments.subdivide, Path(temporary))

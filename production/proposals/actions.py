@@ -1,0 +1,60 @@
+"""Proposals for any scene: the actions in an owner's own `.blend`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...checks.errors import Failure
+from ...checks.findings import Report
+from ...checks.progress import Steps
+from ..commit import commit, scratch
+from ..gate import Options
+from ..sources import Handed
+from ..store import Store
+from ..workers import run_job
+from .inbox import Proposal
+from .medium import Contents, Edit
+
+_JOBS = "production.worker.actions"
+
+
+@dataclass(frozen=True)
+class Actions:
+    scene: Path
+    options: Options
+    suffix: str = ".blend"
+
+    def version(self, name: str) -> Steps[Contents]:
+        return self._read(Store.beside(self.scene).blend(name))
+
+    def proposed(self, proposal: Proposal, copy: Path) -> Steps[Contents]:
+        return self._read(copy)
+
+    def commit(self, head: str, edits: Sequence[Edit], message: str) -> Steps[Report]:
+        takes = [{**edit.contents.source, "subjects": sorted(edit.subjects)} for edit in edits]
+        return commit(_Merged(self.scene, head, takes, self.options), message, self.options)
+
+    def _read(self, blend: Path) -> Steps[Contents]:
+        with scratch() as logs:
+            job = run_job(f"{_JOBS}:read", {"blend": blend}, logs, name="read", allowance=self.options.allowance)
+            found = yield from job
+        return Contents(found["parts"], found["fixed"], {"blend": blend, "users": found["users"]})
+
+
+@dataclass(frozen=True)
+class _Merged:
+    """A source for the gate: an accepted version, with other files' actions put in."""
+
+    path: Path
+    head: str
+    takes: list[dict[str, Any]]
+    options: Options
+
+    def hand_over(self, candidate: Path, work: Path) -> Steps[Handed]:
+        store, merged = Store.beside(self.path), work / "merged" / self.path.name
+        if store.head() != self.head:
+            raise Failure(f"{self.head} is no longer the accepted version.")
+        arguments = {"accepted": store.blend(self.head), "takes": self.takes, "merged": merged}
+        yield from run_job(f"{_JOBS}:merge", arguments, work / "logs", name="merge", allowance=self.options.allowance)
+        return Handed(merged)

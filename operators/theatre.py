@@ -1,0 +1,131 @@
+"""Load, check and build a cue book."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import bpy
+from bpy.props import StringProperty
+
+from ..checks.errors import BadInput
+from ..checks.findings import Report
+from ..checks.progress import Progress, Steps
+from .last_report import keep
+from .running import StepsOperator
+
+if TYPE_CHECKING:
+    from ..theatre.book.model import Book
+
+
+@dataclass
+class Reading:
+    """What the panel shows of the book, as it was last read."""
+
+    summary: list[str] = field(default_factory=list)
+    mistakes: list[str] = field(default_factory=list)
+    built: str = ""
+
+
+reading = Reading()
+
+
+def _read(scene: bpy.types.Scene) -> "Book":
+    from ..theatre.book.reading import read_book
+
+    reading.summary, reading.mistakes = [], []
+    if not scene.stagecheck_theatre.book:
+        raise BadInput("Load a cue book first.")
+    path = Path(bpy.path.abspath(scene.stagecheck_theatre.book))
+    try:
+        book = read_book(path)
+    except BadInput as error:
+        reading.mistakes = str(error).replace(f"{path}:", "Line ").splitlines()
+        raise
+    reading.summary = [book.title, f"{book.duration:g} s, {len(book.cues)} cues", ", ".join(book.cast)]
+    return book
+
+
+class _BookOperator(StepsOperator):
+    def steps(self, context: bpy.types.Context) -> Steps[Report]:
+        from ..theatre.plan import check_book
+
+        report = check_book(_read(context.scene))
+        return _done(report)
+
+    def conclude(self, context: bpy.types.Context, report: Report) -> None:
+        keep(report)
+
+
+def _done(report: Report) -> Steps[Report]:
+    yield Progress("Checking the book", 1, report.findings)
+    return report
+
+
+class STAGECHECK_OT_load_book(_BookOperator):
+    """Choose a cue book, and check it"""
+
+    bl_idname = "stagecheck.load_book"
+    bl_label = "Load Cue Book"
+    bl_options = {"UNDO"}
+
+    filepath: StringProperty(name="Cue Book", description="The play's TOML file", subtype="FILE_PATH")
+    filter_glob: StringProperty(default="*.toml", options={"HIDDEN"})
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        """Closing the file browser cancels nothing else."""
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        context.scene.stagecheck_theatre.book, reading.built = self.filepath, ""
+        return super().execute(context)
+
+
+class STAGECHECK_OT_check_book(_BookOperator):
+    """Read the cue book again, and refuse what would not play. Nothing is built"""
+
+    bl_idname = "stagecheck.check_book"
+    bl_label = "Check"
+
+
+class STAGECHECK_OT_play(_BookOperator):
+    """Check the book, build its play in a file of its own, and commit that. The open file does not change"""
+
+    bl_idname = "stagecheck.play"
+    bl_label = "Build Play"
+
+    def steps(self, context: bpy.types.Context) -> Steps[Report]:
+        from ..theatre.film.steps import Filming
+        from ..theatre.play import Staging, play
+
+        book, settings = _read(context.scene), context.scene.stagecheck_theatre
+        folder = Path(bpy.path.abspath(settings.folder)) if settings.folder else book.path.with_suffix("")
+        staging = Staging(commands=context.window_manager.stagecheck_commands)
+        return play(book, folder, staging, Filming() if settings.film else None)
+
+    def conclude(self, context: bpy.types.Context, report: Report) -> None:
+        super().conclude(context, report)
+        reading.built = str(report.details.get("scene", ""))
+
+
+class STAGECHECK_OT_mark_cues(bpy.types.Operator):
+    """Show the book's acts and cues as markers on this scene's timeline"""
+
+    bl_idname = "stagecheck.mark_cues"
+    bl_label = "Cues to Markers"
+    bl_options = {"UNDO"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        from ..theatre.markers import mark_cues
+
+        try:
+            self.report({"INFO"}, f"{mark_cues(context.scene, _read(context.scene))} markers")
+        except BadInput as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+CLASSES = (STAGECHECK_OT_load_book, STAGECHECK_OT_check_book, STAGECHECK_OT_play, STAGECHECK_OT_mark_cues)

@@ -1,0 +1,1 @@
+"""The cue book: its schema, and reading it."""

@@ -1,0 +1,212 @@
+"""A cue book that has been read. Its fields are the schema's keys; times are seconds from the start of the play."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from .. import layout
+from ..puppets.profile import Profile
+
+Place = Sequence[float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cue:
+    at: float
+    duration: float = 0.0
+    line: int
+    act_start: float
+
+    @property
+    def do(self) -> str:
+        return type(self).__name__.lower()
+
+    @property
+    def end(self) -> float:
+        return self.at + self.duration
+
+    @property
+    def owner(self) -> str:
+        return "stage"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Movement(Cue):
+    who: str
+
+    @property
+    def owner(self) -> str:
+        return self.who
+
+
+@dataclass(frozen=True, kw_only=True)
+class Walk(Movement):
+    to: Place
+    via: Sequence[Place]
+    bob: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Turn(Movement):
+    to: str | float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Incline(Movement):
+    to: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gesture(Movement):
+    hand: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arm(Gesture):
+    to: str | Place
+    via: Sequence[Place]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Touch(Gesture):
+    target: str | Place
+    approach: float
+
+    @property
+    def end(self) -> float:
+        return self.at + self.approach + self.duration
+
+
+@dataclass(frozen=True, kw_only=True)
+class Release(Gesture):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line(Cue):
+    text: str
+    screen: str
+    who: str | None = None
+
+    @property
+    def owner(self) -> str:
+        return self.who or "stage"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cart(Cue):
+    what: str
+    to: Place
+    via: Sequence[Place]
+
+    @property
+    def owner(self) -> str:
+        return "scenery"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curtain(Cue):
+    to: str | float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Light(Cue):
+    lamp: str
+    level: float | None = None
+    colour: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Camera(Cue):
+    camera: str
+    distance: float
+    aim: str | None = None
+
+    @property
+    def owner(self) -> str:
+        return "camera"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Music(Cue):
+    seed: int
+    tune: str | None = None
+    file: Path | None = None
+    command: Sequence[str] | None = None
+
+    @property
+    def owner(self) -> str:
+        return "sound"
+
+
+CUES: dict[str, type[Cue]] = {
+    kind.__name__.lower(): kind
+    for kind in (Walk, Turn, Incline, Arm, Touch, Release, Line, Cart, Curtain, Light, Camera, Music)
+}
+C = TypeVar("C", bound=Cue)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Actor:
+    name: str
+    line: int
+    at: Place
+    facing: str | float
+    profile: Profile
+    screen: str
+    costume: str
+    colour: str | None = None
+    skin: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Piece:
+    """Scenery. `points` are [across, up] shares of the painting."""
+
+    name: str
+    line: int
+    at: Place
+    painting: str | Path
+    width: float
+    height: float
+    points: Mapping[str, Place]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stage:
+    backdrop: str | Path | None
+    cameras: Sequence[str]
+    lamps: Sequence[str]
+    file: Path | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Film:
+    size: Sequence[int]
+    samples: int
+    denoise: bool
+    step: int
+    loudness: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Book:
+    path: Path
+    text: str
+    title: str
+    duration: float
+    acts: Sequence[tuple[str, float]]  # name and start
+    stage: Stage
+    film: Film
+    cast: Mapping[str, Actor]
+    scenery: Mapping[str, Piece]
+    cues: Sequence[Cue]
+
+    @property
+    def last_frame(self) -> int:
+        return round(self.duration * layout.FPS)
+
+    def each(self, kind: type[C]) -> list[C]:
+        """The cues of one kind, in order of time."""
+        return sorted((cue for cue in self.cues if isinstance(cue, kind)), key=lambda cue: cue.at)

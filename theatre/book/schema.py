@@ -1,0 +1,201 @@
+"""The cue book's JSON Schema. `python -m stagecheck.theatre.book.schema` prints the published copy."""
+
+import json
+
+from ...production.documents.document import Schema
+from ...production.documents.vocabulary import (
+    colour,
+    either,
+    exactly,
+    flag,
+    named,
+    number,
+    several,
+    table,
+    text,
+    whole,
+    word,
+)
+from .. import layout
+from ..art.figures import COSTUMES
+
+BOOK_FORMAT = 1
+
+_METRES = number("Metres.", -100, 100)
+_PLACE = exactly("A place on the floor, [x, y] in metres.", 2, _METRES)
+_FINGERTIP = exactly("The fingertip from the shoulder, [forward, up] in metres.", 2, _METRES)
+_FACING = (word("A side.", ("right", "left")), number("Degrees: 0 faces right, -90 the audience.", -3600, 3600))
+_WHO = text("A name from the cast.")
+_HAND = word("Which hand.", layout.HANDS, default="right")
+_DURATION = number("How long it takes, in seconds.", 0.05, layout.LONGEST_PLAY)
+_VIA = several("Places to pass on the way.", _PLACE, 50, default=[])
+
+
+def _cue(do: str, about: str, required: dict[str, Schema], optional: dict[str, Schema] | None = None) -> Schema:
+    start = number("When it starts, in seconds from the start of its act.", 0, layout.LONGEST_PLAY)
+    return table(about, {"at": start, "do": word("What happens.", [do]), **required}, optional)
+
+
+_CUES = [
+    _cue(
+        "walk",
+        "Carry a puppet to a place, round whatever is in the way.",
+        {"who": _WHO, "to": _PLACE, "duration": _DURATION},
+        {"via": _VIA, "bob": number("How high each step lifts it, in metres.", 0, 0.5, default=0.015)},
+    ),
+    _cue("turn", "Turn a puppet.", {"who": _WHO, "to": either("Where it faces.", *_FACING), "duration": _DURATION}),
+    _cue(
+        "incline",
+        "Bow or lean back, from the waist.",
+        {"who": _WHO, "to": number("Degrees forward of upright.", -90, 90), "duration": _DURATION},
+    ),
+    _cue(
+        "arm",
+        "Move an arm.",
+        {
+            "who": _WHO,
+            "to": either("Where the fingertip goes.", _FINGERTIP, word("As painted.", ["rest"])),
+            "duration": _DURATION,
+        },
+        {"hand": _HAND, "via": several("Fingertip places to pass on the way.", _FINGERTIP, 50, default=[])},
+    ),
+    _cue(
+        "touch",
+        "Put a fingertip on a target, and hold it there until a release.",
+        {
+            "who": _WHO,
+            "target": either("What to touch.", text('Such as "tree.apple".'), exactly("[x, y, z].", 3, _METRES)),
+            "duration": _DURATION,
+        },
+        {"hand": _HAND, "approach": number("Seconds of walking up to it first.", 0, layout.LONGEST_PLAY, default=0)},
+    ),
+    _cue("release", "End a touch, and lower the arm.", {"who": _WHO, "duration": _DURATION}, {"hand": _HAND}),
+    _cue(
+        "line",
+        "Project a line on a dialogue screen.",
+        {"text": text("The words.", maxLength=120), "duration": _DURATION},
+        {"who": _WHO, "screen": word("Another screen than the speaker's own.", layout.SCREENS)},
+    ),
+    _cue(
+        "cart",
+        "Roll a piece of scenery to a place.",
+        {"what": text("A name from the scenery."), "to": _PLACE, "duration": _DURATION},
+        {"via": _VIA},
+    ),
+    _cue(
+        "curtain",
+        "Draw the curtains. Every play starts with them closed.",
+        {
+            "to": either("How far.", word("All the way.", ("open", "closed")), number("The share open.", 0, 1)),
+            "duration": _DURATION,
+        },
+    ),
+    _cue(
+        "light",
+        "Change a lamp.",
+        {"lamp": text("key, wash, sky, or a lamp of the prepared stage.")},
+        {
+            "level": number("1 is its usual strength.", 0, 10),
+            "colour": colour("Its colour."),
+            "duration": number("The length of the fade, in seconds.", 0, layout.LONGEST_PLAY, default=0),
+        },
+    ),
+    _cue(
+        "camera",
+        "Cut to a camera.",
+        {"camera": text("house, close, catwalk, handheld, or a camera of the prepared stage.")},
+        {
+            "aim": text("The puppet or scenery that the hand-held camera follows."),
+            "distance": number("The hand-held camera's distance from its aim, in metres.", 1, 10, default=3),
+        },
+    ),
+    _cue(
+        "music",
+        "Play music: give one of tune, file and command.",
+        {"duration": _DURATION},
+        {
+            "tune": word("A tune for the built-in music box to compose.", layout.TUNES),
+            "file": text("A sound file."),
+            "command": several("A generator and its arguments.", text("An argument."), 100, minItems=1),
+            "seed": whole("Another number gives another tune.", 0, 2**31, default=1),
+        },
+    ),
+]
+
+_ACTOR = table(
+    "A puppet.",
+    {"at": _PLACE},
+    {
+        "facing": either("Where it faces at first.", *_FACING, default="right"),
+        "puppet": text("The profile of a puppet of your own."),
+        "costume": word("The stock puppet's costume.", COSTUMES, default="girl"),
+        "colour": colour("The stock costume's colour."),
+        "skin": colour("The stock puppet's skin."),
+        "screen": word("The screen for its lines. The cast takes them in turn otherwise.", layout.SCREENS),
+    },
+)
+
+_PIECE = table(
+    "A painting on a cart.",
+    {"painting": text("A stock painting, or a PNG file with alpha."), "at": _PLACE},
+    {
+        "height": number("The painting's height in metres.", 0.05, 5),
+        "points": named("Points to touch.", exactly("[across, up], each 0 to 1.", 2, number("A share.", 0, 1))),
+    },
+)
+
+_ACT = table(
+    "An act. Each starts where the one before it ends.",
+    {"duration": number("Its length in seconds.", 0.25, layout.LONGEST_PLAY)},
+    {
+        "name": text("Its name."),
+        "cues": several(
+            "Its cues.", {"title": "cue", "type": "object", "required": ["do"], "oneOf": _CUES}, 5000, default=[]
+        ),
+    },
+)
+
+_STAGE = table(
+    "The stage.",
+    {},
+    {
+        "backdrop": text("day, dusk, night, or a PNG file. A prepared stage keeps its own otherwise."),
+        "file": text("A prepared stage: a .blend file."),
+        "cameras": several("The prepared stage's own cameras.", text("An object's name."), 100, default=[]),
+        "lamps": several("The prepared stage's own lamps.", text("An object's name."), 100, default=[]),
+    },
+)
+
+_FILM = table(
+    "The recording.",
+    {},
+    {
+        "size": exactly("[width, height] in pixels.", 2, whole("Pixels.", 16, 8192, multipleOf=2), default=[960, 540]),
+        "samples": whole("Cycles samples a pixel.", 1, 4096, default=8),
+        "denoise": flag("Run Cycles' denoiser.", default=False),
+        "step": whole("Stage frames a picture: 2 films on twos.", 1, layout.FPS, default=1),
+        "loudness": number("The mix's integrated loudness, in LUFS.", -40, -10, default=-18),
+    },
+)
+
+BOOK: Schema = {
+    "$schema": "https://json-schema.org/draft/2020-12/schema",
+    "title": "Stagecheck cue book",
+    **table(
+        "A play for the puppet theatre.",
+        {
+            "format": whole(f"Write format = {BOOK_FORMAT} at the top.", 1, BOOK_FORMAT),
+            "act": several("A play needs at least one [[act]].", _ACT, 200, minItems=1),
+        },
+        {
+            "title": text("The play's title."),
+            "stage": _STAGE,
+            "film": _FILM,
+            "cast": named("The puppets, by name.", _ACTOR),
+            "scenery": named("The scenery, by name.", _PIECE),
+        },
+    ),
+}
+
+if __name__ == "__main__":
+    print(json.dumps(BOOK, indent=1))

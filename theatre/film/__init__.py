@@ -1,0 +1,1 @@
+"""Record the accepted version of a scene as a film, and verify the film itself."""

@@ -1,0 +1,33 @@
+"""The stock theatre's measurements and names, which the cue book, the planner and the builder share.
+
+x runs to the audience's right, y upstage and z up, in metres from the middle of the acting area.
+"""
+
+FPS = 24
+# Frame 1 is time 0. On frame 0 the controls are held, while the joints form.
+HELD_FRAME = 0
+LONGEST_PLAY = 3600
+
+FLOOR = (-4.5, -0.7, 4.5, 1.2)  # left, front, right, back
+# In front of the stage and below it, where the hand-held camera's operator stands.
+PIT = (-3.0, -5.5, 3.0, -1.2)
+PIT_Z = -0.75
+OPENING_HALF_WIDTH = 2.2
+OPENING_HEIGHT = 1.9
+ARCH_Y = -1.1
+CURTAIN_Y = -0.92
+BACKDROP_Y = 1.45
+DECK_DEPTH = 0.2
+DECK_HEIGHT = 0.11
+# A painting stands this far behind its deck's front edge.
+PAINTING_SETBACK = 0.03
+
+LAMPS = ("key", "wash", "sky")
+CAMERAS = ("house", "close", "catwalk", "handheld")
+SCREENS = ("left", "right")
+HANDS = ("right", "left")
+TUNES = ("lullaby", "waltz", "march")
+
+
+def frame_at(seconds: float) -> int:
+    return 1 + round(seconds * FPS)

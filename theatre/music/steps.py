@@ -1,0 +1,79 @@
+"""One step for each music cue that has to be made, and one that mixes them all to the book's loudness."""
+
+import tempfile
+from pathlib import Path
+
+import soundfile
+
+from ...checks.errors import BadInput
+from ...checks.findings import Finding, Report
+from ...checks.progress import Progress, Steps
+from ...checks.sound.targets import Target
+from ...production.runner import Builtin, Call, Gate, Pipeline, Step, Toolbox, run
+from ...production.sound.measuring import measure_sound
+from ...production.sound.mixing import Act, mix_acts
+from ...production.sound.normalising import normalise_sound
+from ...production.sound.regenerating import regenerate_sound
+from ..book.model import Book, Music
+from .music_box import RATE, compose
+
+MIX = "music/mix.flac"
+_FADE_OUT_SECONDS = 0.5
+
+
+def make_music(book: Book, folder: Path, *, commands: bool = False) -> Steps[Report]:
+    """Leaves `MIX` in `folder`. A cue's `command` runs only if `commands` is set."""
+    steps, sounds = [], []
+    for number, cue in enumerate(book.each(Music), start=1):
+        sounds.append(str(cue.file or f"music/{number:02}.wav"))
+        if cue.command and not commands:
+            raise BadInput(f"{book.path}:{cue.line}: this cue runs {cue.command[0]}. If you trust it, add --commands.")
+        if not cue.file:
+            steps.append(_making(book, cue, f"music {number}", sounds[-1]))
+    spans = [(cue.at, cue.duration) for cue in book.each(Music)]
+    options = {"spans": spans, "seconds": book.duration, "lufs": book.film.loudness}
+    length = Gate("sound", minimum={"seconds": book.duration - 0.01}, maximum={"seconds": book.duration + 0.01})
+    inputs = tuple(dict.fromkeys(sounds))
+    options["order"] = [inputs.index(sound) for sound in sounds]
+    steps.append(Step("mix", builtin="mix", options=options, inputs=inputs, outputs=(MIX,), gates=(length,)))
+    return run(Pipeline(folder, "music", tuple(steps)), _TOOLBOX)
+
+
+def _making(book: Book, cue: Music, name: str, output: str) -> Step:
+    if cue.tune:
+        options = {"tune": cue.tune, "seconds": cue.duration, "seed": cue.seed}
+        return Step(name, builtin="compose", options=options, outputs=(output,), gates=(Gate("sound"),))
+    home = book.path.absolute().parent
+    words = [word.replace("{seconds}", f"{cue.duration:g}") for word in cue.command or ()]
+    scripts = tuple(dict.fromkeys(str(home / word) for word in words if len(word) < 200 and (home / word).is_file()))
+    request = {"command": words, "seed": cue.seed, "cwd": str(home)}
+    return Step(name, builtin="generate", options=request, inputs=scripts, outputs=(output,), gates=(Gate("sound"),))
+
+
+def _compose(call: Call) -> Steps[None]:
+    yield Progress("Composing")
+    soundfile.write(call.outputs[0], compose(**call.options), RATE, "PCM_16")
+
+
+def _generate(call: Call) -> Steps[list[Finding]]:
+    seed, cwd = call.options["seed"], Path(call.options["cwd"])
+    report = yield from regenerate_sound(call.options["command"], call.outputs[0], seed=seed, cwd=cwd)
+    return [finding for finding in report.findings if finding.status != "open"]
+
+
+def _mix(call: Call) -> Steps[list[Finding]]:
+    """Level the cues against one another, mix them, and bring the whole to its target."""
+    target, acts = Target(call.options["lufs"], name="the book's loudness"), []
+    for index, (start, seconds) in zip(call.options["order"], call.options["spans"], strict=True):
+        figures = (yield from measure_sound(call.inputs[index])).figures
+        gain_db = target.lufs - figures.integrated_lufs if figures and figures.integrated_lufs is not None else 0
+        acts.append(Act(call.inputs[index], start, seconds, gain_db, fade_out=_FADE_OUT_SECONDS))
+    with tempfile.TemporaryDirectory(prefix="stagecheck-") as scratch:
+        rough = Path(scratch) / "mix.wav"
+        report = yield from mix_acts(acts, rough, seconds=call.options["seconds"])
+        if not report.refusals:
+            report = yield from normalise_sound(rough, call.outputs[0], target)
+    return [finding for finding in report.findings if finding.status != "open"]
+
+
+_TOOLBOX = Toolbox({"compose": Builtin(_compose), "generate": Builtin(_generate), "mix": Builtin(_mix)})

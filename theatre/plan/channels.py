@@ -1,0 +1,82 @@
+"""A channel is one thing that cues move, such as a puppet's turn, as a function of time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...solvers.planner import Floats, eased
+from ..book.model import Cue
+
+# From (n,) seconds since the move began, and its duration, to (n, k) values.
+Course = Callable[[Floats, float], Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """`key` is the cue's key that sets this move's duration; None for a held touch, which lasts until its release."""
+
+    cue: Cue
+    start: float
+    duration: float
+    course: Course
+    key: str | None = "duration"
+    length: float = 0.0  # of a walk
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.start, self.start + self.duration
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    initial: Floats
+    moves: tuple[Move, ...] = ()
+
+    def sample(self, times: Floats) -> Floats:
+        """(n, k) values at (n,) rising times. Each move holds its last value until the next one starts."""
+        values = np.tile(self.initial, (len(times), 1))
+        edges = [*np.searchsorted(times, [move.start for move in self.moves]).tolist(), len(times)]
+        for move, first, last in zip(self.moves, edges, edges[1:], strict=False):
+            if first < last:
+                values[first:last] = move.course(
+                    np.minimum(times[first:last] - move.start, move.duration), move.duration
+                )
+        return values
+
+    def at(self, time: float) -> Floats:
+        return self.sample(np.array([time]))[0]
+
+    def adding(self, move: Move) -> "Channel":
+        return replace(self, moves=tuple(sorted((*self.moves, move), key=lambda each: each.start)))
+
+    def easing(self, cue: Cue, goal: Floats, start: float | None = None) -> "Channel":
+        """With one more move: from wherever the channel is, to (k,) `goal`."""
+        start = cue.at if start is None else start
+        return self.adding(Move(cue, start, cue.duration, through(np.array([self.at(start), goal]))))
+
+    def retimed(self, move: Move, start: float, duration: float) -> "Channel":
+        """With `move` timed otherwise, and nothing after it."""
+        return replace(
+            self, moves=(*self.moves[: self.moves.index(move)], replace(move, start=start, duration=duration))
+        )
+
+
+def through(stops: Floats) -> Course:
+    """A smooth course through (stops, k) values, evenly spaced in time, that never overshoots one."""
+    steps = np.diff(stops, axis=0)
+    before, after = steps[:-1], steps[1:]
+    onward = before * after > 0
+    slopes = np.zeros_like(stops)
+    slopes[1:-1] = np.where(onward, 2 * before * after / np.where(onward, before + after, 1), 0)
+
+    def course(elapsed: Floats, duration: float) -> Floats:
+        if len(steps) == 1:
+            return stops[0] + steps * (eased(elapsed, duration)[:, None] if duration else np.ones((len(elapsed), 1)))
+        reached = elapsed / duration * len(steps)
+        leg = np.minimum(reached.astype(int), len(steps) - 1)
+        done = (reached - leg)[:, None]
+        bend = done * (1 - done) * (slopes[leg] * (1 - done) - slopes[leg + 1] * done)
+        return stops[leg] + steps[leg] * done**2 * (3 - 2 * done) + bend
+
+    return course

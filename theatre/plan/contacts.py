@@ -1,0 +1,128 @@
+"""What must meet and what must not: fingertips and their targets, figures and carts."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...checks.findings import Finding
+from ...checks.route import clearance
+from ...checks.touch import TOUCH_LIMIT, apart_mm
+from ...solvers.planner import Floats
+from .. import layout
+from ..book.model import Arm
+from .blocking import ROUTE_CLEARANCE, Blocking, Hold, arm_poses, standing_place
+from .channels import Move
+from .movers import Mover, frame_times
+from .refusals import refusal, starting_at
+
+# Half of what routes aim for, and twice what playback demands: loose parts swing.
+LEAST_CLEARANCE_MM = ROUTE_CLEARANCE / 2 * 1000
+_SHIFTS = [sign * 0.5 * step for step in range(1, 21) for sign in (1, -1)]
+
+
+def held_frames(hold: Hold, last_frame: int) -> range:
+    """The frames on which the fingertip must be on its target."""
+    first, last = np.ceil(hold.span[0] * layout.FPS - 1e-6), np.floor(hold.span[1] * layout.FPS + 1e-6)
+    return range(min(int(first) + 1, last_frame), min(int(max(first, last)) + 1, last_frame) + 1)
+
+
+def reaches(blocking: Blocking) -> Iterator[Finding]:
+    for cue in blocking.book.each(Arm):
+        poses, missed = arm_poses(blocking.figures[cue.who], cue)
+        if missed.max() > 1e-3:
+            heading, reach = poses[missed.argmax()]
+            least, most = blocking.book.cast[cue.who].profile.arms[cue.hand].span
+            reach = np.clip(reach, least + 0.008, most - 0.008)  # so that it is still in reach when rounded
+            cause = f"{cue.who}'s fingertip reaches {least:.2f} to {most:.2f} m from the shoulder."
+            fix = f"The nearest place in reach is [{reach * np.cos(heading):.2f}, {reach * np.sin(heading):.2f}]."
+            yield refusal("reach", blocking.book, cue, cause, fix, measured=missed.max() * 1000, limit=1.0, unit="mm")
+    for hold in blocking.holds:
+        yield _touch(blocking, hold)
+
+
+def _touch(blocking: Blocking, hold: Hold) -> Finding:
+    touch, figure = hold.touch, blocking.figures[hold.touch.who]
+    frames = held_frames(hold, blocking.book.last_frame)
+    times = (np.array(frames) - 1.0) / layout.FPS
+    missed_mm, depth_mm = apart_mm(figure.point(f"{touch.hand}_hand", times), blocking.target(touch)(times), 1000)
+    worst, limit = int(missed_mm.argmax()), TOUCH_LIMIT.default / 2
+    frame, measured = frames[worst], float(missed_mm[worst])
+    if measured <= limit:
+        details = {"depth_gap_mm": float(np.abs(depth_mm).max())}
+        subject = f"{touch.who}, touch on line {touch.line}"
+        return Finding(
+            "reach", "passed", subject, frame, measured, limit, "mm", "", "", "plan", touch.who, None, details
+        )
+    if missed_mm[0] <= limit:
+        fix = f"The target moves away. Release it by {times[missed_mm > limit][0] - touch.act_start - 0.05:.2f} s."
+    elif touch.approach:
+        fix = "Incline the puppet towards a low target, bring a high one down, or turn the puppet side-on."
+    else:
+        x, y = standing_place(blocking, figure, touch)
+        fix = f"Give it an approach, or walk {touch.who} to [{x:.2f}, {y:.2f}] first."
+    cause = f"{touch.who}'s fingertip misses {touch.target} by {measured:.0f} mm."
+    return refusal("reach", blocking.book, touch, cause, fix, frame=frame, measured=measured, limit=limit, unit="mm")
+
+
+def collisions(blocking: Blocking) -> Iterator[Finding]:
+    times = blocking.times
+    boxes = {name: mover.boxes(times) for name, mover in blocking.movers.items()}
+    for one, other in itertools.combinations(boxes, 2):
+        clear_mm = clearance(boxes[one], boxes[other]) * 1000
+        too_near = clear_mm < LEAST_CLEARANCE_MM - 1e-6
+        blamed: set[int] = set()
+        for index in np.flatnonzero(too_near & ~np.r_[False, too_near[:-1]]):
+            run = np.argmin(np.r_[too_near[index:], False])
+            finding = _collision(blocking, one, other, int(index), float(clear_mm[index : index + run].min()))
+            if finding.details["line"] not in blamed:
+                blamed.add(finding.details["line"])
+                yield finding
+
+
+def _collision(blocking: Blocking, one: str, other: str, index: int, clear_mm: float) -> Finding:
+    book, time = blocking.book, index / layout.FPS
+    meet = f"{one} and {other} " + (
+        f"overlap by {-clear_mm:.0f} mm" if clear_mm < 0 else f"come within {clear_mm:.0f} mm"
+    )
+    moving = [
+        (name, thing, move)
+        for name in (one, other)
+        for thing, channel in blocking.movers[name].channels.items()
+        for move in channel.moves
+        if thing not in layout.HANDS and move.start < time <= move.span[1] + 1 / layout.FPS
+    ]
+    if not moving:
+        line = (book.cast.get(other) or book.scenery[other]).line
+        cause, fix = f"{book.path.name}:{line}: {meet} where they start.", "Start them further apart."
+        figures = (1, clear_mm, LEAST_CLEARANCE_MM, "mm")
+        return Finding("route", "refused", f"{one} and {other}", *figures, cause, fix, "plan", details={"line": line})
+    name, thing, move = max(moving, key=lambda each: each[2].start)
+    start = _clear_start(blocking, name, thing, move) if thing == "place" else None
+    apart = f"Keep them {(LEAST_CLEARANCE_MM - clear_mm) / 1000 + 0.005:.2f} m further apart, in x or y."
+    fix, retime = (apart, {}) if start is None else starting_at(move.cue, start)
+    cause = f"{meet} during this {move.cue.do}."
+    limit = LEAST_CLEARANCE_MM
+    return refusal(
+        "route", book, move.cue, cause, fix, frame=index + 1, measured=clear_mm, limit=limit, unit="mm", retime=retime
+    )
+
+
+def _clear_start(blocking: Blocking, name: str, thing: str, move: Move) -> float | None:
+    """The nearest start, between the channel's moves before and after, at which this move meets nothing."""
+    mover, channel = blocking.movers[name], blocking.movers[name].channels[thing]
+    position = channel.moves.index(move)
+    earliest = channel.moves[position - 1].span[1] if position else 0.0
+    ends = channel.moves[position + 1].start if channel.moves[position + 1 :] else blocking.book.duration
+    times = frame_times(max(move.start + min(_SHIFTS), earliest), min(move.span[1] + max(_SHIFTS), ends))
+    others = np.array([each.boxes(times) for other, each in blocking.movers.items() if other != name])
+    for start in (move.start + shift for shift in _SHIFTS):
+        if earliest <= start <= ends - move.duration:
+            shifted = mover.changing(thing, channel.retimed(move, start, move.duration))
+            if _clears(shifted, times, others):
+                return start
+    return None
+
+
+def _clears(mover: Mover, times: Floats, others: Floats) -> bool:
+    return bool(clearance(mover.boxes(times), others).min() * 1000 >= LEAST_CLEARANCE_MM)

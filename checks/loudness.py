@@ -31,6 +31,9 @@ def _judge_voice(voice: Mapping[str, Any], fps: float) -> Iterator[Finding]:
     if voice["silenced"]:
         yield Finding(ID, "not_measured", voice["name"], cause=f"{voice['name']} {voice['silenced']}.")
         return
+    if voice["is_switched"]:
+        cause = f"The muting of {voice['name']} is animated. Blender's mixdown ignores that, so the mix may differ."
+        yield Finding("animated_mute", "warning", voice["name"], cause=cause, fix="Animate its volume instead.")
     clock = None if voice["first_frame"] is None else Clock(voice["first_frame"], fps)
     for finding in judge_sound(Measurement.from_json(voice["sound"]), part=True, clock=clock):
         yield replace(finding, details={**finding.details, "sound": voice["file"]})

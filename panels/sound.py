@@ -51,7 +51,7 @@ def _draw_mix(
     for title, key, unit in _FIGURES:
         row, value = column.row(), mix.details[key]
         row.label(text=title)
-        row.label(text="None" if value is None else f"{value:.1f} {unit}")
+        row.label(text="-" if value is None else f"{value:.1f} {unit}")
     column = layout.column(align=True)
     for evidence in ("decoded", "measured", "listened"):
         of_kind = [finding for finding in findings if finding.details["evidence"] == evidence]

@@ -73,8 +73,13 @@ class STAGECHECK_PT_cameras(Sidebar, bpy.types.Panel):
         catalogue = layout.operator("stagecheck.catalogue_cameras", icon="CAMERA_DATA")
         catalogue.scripts = context.window_manager.stagecheck.scripts
         for report, previews in catalogued:
+            for finding in report.findings:
+                if "camera" not in finding.details:
+                    paragraph(layout, context, finding.cause)
             for entry in report.details["cameras"]:
-                notes = [each for each in report.findings if each.details["camera"] == entry["camera"] and each.cause]
+                notes = [
+                    each for each in report.findings if each.cause and each.details.get("camera") == entry["camera"]
+                ]
                 box = layout.box()
                 box.label(
                     text=entry["camera"], icon=STATUS_ICONS[notes[0].status if notes else "passed"], translate=False

@@ -12,7 +12,7 @@ from ..checks.errors import BadInput
 from ..checks.findings import Finding, Report
 from ..checks.limits import Limits
 from ..checks.progress import Steps
-from ..checks.view.choice import judge_entry
+from ..checks.view.choice import ID, judge_entry
 from .commit import Scene, scratch
 from .files import write_atomically
 from .gate import DEFAULTS, Options
@@ -44,10 +44,11 @@ def catalogue_cameras(
             raise BadInput("The scene has no camera.")
         limits = Limits.from_json(answer["limits"])
         judged = [(entry, list(judge_entry(entry, limits))) for entry in answer["cameras"]]
+        notes = _unbaked(answer["unbaked"])
         if output:
             for entry in answer["cameras"]:
                 shutil.copyfile(work / entry["thumbnail"], output / entry["thumbnail"])
-            write_atomically(output / PAGE, _page(judged, answer["frame"]))
+            write_atomically(output / PAGE, _page(judged, notes, answer["frame"]))
     cameras = [
         {
             "camera": entry["camera"],
@@ -57,7 +58,12 @@ def catalogue_cameras(
         for entry in answer["cameras"]
     ]
     details = {"frame": answer["frame"], "cameras": cameras, "page": output and output / PAGE}
-    return Report(tuple(finding for _, findings in judged for finding in findings), details=details)
+    return Report((*notes, *(finding for _, findings in judged for finding in findings)), details=details)
+
+
+def _unbaked(names: Sequence[str]) -> list[Finding]:
+    cause = f"The simulations of {', '.join(names[:5])} are not baked, so they are shown at rest."
+    return [Finding(ID, "not_measured", "Simulations", cause=cause, fix="Bake first.")] if names else []
 
 
 def _made(folder: Path) -> Path:
@@ -68,10 +74,11 @@ def _made(folder: Path) -> Path:
     return folder
 
 
-def _page(judged: Iterable[tuple[Mapping[str, Any], list[Finding]]], frame: int) -> str:
+def _page(judged: Iterable[tuple[Mapping[str, Any], list[Finding]]], notes: list[Finding], frame: int) -> str:
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Cameras</title><style>{_STYLE}</style>'
-        f"<h1>Cameras at frame {frame}</h1><main>{''.join(_section(*each) for each in judged)}</main></html>\n"
+        f"<h1>Cameras at frame {frame}</h1>{_paragraphs(notes)}"
+        f"<main>{''.join(_section(*each) for each in judged)}</main></html>\n"
     )
 
 
@@ -81,6 +88,9 @@ def _section(entry: Mapping[str, Any], findings: list[Finding]) -> str:
         f'<tr><td>{escape(owner)}</td><td><meter max="100" value="{share:.1f}"></meter></td><td>{share:.1f}%</td></tr>'
         for owner, share in list(entry.get("shares", {}).items())[:_SHARES_SHOWN]
     )
-    notes = "".join(f'<p class="{each.status}">{escape(each.cause)}</p>' for each in findings if each.cause)
     picture = f'<img src="{quote(entry["thumbnail"])}" alt="The view of {name}">'
-    return f"\n<section><h2>{name}</h2>{picture}<table>{rows}</table>{notes}</section>"
+    return f"\n<section><h2>{name}</h2>{picture}<table>{rows}</table>{_paragraphs(findings)}</section>"
+
+
+def _paragraphs(findings: list[Finding]) -> str:
+    return "".join(f'<p class="{each.status}">{escape(each.cause)}</p>' for each in findings if each.cause)

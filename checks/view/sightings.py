@@ -37,7 +37,7 @@ class Sighting(_Look):
 
     @property
     def blocked(self) -> float:
-        return min(sum(self.blockers.values()), 100.0)
+        return min(sum(self.blockers.values(), 0.0), 100.0)
 
     @property
     def framed(self) -> float:
@@ -62,11 +62,11 @@ class View(_Look):
 
     @property
     def fill(self) -> float:
-        return sum(self.filled.values())
+        return sum(self.filled.values(), 0.0)
 
     @property
     def covered(self) -> float:
-        return min(sum(self.on_lens.values()), 100.0)
+        return min(sum(self.on_lens.values(), 0.0), 100.0)
 
     @property
     def is_shut_in(self) -> bool:

@@ -13,6 +13,7 @@ from ...scene.probes.view import on_every_frame
 from ...scene.recorder import record
 from ...scene.settings.gate import limits_of
 from ...scene.settings.sound import set_loudness_target
+from ...scene.simulations import simulations_of
 from ...scene.view.catalogue import catalogue
 from ...scene.view.subjects import declare_by_name, declared_subjects
 from .gate import register_settings
@@ -35,7 +36,8 @@ def cameras(opening: dict[str, Any], frame: int | None, thumbnails: str | None) 
     frame = scene.frame_current if frame is None else frame
     subjects = list({subject.name: subject for subject in declared_subjects(scene)}.values())
     entries = yield from catalogue(scene, frame, subjects, Path(thumbnails) if thumbnails else None)
-    return {"frame": frame, "cameras": entries, "limits": limits_of(scene).to_json()}
+    unbaked = [each.subject for each in simulations_of(scene) if not each.is_baked]
+    return {"frame": frame, "cameras": entries, "unbaked": unbaked, "limits": limits_of(scene).to_json()}
 
 
 def _open(source: str, copy: str, scripts: bool, subjects: list[str]) -> bpy.types.Scene:

@@ -23,7 +23,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
         frame = scene.frame_current
         for voice in voices:
             if frame in voice.frames:
-                voice.gains.append(voice.control.volume)
+                voice.sample()
         return {}
 
     def afterwards() -> Steps[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """Measure each voice as it plays, and the mix as Blender renders it."""
 
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from ..temporary import changed
 from .voices import Voice, file_of
 
 MIX = "Scene mix"
+_STALLED_SECONDS = 120
 _LAYOUTS = {"MONO": layout_of(1), "STEREO_LFE": ("L", "R", "LFE")} | {
     name: layout_of(count)
     for name, count in (("STEREO", 2), ("SURROUND4", 4), ("SURROUND5", 5), ("SURROUND51", 6), ("SURROUND71", 8))
@@ -33,8 +35,9 @@ def hear(scene: bpy.types.Scene, voices: list[Voice], fps: float) -> Steps[dict[
     with tempfile.TemporaryDirectory(prefix="stagecheck-") as scratch:
         sources: dict[Any, Source] = {}
         for done, voice in enumerate(voices):
-            row = {"name": voice.name, "file": voice.sound.name_full, "silenced": voice.silenced}
+            row: dict[str, Any] = {"name": voice.name, "file": voice.sound.name_full, "silenced": voice.silenced}
             if not voice.silenced:
+                row["is_switched"] = voice.muted_frames > 0
                 measuring = _measure_voice(voice, sources, Path(scratch), fps)
                 sound = yield from portion(measuring, 0.5 * done / len(voices), 0.5 * (done + 1) / len(voices))
                 row |= {"first_frame": None if voice.start is None else voice.frames.start, "sound": sound.to_json()}
@@ -63,17 +66,17 @@ def _measure_voice(voice: Voice, sources: dict[Any, Source], scratch: Path, fps:
 def _measure_mix(scene: bpy.types.Scene, path: Path, fps: float) -> Steps[Measurement]:
     yield Progress("Mixing the sound")
     output = scene.render.ffmpeg
-    gain = _mix_down(scene, path)
+    layout = _LAYOUTS[output.audio_channels]
+    samples = int((scene.frame_end - scene.frame_start + 1) / fps * output.audio_mixrate)
+    gain = yield from _mix_down(scene, path, 4 * len(layout) * samples)
     if scene.render.image_settings.file_format == "FFMPEG" and output.audio_codec != "NONE":
         gain *= output.audio_volume
-    layout = _LAYOUTS[output.audio_channels]
-    samples = round((scene.frame_end - scene.frame_start + 1) / fps * output.audio_mixrate)
     blocks = (block * np.float32(gain) for block in _first(samples, written_blocks(path, len(layout))))
     return (yield from measure_blocks(MIX, Source(path, output.audio_mixrate, layout, samples), blocks))
 
 
-def _mix_down(scene: bpy.types.Scene, path: Path) -> float:
-    """Render the mix, and return the gain that gives it its true level.
+def _mix_down(scene: bpy.types.Scene, path: Path, size: int) -> Steps[float]:
+    """Render the mix, of `size` bytes, and return the gain that gives it its true level.
 
     Blender clips a mixdown at full scale, but not a movie's sound. So the mix is made quietly, unless the scene's own
     volume is animated and will not stay down.
@@ -91,9 +94,27 @@ def _mix_down(scene: bpy.types.Scene, path: Path) -> float:
             channels=output.audio_channels,
             mixrate=output.audio_mixrate,
         )
-    if not path.exists():
-        raise Failure("Blender did not render the scene's sound.")
+        yield from _until_written(path, size)
     return gain
+
+
+def _until_written(path: Path, size: int) -> Steps[None]:
+    """Some builds of 5.2 report a mixdown as finished when its thread has only begun."""
+    written, grew_at = 0, time.monotonic()
+    while (now := path.stat().st_size if path.exists() else 0) < size or not _is_closed(path):
+        if now > written:
+            written, grew_at = now, time.monotonic()
+        elif time.monotonic() - grew_at > _STALLED_SECONDS:
+            raise Failure(f"Blender stopped mixing the scene's sound after {written:,} of {size:,} bytes.")
+        yield Progress("Mixing the sound", holds_scene=True)
+        time.sleep(0.01)
+
+
+def _is_closed(path: Path) -> bool:
+    """The writer's last act is to put the file's length in its header, if the length fits there."""
+    with path.open("rb") as file:
+        declared = int.from_bytes(file.read(8)[4:], "little") + 8
+    return declared == path.stat().st_size or path.stat().st_size >= 2**32
 
 
 def _first(samples: int, blocks: Iterable[Samples]) -> Iterator[Samples]:

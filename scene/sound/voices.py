@@ -15,23 +15,35 @@ from ..outside_files import absolute
 class Voice:
     """A strip or a speaker. It plays on `frames`, from `start` seconds into its sound; all of it if that is None.
 
-    `gains` gets its volume on each of those frames, as the scene is played.
+    `switches` are the strip, its channel and the meta strips round it, any of which can mute it.
     """
 
     name: str
     sound: Any
     control: Any
     frames: range
-    start: float | None
-    silenced: str = ""
+    start: float | None = None
+    switches: tuple[Any, ...] = ()
     gains: list[float] = field(default_factory=list)
+    muted_frames: int = 0
+
+    def sample(self) -> None:
+        """Note its volume on the current frame, which is the next of `frames`."""
+        is_muted = getattr(self.control, "muted", False) or any(switch.mute for switch in self.switches)
+        self.gains.append(0.0 if is_muted else self.control.volume)
+        self.muted_frames += is_muted
+
+    @property
+    def silenced(self) -> str:
+        """Why it is never heard, once all its frames are sampled."""
+        return "lies outside the show" if not self.frames else "is muted" * (self.muted_frames == len(self.frames))
 
 
 def voices_of(scene: bpy.types.Scene, show: range) -> list[Voice]:
     editor, fps = scene.sequence_editor, scene.render.fps / scene.render.fps_base
-    strips = _strips(editor, show, fps, muted=False) if editor else ()
+    strips = _strips(editor, show, fps, ()) if editor else ()
     speakers = [
-        Voice(f"Speaker {each.name_full}", each.data.sound, each.data, show, None, "is muted" * each.data.muted)
+        Voice(f"Speaker {each.name_full}", each.data.sound, each.data, show)
         for each in scene.objects
         if each.type == "SPEAKER" and each.data.sound
     ]
@@ -54,15 +66,14 @@ def file_of(sound: Any, scratch: Path) -> Path:
     return path
 
 
-def _strips(container: Any, frames: range, fps: float, muted: bool) -> Iterator[Voice]:
+def _strips(container: Any, frames: range, fps: float, outer: tuple[Any, ...]) -> Iterator[Voice]:
     """`container` is the sequence editor or a meta strip, which trims and mutes what is in it."""
     for strip in container.strips:
         origin, first, end = strip_frames(strip)
         shown = range(max(first, frames.start), min(end, frames.stop))
-        is_muted = muted or strip.mute or container.channels[strip.channel].mute
+        switches = (*outer, strip, container.channels[strip.channel])
         if strip.type == "META":
-            yield from _strips(strip, shown, fps, is_muted)
+            yield from _strips(strip, shown, fps, switches)
         elif strip.type == "SOUND" and strip.sound:
             start = None if len(strip.retiming_keys) else (shown.start - origin) / fps - strip.sound_offset
-            silenced = "is muted" if is_muted else "" if shown else "lies outside the show"
-            yield Voice(f"Strip {strip.name}", strip.sound, strip, shown, start, silenced)
+            yield Voice(f"Strip {strip.name}", strip.sound, strip, shown, start, switches)

@@ -192,3 +192,24 @@ def test_music_at_plus_10_lufs_is_refused_normalised_heard_and_committed(scene, 
     assert mix["measured"] == pytest.approx(-23, abs=0.05)
     assert [finding["status"] for finding in accepted.findings(check="listened")] == ["passed", "passed"]
     assert cli("loudness", blend, "--target", "streaming").exit_status == 1
+
+
+@pytest.mark.parametrize(("frames", "fps", "base"), [(64, 24, 1), (50, 30, 1.001), (1, 24, 1)])
+def test_the_mix_lasts_exactly_as_long_as_the_show(scene, strip, check, frames, fps, base):
+    strip("Music", tone(-20, 3))
+    scene.frame_end, scene.render.fps, scene.render.fps_base = frames, fps, base
+    assert check()["loudness", MIX].details["seconds"] == pytest.approx(frames / fps * base, abs=1e-4)
+
+
+def test_a_scene_strip_brings_its_own_sound_into_the_mix(scene, check, tmp_path):
+    scene.frame_end, other = 48, bpy.data.scenes.new("Other")
+    other.sequence_editor_create().strips.new_sound("Music", str(write(tmp_path / "a.wav", tone(10, 2))), 1, 1)
+    scene.sequence_editor_create().strips.new_scene("Other", other, 1, 1).scene_input = "SEQUENCER"
+    assert lufs(check()) == pytest.approx(10, abs=0.05)
+
+
+def test_a_strip_whose_muting_is_animated_counts_where_it_is_heard(scene, strip, check):
+    key(strip("Music", tone(10, 2)), "mute", {1: True, 25: False})
+    findings = check()
+    assert refused(findings) == {("loudness", "Strip Music")}
+    assert findings["animated_mute", "Strip Music"].status == "warning"

@@ -1,13 +1,25 @@
 """A generated Rigify human that walks like the box figure of `walkers`."""
 
 import math
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
 
-import addon_utils
 import bpy
 import numpy as np
 from footing.walkers import CYCLE, box_shape, gait, mesh_object, sway
 from mathutils import Matrix, Vector
 
+# In a process of its own: once Rigify has generated a rig, Blender as a module hangs on exit.
+_GENERATE = """
+import os, sys, bpy, addon_utils
+addon_utils.enable("rigify", default_set=True)
+getattr(bpy.ops.object, f"armature_{sys.argv[1]}_metarig_add")()
+bpy.ops.pose.rigify_generate()
+bpy.ops.wm.save_as_mainfile(filepath=sys.argv[2])
+os._exit(0)
+"""
 _HALF_WIDTHS = {"spine": 0.11, "thigh": 0.07, "shin": 0.05, "upper_arm": 0.04, "forearm": 0.035, "hand": 0.03}
 
 
@@ -15,12 +27,14 @@ def rigify_human(frames=24, metarig="basic_human", voxel=None):
     """`voxel` melts its boxes into one smoothly weighted skin with faces of that size."""
     scene = bpy.context.scene
     scene.frame_start, scene.frame_end = 1, frames
-    addon_utils.enable("rigify", default_set=True)
-    getattr(bpy.ops.object, f"armature_{metarig}_metarig_add")()
-    bpy.ops.pose.rigify_generate()
-    rig = scene.objects["rig"]
-    bpy.ops.object.mode_set(mode="OBJECT")
-    addon_utils.disable("rigify", default_set=True)
+    with tempfile.TemporaryDirectory() as folder:
+        blend = str(Path(folder, "rig.blend"))
+        subprocess.run([sys.executable, "-c", _GENERATE, metarig, blend], check=True, timeout=300, capture_output=True)
+        with bpy.data.libraries.load(blend) as (_, wanted):
+            wanted.objects = ["rig"]
+    rig = wanted.objects[0]
+    scene.collection.objects.link(rig)
+    bpy.context.view_layer.update()
     _skin(rig, voxel)
     _walk(rig)
     scene.frame_set(1)

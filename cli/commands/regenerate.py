@@ -10,6 +10,7 @@ from pathlib import Path
 from ...checks.findings import Report
 from ...checks.progress import Steps
 from .. import sound
+from ..gate_arguments import positive
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, help="where the sound that fits goes")
     parser.add_argument("--attempts", type=int, default=5, help="how often to try at most (default 5)")
     parser.add_argument("--seed", type=int, default=1, help="the first attempt's {seed} (default 1)")
-    parser.add_argument("--time-limit", type=float, default=3600, metavar="SECONDS", help="for each attempt")
+    parser.add_argument("--time-limit", type=positive, default=3600, metavar="SECONDS", help="for each attempt")
     sound.add_target_arguments(parser)
 
 

@@ -12,7 +12,7 @@ _CLEAR_SHADERS = {"BSDF_TRANSPARENT", "BSDF_GLASS", "BSDF_REFRACTION"}
 _DEEPEST_NODES = 32
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cutout:
     """Opaque where `mask` `(rows, columns)` is set, on the UV map of this name, or on the one that renders."""
 
@@ -35,7 +35,7 @@ class Opacity:
 
 
 class Materials:
-    """Reads materials once each, until `forget`, and images once each for good."""
+    """Reads materials once each, until told otherwise, and images once each for good."""
 
     def __init__(self, engine: str) -> None:
         self._is_cycles = engine == "CYCLES"
@@ -44,6 +44,11 @@ class Materials:
 
     def forget(self) -> None:
         self._known.clear()
+
+    def changes(self, material: Any) -> bool:
+        """Read a material again, and say whether its opacity is another than before."""
+        before = self._known.pop(material.as_pointer(), None)
+        return before is not None and self.opacity(material) != before
 
     def opacity(self, material: Any) -> Opacity:
         if material is None:

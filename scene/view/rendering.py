@@ -72,6 +72,9 @@ def _render_some(scene: bpy.types.Scene, waiting: deque[int], visit: Visit, seco
         stack.callback(scene.frame_set, frame, subframe=subframe)
         bpy.utils.register_class(Engine)
         stack.callback(bpy.utils.unregister_class, Engine)
+        if bpy.context.mode == "EDIT_MESH":  # Python sees no faces in a mesh that is being edited.
+            bpy.ops.object.mode_set(mode="OBJECT")
+            stack.callback(bpy.ops.object.mode_set, mode="EDIT")
         stack.enter_context(camera_alone(scene))
         stack.enter_context(changed([scene.render], "engine", _ENGINE))
         stack.enter_context(changed([scene.render], "use_persistent_data", False))

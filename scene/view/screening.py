@@ -12,6 +12,7 @@ from .survey import live_cameras, unmeasurable
 
 MOST_SCREENED_FRAMES = 250
 MOST_LOOKS = 8
+_LARGEST = 1e18
 _SOLID_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 _FRAME_CORNERS = np.array([(-0.9, -0.9), (-0.9, 0.9), (0.9, -0.9), (0.9, 0.9)])
 
@@ -21,7 +22,7 @@ class Screening:
 
     def __init__(self, scene: bpy.types.Scene, show: range) -> None:
         self._objects, self._camera_at = scene.objects, live_cameras(scene)
-        self._solid = np.array([each.type in _SOLID_TYPES for each in scene.objects], bool)
+        self._solid = np.zeros(0, bool)
         self._lens = LENS_METRES / scene.unit_settings.scale_length
         cuts = {marker.frame for marker in scene.timeline_markers if marker.camera and marker.frame in show}
         self._frames = {*show[:: math.ceil(len(show) / MOST_SCREENED_FRAMES) or 1], *cuts}
@@ -30,11 +31,13 @@ class Screening:
     def sample(self, frame: int, depsgraph: Any) -> None:
         if frame not in self._frames or unmeasurable(camera := self._camera_at(frame)):
             return
-        count = len(self._solid)
+        if (count := len(self._objects)) != len(self._solid):
+            self._solid = np.array([each.type in _SOLID_TYPES for each in self._objects], bool)
         hidden, matrices, boxes = np.empty(count, bool), np.empty((count, 4, 4), "f"), np.empty((count, 8, 3), "f")
         for name, values in (("hide_render", hidden), ("matrix_world", matrices), ("bound_box", boxes)):
             self._objects.foreach_get(name, values.ravel())
-        if (shown := self._solid & ~hidden).any():
+        is_finite = np.abs(matrices.sum(axis=(1, 2)) + np.abs(boxes).max(axis=(1, 2))) < _LARGEST
+        if (shown := self._solid & ~hidden & is_finite).any():
             nearness = _nearness(Frustum.of(camera, depsgraph), matrices[shown], boxes[shown], self._lens)
             if nearness is not None:
                 self._nearness[frame] = nearness

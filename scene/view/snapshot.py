@@ -1,5 +1,6 @@
 """Everything that renders on one frame, instances included."""
 
+import itertools
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -58,7 +59,8 @@ class Snapshots:
         if self._last and not is_new and not updated:
             return self._last
         self._earlier = {key[1:]: piece.surface for key, piece in self._pieces.items() if piece}
-        if is_new or any(isinstance(block, bpy.types.Material | bpy.types.ShaderNodeTree) for block in updated):
+        materials = (block for block in updated if isinstance(block, bpy.types.Material))
+        if is_new or any(map(self._materials.changes, materials)):
             self._materials.forget()
             self._pieces.clear()
         stale = {block.as_pointer() for block in updated if isinstance(block, bpy.types.Mesh)}
@@ -92,7 +94,9 @@ class Snapshots:
         self._surfaces = {key[0]: self._surfaces[key[0]] for key in self._pieces if key[0] in self._surfaces}
         world = np.array([value for matrix in matrices for row in matrix for value in row[:]]).reshape(-1, 4, 4)
         boxes = np.array([piece.surface.box for piece in pieces]).reshape(-1, 8, 4) @ world.transpose(0, 2, 1)
-        return Snapshot(pieces, world, np.ascontiguousarray(boxes.transpose(1, 0, 2)), unseen)
+        finite = np.isfinite(boxes).all(axis=(1, 2))
+        pieces = list(itertools.compress(pieces, finite))
+        return Snapshot(pieces, world[finite], np.ascontiguousarray(boxes[finite].transpose(1, 0, 2)), unseen)
 
     def _piece(self, key: tuple[Any, ...], drawn: Any, owner: Any, depsgraph: Any) -> Piece | None:
         """None for what the camera cannot see."""

@@ -1,6 +1,6 @@
 import bpy
 import pytest
-from views import SETS, ball, box, camera, card, key, material, rendered_shares, shot
+from views import SETS, ball, box, camera, card, key, link, material, rendered_shares, shot
 
 from stagecheck import declare_subject, finish, set_limit
 from stagecheck.checks.catalogue import judge
@@ -223,3 +223,32 @@ def test_what_cannot_be_measured_is_not_passed(scene, check):
     assert {finding.status for finding in check().values()} == {"not_measured"}
     bpy.data.objects.remove(scene.camera)
     assert "no camera" in check()["in_frame", "Hero"].cause
+
+
+def test_a_blocker_in_edit_mode_is_seen(scene, check):
+    shot(scene)
+    bpy.context.view_layer.objects.active = ball("Rock", (0, -3, 1), 0.7)
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert check()["view_blocked", "Hero"].details["blocker"] == "Rock"
+
+
+@pytest.mark.parametrize("has_subject", [True, False])
+def test_degenerate_objects_hide_nothing_and_break_nothing(scene, check, has_subject):
+    shot(scene)
+    if not has_subject:
+        scene.stagecheck_view.subjects.clear()
+    box("Shrunk", (0, -5.9, 1)).scale = (0, 0, 0)
+    box("Torn", (0, -2, 1)).data.vertices.foreach_set("co", [float("nan")] * 24)
+    link("Hollow", bpy.data.meshes.new("Hollow"))
+    assert all_passed(check())
+
+
+def test_particles_and_a_flattened_box_block(scene, check):
+    shot(scene)
+    box("Flattened", (0.3, -2, 1), (0.3, 1, 3)).scale.y = 0
+    emitter = card("Emitter", (-0.3, -2, 1), 0.3, 2)
+    emitter.show_instancer_for_render = False
+    leaves = emitter.modifiers.new("Leaves", "PARTICLE_SYSTEM").particle_system.settings
+    leaves.type, leaves.render_type, leaves.count, leaves.display_percentage = "HAIR", "OBJECT", 60, 0
+    leaves.instance_object = ball("Leaf", (0, 0, -9), 0.3)
+    assert set(check()["view_blocked", "Hero"].details["blockers"]) == {"Flattened", "Emitter"}

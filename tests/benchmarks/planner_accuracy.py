@@ -1,0 +1,45 @@
+"""Play seeded random movements in Blender until the planner has accepted COUNT: python planner_accuracy.py [COUNT] [SEED]
+
+The seed is not one of those that the stock puppet was probed with, and the costumes take turns.
+"""
+
+import itertools
+import sys
+from collections import defaultdict
+
+import numpy as np
+
+from stagecheck.theatre.art.figures import COSTUMES
+from stagecheck.theatre.build.bench import Bench
+from stagecheck.theatre.build.probing import peak_mm
+from stagecheck.theatre.plan import check_book
+from stagecheck.theatre.plan.blocking import block
+from stagecheck.theatre.plan.gaps import JOINT_GAP_MM
+from stagecheck.theatre.puppets.profile import REFERENCE, read_profile
+from stagecheck.theatre.puppets.trials import random_movements, trial_book
+
+
+def main(count=200, seed=2024):
+    profile, bench = read_profile(REFERENCE), Bench()
+    accepted, refused = [], defaultdict(list)
+    for (_, cues), costume in zip(random_movements(profile, seed), itertools.cycle(COSTUMES)):
+        book = trial_book(profile, cues, costume)
+        measured_mm = bench.play(block(book)).worst_mm
+        if checks := sorted({finding.check for finding in check_book(book).refusals}):
+            refused[" and ".join(checks)].append(measured_mm <= JOINT_GAP_MM)
+        else:
+            accepted.append((peak_mm(block(book)), measured_mm))
+        if len(accepted) == count:
+            break
+    predicted, measured = np.transpose(accepted)
+    over = np.count_nonzero(~(measured <= JOINT_GAP_MM))
+    print(f"Accepted {count}: {over} exceed {JOINT_GAP_MM:g} mm, and the widest gap is {measured.max():.3f} mm.")
+    print(f"{np.count_nonzero(measured > 2)} of them open more than 2 mm.")
+    print(f"Measured less predicted: {np.min(measured - predicted):+.3f} to {np.max(measured - predicted):+.3f} mm.")
+    for reason, passed in [("any reason", [*itertools.chain(*refused.values())]), *sorted(refused.items())]:
+        print(f"Refused for {reason}: {len(passed)}, of which {sum(passed)} ({np.mean(passed):.0%}) would have passed.")
+    sys.exit(1 if over else 0)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -23,7 +23,7 @@ from ..production.store import Store
 from ..production.workers import run_job
 from .book.model import Book, Music
 from .film.steps import Filming, record_film
-from .music.steps import MIX, make_music
+from .music.steps import make_music, mix_path
 from .plan import check_book
 
 RECORD_FORMAT = 1
@@ -66,9 +66,9 @@ def _accept(book: Book, scene: Path, staging: Staging) -> Steps[Report]:
         raise BadInput(f"The prepared stage {stage} is not a file.")
     if stage and scene.exists() and stage.samefile(scene):
         raise BadInput(f"{stage} is both the prepared stage and the scene to write. Give the play another folder.")
-    music, mix = Report(), scene.parent / MIX if book.each(Music) else None
+    music, mix = Report(), mix_path(scene) if book.each(Music) else None
     if mix:
-        music = yield from portion(make_music(book, scene.parent, commands=staging.commands), 0, 0.05)
+        music = yield from portion(make_music(book, scene, commands=staging.commands), 0, 0.05)
         if music.refusals:
             return music
         music = Report(tuple(each for each in music.findings if each.status != "passed" or each.check == "loudness"))

@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_scene(parser)
     parser.add_argument("-o", "--output", type=Path, metavar="FILM.mp4", help="default: beside the scene")
     parser.add_argument("--threads", type=count, metavar="N", help="threads to render with (default: all)")
+    parser.add_argument("--scripts", action="store_true", help="run the Python in the file; only if you trust it")
     theatre.add_filming(parser, "the scene")
 
 

@@ -9,7 +9,10 @@ import bpy
 
 from ...cache_io.moving import open_at, save
 from ...checks.progress import Progress, Steps
+from ...checks.sound.targets import Target
+from ...production.worker.gate import register_settings
 from ...scene.probes.play import PROMISES, PROMISES_FORMAT
+from ...scene.settings.sound import set_loudness_target
 from ..book.reading import read_book
 from ..markers import mark_cues
 from ..plan.blocking import Blocking, block
@@ -35,6 +38,7 @@ def build_play(path: str, text: str, stage: str | None, mix: str | None, scratch
     blocking = block(book)
     times = blocking.times
     yield Progress("Setting the stage")
+    register_settings()
     scene = set_stage(book, Path(scratch))
     into, built = collection(PLAY_COLLECTION), Built()
     if book.cast:
@@ -50,7 +54,7 @@ def build_play(path: str, text: str, stage: str | None, mix: str | None, scratch
     project_lines(into, book, times)
     cut_cameras(blocking)
     mark_cues(scene, book)
-    _lay_mix(scene, mix)
+    _lay_mix(scene, mix, book.film.loudness)
     scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = *book.film.size, 100
     scene.cycles.samples, scene.cycles.use_denoising = book.film.samples, book.film.denoise
     scene.frame_step = book.film.step
@@ -71,7 +75,7 @@ def stored_book(blend: str) -> str | None:
     return loaded.texts[0].as_string() if loaded.texts else None
 
 
-def _lay_mix(scene: Any, mix: str | None) -> None:
+def _lay_mix(scene: Any, mix: str | None, lufs: float) -> None:
     """Packed, so that an accepted version keeps the very sound that was measured."""
     strips = scene.sequence_editor_create().strips
     if old := strips.get(MIX_STRIP):
@@ -81,6 +85,7 @@ def _lay_mix(scene: Any, mix: str | None) -> None:
     if mix:
         channel = 1 + max((strip.channel for strip in strips), default=0)
         strips.new_sound(MIX_STRIP, mix, channel, scene.frame_start).sound.pack()
+    set_loudness_target(scene, Target(lufs) if mix else None)
     scene.render.use_sequencer = False
 
 

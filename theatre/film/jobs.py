@@ -35,8 +35,8 @@ def survey(blend: str) -> dict[str, Any]:
     }
 
 
-def render(blend: str, frames: list[int], size: list[int], samples: int | None, folder: str) -> Steps[None]:
-    scene = open_at(Path(blend), Path(blend))
+def render(blend: str, frames: list[int], size: list[int], samples: int | None, scripts: bool, folder: str) -> Steps[None]:
+    scene = open_at(Path(blend), Path(blend), scripts=scripts)
     _aim_output(scene, size, "PNG")
     scene.render.use_persistent_data, scene.render.use_sequencer = True, False
     if samples:
@@ -47,8 +47,8 @@ def render(blend: str, frames: list[int], size: list[int], samples: int | None, 
         _still(scene, Path(folder) / f"{frame:06}.png")
 
 
-def mix_down(blend: str, output: str) -> None:
-    scene = open_at(Path(blend), Path(blend))
+def mix_down(blend: str, scripts: bool, output: str) -> None:
+    scene = open_at(Path(blend), Path(blend), scripts=scripts)
     scene.render.ffmpeg.audio_channels, scene.render.ffmpeg.audio_mixrate = "STEREO", 48_000
     scene.frame_set(scene.frame_start)
     bpy.ops.sound.mixdown(filepath=output, container="WAV", codec="PCM", format="F32")

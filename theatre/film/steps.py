@@ -37,6 +37,7 @@ class Filming:
     step: int | None = None
     lufs: float | None = None
     threads: int | None = None
+    scripts: bool = False
 
 
 def record_film(scene: Path, output: Path, filming: Filming) -> Steps[Report]:
@@ -62,18 +63,19 @@ def _pipeline(blend: Path, output: Path, shot: dict[str, Any], filming: Filming)
     work, size, step = f"{output.stem}.frames", list(filming.size or shot["size"]), filming.step or shot["step"]
     frames = list(range(shot["first"], shot["last"] + 1, step))
     # The manifest holds the hash of every cache and outside file, so it stands for them all.
-    version = (str(blend), str(blend.with_name("manifest.json")))
+    place = blend.relative_to(output.parent) if blend.is_relative_to(output.parent) else blend
+    version = (str(place), str(place.with_name("manifest.json")))
     steps, pictures = [], []
     for first in range(0, len(frames), PICTURES_A_STEP):
         run_of, folder = frames[first : first + PICTURES_A_STEP], f"{work}/{frames[first]:06}"
-        options = {"frames": run_of, "size": size, "samples": filming.samples}
+        options = {"frames": run_of, "size": size, "samples": filming.samples, "scripts": filming.scripts}
         count = Gate("file", minimum={"files": len(run_of)}, maximum={"files": len(run_of)})
         name = f"frames {run_of[0]}-{run_of[-1]}"
         steps.append(Step(name, (), "render", options, version, (folder,), (count,), threads=filming.threads))
         pictures += [f"{folder}/{frame:06}.png" for frame in run_of for _ in range(step)]
     sound = f"{work}/sound.wav" if shot["has_sound"] else None
     if sound:
-        steps.append(Step("sound", builtin="mix_down", inputs=version, outputs=(sound,), gates=(Gate("sound"),)))
+        steps.append(Step("sound", (), "mix_down", {"scripts": filming.scripts}, version, (sound,), (Gate("sound"),)))
     cut = {"pictures": pictures[: shot["last"] - shot["first"] + 1], "sound": sound, "rate": shot["rate"]}
     made, gate = tuple(each.outputs[0] for each in steps), film_gate(cut, size, filming.lufs)
     steps.append(
@@ -108,7 +110,7 @@ def _render(call: Call) -> Steps[None]:
 
 
 def _mix_down(call: Call) -> Steps[None]:
-    yield from call.in_blender(f"{_JOBS}:mix_down", blend=call.inputs[0], output=call.outputs[0])
+    yield from call.in_blender(f"{_JOBS}:mix_down", blend=call.inputs[0], output=call.outputs[0], **call.options)
 
 
 def _encode(call: Call) -> Steps[None]:

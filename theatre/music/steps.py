@@ -17,15 +17,18 @@ from ...production.sound.regenerating import regenerate_sound
 from ..book.model import Book, Music
 from .music_box import RATE, compose
 
-MIX = "music/mix.flac"
 _FADE_OUT_SECONDS = 0.5
 
 
-def make_music(book: Book, folder: Path, *, commands: bool = False) -> Steps[Report]:
-    """Leaves `MIX` in `folder`. A cue's `command` runs only if `commands` is set."""
-    steps, sounds = [], []
+def mix_path(scene: Path) -> Path:
+    return scene.with_suffix(".music") / "mix.flac"
+
+
+def make_music(book: Book, scene: Path, *, commands: bool = False) -> Steps[Report]:
+    """Leaves the mix at `mix_path(scene)`. A cue's `command` runs only if `commands` is set."""
+    steps, sounds, mix = [], [], mix_path(scene).relative_to(scene.parent)
     for number, cue in enumerate(book.each(Music), start=1):
-        sounds.append(str(cue.file or f"music/{number:02}.wav"))
+        sounds.append(str(cue.file or mix.with_name(f"{number:02}.wav")))
         if cue.command and not commands:
             raise BadInput(f"{book.path}:{cue.line}: this cue runs {cue.command[0]}. If you trust it, add --commands.")
         if not cue.file:
@@ -35,8 +38,8 @@ def make_music(book: Book, folder: Path, *, commands: bool = False) -> Steps[Rep
     length = Gate("sound", minimum={"seconds": book.duration - 0.01}, maximum={"seconds": book.duration + 0.01})
     inputs = tuple(dict.fromkeys(sounds))
     options["order"] = [inputs.index(sound) for sound in sounds]
-    steps.append(Step("mix", builtin="mix", options=options, inputs=inputs, outputs=(MIX,), gates=(length,)))
-    return run(Pipeline(folder, "music", tuple(steps)), _TOOLBOX)
+    steps.append(Step("mix", builtin="mix", options=options, inputs=inputs, outputs=(str(mix),), gates=(length,)))
+    return run(Pipeline(scene.parent, mix.parent.name, tuple(steps)), _TOOLBOX)
 
 
 def _making(book: Book, cue: Music, name: str, output: str) -> Step:

@@ -114,10 +114,10 @@ def _damaged(simulation: Simulation, frames: dict[int, Path]) -> Iterator[tuple[
 
 
 def _in_memory(simulation: Simulation, state: CacheState) -> CacheState:
-    """Python cannot see frames in memory, but `info` counts them."""
+    """Python cannot see frames in memory, but `info` counts them, as in "1,152 frames in memory"."""
     if simulation.cache.frame_step > 1:
         return state
-    held = int(match[0]) if (match := re.search(r"\d+", simulation.cache.info)) else 0
+    held = int(match[0]) if (match := re.search(r"\d+", simulation.cache.info.replace(",", ""))) else 0
     if held >= state.frames:
         return state
     return replace(state, bad_frames=state.frames - held, faults=((wanted_frames(simulation)[held], "is missing"),))

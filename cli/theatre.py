@@ -22,7 +22,9 @@ def add_filming(parser: argparse.ArgumentParser, default: str) -> None:
 def filming_from(arguments: argparse.Namespace) -> "Filming":
     from ..theatre.film.steps import Filming
 
-    return Filming(arguments.size, arguments.samples, arguments.step, threads=arguments.threads, scripts=arguments.scripts)
+    return Filming(
+        arguments.size, arguments.samples, arguments.step, threads=arguments.threads, scripts=arguments.scripts
+    )
 
 
 def size(text: str) -> tuple[int, int]:

@@ -31,9 +31,9 @@ def make(name, folder, *options):
     print(f"{folder.name}/{name}: {report['status']} in {wall:.0f} s ({cpu:.0f} s of CPU)", report.get("message", ""))
     for finding in report["findings"]:
         told = finding["check"] in ("touch", "gap_prediction", "route") and finding["stage"] == "reopened"
-        if told or finding["status"] != "passed" or "frames" in finding["details"]:
+        if told or finding["status"] != "passed" or "lufs" in finding["details"]:
             print(f"  {finding['status']}: {finding['cause']}", flush=True)
-    if report["status"] != "passed" or report["repairs"]:
+    if report["status"] != "passed" or report.get("repairs"):
         sys.exit(1)
     return Store.beside(folder / f"{name}.blend").blend(report["version"])
 

@@ -39,7 +39,9 @@ def test_a_generator_runs_only_when_allowed_and_again_until_it_fits(tmp_path):
 
 def test_a_broken_sound_file_is_refused_and_not_mixed(tmp_path):
     (tmp_path / "tune.wav").write_text("not a sound")
-    report = finish(make_music(book_of([cue(0, "music", 2, file="tune.wav")], folder=tmp_path), tmp_path / "play.blend"))
+    report = finish(
+        make_music(book_of([cue(0, "music", 2, file="tune.wav")], folder=tmp_path), tmp_path / "play.blend")
+    )
     assert "tune.wav" in report.refusals[0].cause and not mix_path(tmp_path / "play.blend").exists()
 
 

@@ -35,7 +35,9 @@ def survey(blend: str) -> dict[str, Any]:
     }
 
 
-def render(blend: str, frames: list[int], size: list[int], samples: int | None, scripts: bool, folder: str) -> Steps[None]:
+def render(
+    blend: str, frames: list[int], size: list[int], samples: int | None, scripts: bool, folder: str
+) -> Steps[None]:
     scene = open_at(Path(blend), Path(blend), scripts=scripts)
     _aim_output(scene, size, "PNG")
     scene.render.use_persistent_data, scene.render.use_sequencer = True, False

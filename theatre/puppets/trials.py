@@ -16,13 +16,13 @@ Cues = list[dict[str, Any]]
 
 WHO = "Puppet"
 START = (-2.0, 0.0)
-_LEAD_IN = 0.25
+LEAD_IN = 0.25
 LEAD_OUT = 0.5
 
 
 def trial_book(profile: Profile, cues: Cues, costume: str = "girl") -> Book:
     """A play of one puppet and these cues. Their times count from a short rest at its start."""
-    cues = [{"who": WHO, **cue, "at": cue.get("at", 0) + _LEAD_IN} for cue in cues]
+    cues = [{"who": WHO, **cue, "at": cue.get("at", 0) + LEAD_IN} for cue in cues]
     duration = max(cue["at"] + cue["duration"] for cue in cues) + LEAD_OUT
     tables = ",\n".join("{" + ", ".join(f"{key} = {json.dumps(cue[key])}" for key in cue) + "}" for cue in cues)
     text = f'format = 1\ncast.{WHO} = {{ at = {list(START)}, costume = "{costume}" }}\n'

@@ -1,10 +1,12 @@
 """Validate & Commit Scene, and the operators beside it."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
+from ..checks.errors import BadInput
 from ..checks.findings import Report
 from ..checks.progress import Steps
 from .last_report import keep
@@ -12,9 +14,28 @@ from .running import StepsOperator
 
 if TYPE_CHECKING:
     from ..production.gate import Options
+    from ..production.worker.session import OpenScene
 
 _REPAIR = "Rebake caches that no longer fit and insert the held frame, in the candidate only"
 _SCRIPTS = "Let the file's own Python run when it is reopened. Only for files that you trust"
+
+
+def working_file() -> Path:
+    """The open file; or if that is a version, the file that it was committed from."""
+    from ..production.versions.listing import working_file_of
+    from ..production.worker.session import OpenScene
+
+    path = OpenScene.now().path
+    return working_file_of(path) or path
+
+
+def editable_scene() -> "OpenScene":
+    """The open scene, unless it is a version: those never change, and have no versions of their own."""
+    from ..production.worker.session import OpenScene
+
+    if (scene := OpenScene.now()).path != working_file():
+        raise BadInput(f"This is the version {scene.path.parent.name}, which never changes. Restore it to work on it.")
+    return scene
 
 
 class GateOperator(StepsOperator):
@@ -40,9 +61,13 @@ class STAGECHECK_OT_commit(GateOperator):
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
         from ..production.commit import commit
-        from ..production.worker.session import OpenScene
 
-        return commit(OpenScene.now(), self.message, self.gate_options())
+        return commit(editable_scene(), self.message, self.gate_options())
+
+    def conclude(self, context: bpy.types.Context, report: Report) -> None:
+        keep(report)
+        if report.version:
+            context.window_manager.stagecheck.message = ""
 
 
 class STAGECHECK_OT_validate(GateOperator):
@@ -69,7 +94,11 @@ class STAGECHECK_OT_bake(GateOperator):
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
         from ..production.worker.session import bake_open_scene
 
+        editable_scene()
         return bake_open_scene(self.gate_options())
+
+    def outcome(self, report: Report) -> str:
+        return f"Baked {', '.join(report.details['baked']) or 'nothing'}"
 
 
 class STAGECHECK_OT_verify(GateOperator):
@@ -82,9 +111,8 @@ class STAGECHECK_OT_verify(GateOperator):
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
         from ..production.verify import verify
-        from ..production.worker.session import OpenScene
 
-        return verify(OpenScene.now().path, self.version or None, options=self.gate_options())
+        return verify(working_file(), self.version or None, options=self.gate_options())
 
 
 CLASSES = (STAGECHECK_OT_commit, STAGECHECK_OT_validate, STAGECHECK_OT_bake, STAGECHECK_OT_verify)

@@ -1,68 +1,67 @@
-"""The top of the sidebar: the button, its progress, and the report."""
+"""The top of the sidebar: the button, and the progress of whatever runs."""
+
+from pathlib import Path
 
 import bpy
 
-from ..checks.findings import STATUSES, Finding
-from ..operators.last_report import last_report
-from ..operators.running import running
-from .sidebar import Sidebar, paragraph
-
-_ICONS = {"refused": "CANCEL", "warning": "ERROR", "not_measured": "QUESTION", "open": "TIME", "passed": "CHECKMARK"}
-_SHOWN = 30
+from ..operators.running import Job, running
+from .sidebar import Sidebar, paragraph, progress_bar
 
 
 class STAGECHECK_PT_gate(Sidebar, bpy.types.Panel):
-    bl_label = "Stagecheck"
-    bl_order = -2
+    bl_label = "Commit"
+    bl_order = 0
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, session = self.layout, context.window_manager.stagecheck
+        from ..production.versions.listing import working_file_of
+
         if running:
-            layout.progress(factor=running[0].progress.fraction, text=running[0].progress.label)
-            layout.label(text="Esc cancels")
-            return
-        layout.prop(session, "message", text="", placeholder="Message")
-        layout.prop(session, "repair")
-        layout.prop(session, "scripts")
-        row = layout.row()
-        row.scale_y = 1.6
-        commit = row.operator("stagecheck.commit", icon="CHECKMARK")
-        commit.message, commit.repair, commit.scripts = session.message, session.repair, session.scripts
-        row = layout.row(align=True)
-        validate = row.operator("stagecheck.validate")
-        validate.repair, validate.scripts = session.repair, session.scripts
-        row.operator("stagecheck.bake").scripts = session.scripts
-        layout.operator("stagecheck.hold")
+            _draw_job(self.layout, context, running[0])
+        elif working := working_file_of(Path(bpy.data.filepath)):
+            _draw_open_version(self.layout, context, working)
+        else:
+            _draw_buttons(self.layout, context)
 
 
-class STAGECHECK_PT_report(Sidebar, bpy.types.Panel):
-    bl_label = "Report"
-    bl_order = -1
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return last_report() is not None
-
-    def draw(self, context: bpy.types.Context) -> None:
-        if not (report := last_report()):
-            return
-        verdict = f"Committed {report.version}" if report.version else report.status.capitalize()
-        self.layout.label(text=verdict, icon=_ICONS[report.status])
-        for repair in report.details.get("repairs", ()):
-            paragraph(self.layout, context, repair)
-        findings = sorted(report.findings, key=lambda finding: STATUSES.index(finding.status))
-        for finding in findings[:_SHOWN]:
-            _draw_finding(self.layout, context, finding)
-        if len(findings) > _SHOWN:
-            self.layout.label(text=f"and {len(findings) - _SHOWN} more")
-
-
-def _draw_finding(layout: bpy.types.UILayout, context: bpy.types.Context, finding: Finding) -> None:
-    box = layout.box()
-    box.label(text=f"{finding.subject}: {finding.check}", icon=_ICONS[finding.status], translate=False)
-    paragraph(box, context, finding.cause)
-    if finding.fix:
-        paragraph(box, context, f"Fix: {finding.fix}")
+def _draw_buttons(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    session = context.window_manager.stagecheck
+    if not bpy.data.filepath:
+        paragraph(layout, context, "Save the file first: its caches and versions are kept beside it.")
+        layout.operator("wm.save_as_mainfile", text="Save As...", icon="FILE_TICK")
+        return
+    layout.prop(session, "message", text="", placeholder="What changed?")
+    row = layout.row()
+    row.scale_y = 1.6
+    commit = row.operator("stagecheck.commit", icon="CHECKMARK")
+    commit.message, commit.repair, commit.scripts = session.message, session.repair, session.scripts
+    row = layout.row(align=True)
+    validate = row.operator("stagecheck.validate")
+    validate.repair, validate.scripts = session.repair, session.scripts
+    row.operator("stagecheck.bake").scripts = session.scripts
+    layout.operator("stagecheck.hold")
+    row = layout.row()
+    row.prop(session, "repair")
+    row.prop(session, "scripts")
 
 
-CLASSES = (STAGECHECK_PT_gate, STAGECHECK_PT_report)
+def _draw_job(layout: bpy.types.UILayout, context: bpy.types.Context, job: Job) -> None:
+    layout.label(text=job.title, icon="SORTTIME")
+    progress_bar(layout, job)
+    paragraph(layout, context, job.progress.label)
+    if refusal := next((each for each in job.findings if each.status == "refused"), None):
+        box = layout.box()
+        heading = box.row()
+        heading.alert = True
+        heading.label(text="First Refusal", icon="CANCEL")
+        paragraph(box, context, refusal.cause)
+
+
+def _draw_open_version(layout: bpy.types.UILayout, context: bpy.types.Context, working: Path) -> None:
+    version = Path(bpy.data.filepath).parent.name
+    paragraph(layout, context, f"This is {version} of {working.name}. A version never changes.")
+    back = layout.operator("wm.open_mainfile", text="Back to the Working File", icon="LOOP_BACK")
+    back.filepath, back.display_file_selector, back.load_ui = str(working), False, False
+    layout.operator("stagecheck.restore", text=f"Restore {version}", icon="RECOVER_LAST").version = version
+
+
+CLASSES = (STAGECHECK_PT_gate,)

@@ -1,10 +1,28 @@
 """What every panel of the Stagecheck tab shares."""
 
-import textwrap
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import TypeVar
 
+import blf
 import bpy
 
-_LETTER_PIXELS = 6.3
+from ..operators.findings import pages
+from ..operators.running import Job
+
+T = TypeVar("T")
+
+STATUS_ICONS = {
+    "refused": "CANCEL",
+    "warning": "ERROR",
+    "not_measured": "QUESTION",
+    "open": "TIME",
+    "passed": "CHECKMARK",
+}
+
+_FONT = 0
+_MOST_LETTERS = 1500
 
 
 class Sidebar:
@@ -13,10 +31,63 @@ class Sidebar:
     bl_category = "Stagecheck"
 
 
-def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, margin: int = 60) -> None:
-    """Draw text over as many lines as the sidebar needs. Blender's labels cut long text off."""
-    pixels = context.region.width / context.preferences.system.ui_scale - margin
+def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, margin: int = 70) -> None:
+    """Draw text over as many lines as the sidebar needs. Blender's labels cut long text off.
+
+    `margin` is the width that the tabs, boxes and icons beside the text take, at a resolution scale of 1.
+    """
+    scale = context.preferences.system.ui_scale or 1
+    size = context.preferences.ui_styles[0].widget.points * scale
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for line in textwrap.wrap(text, max(int(pixels / _LETTER_PIXELS), 12)):
+    for line in _wrapped(text[:_MOST_LETTERS], max(context.region.width - margin * scale, 60), size):
         column.label(text=line, translate=False)
+
+
+def progress_bar(layout: bpy.types.UILayout, job: Job) -> None:
+    """With the time left, and the button that cancels."""
+    row = layout.row()
+    row.scale_y = 1.4
+    row.progress(factor=job.clock.fraction, text=job.reading)
+    layout.operator("stagecheck.cancel", text="Cancel (Esc)", icon="X")
+
+
+def page_of(layout: bpy.types.UILayout, name: str, items: Sequence[T], size: int) -> Sequence[T]:
+    """The items on the list's current page. Draws the buttons that turn it, if there is more than one."""
+    last = max(len(items) - 1, 0) // size
+    page = min(max(pages[name], 0), last)
+    if last:
+        row = layout.row(align=True)
+        for icon, target in (("REW", 0), ("TRIA_LEFT", page - 1), ("", page), ("TRIA_RIGHT", page + 1), ("FF", last)):
+            cell = row.row(align=True)
+            cell.enabled = 0 <= target <= last and target != page
+            text = "" if icon else f"{page * size + 1}-{min((page + 1) * size, len(items))} of {len(items)}"
+            turn = cell.operator("stagecheck.turn_page", text=text, icon=icon or "NONE")
+            turn.name, turn.page = name, target
+    return items[page * size : (page + 1) * size]
+
+
+@lru_cache(maxsize=512)
+def _wrapped(text: str, pixels: float, size: float) -> list[str]:
+    """Measured in the interface's own font, so that wide letters fit too."""
+    blf.size(_FONT, size)
+    lines: list[str] = []
+    for word in (piece for whole in text.split() for piece in _pieces(whole, pixels)):
+        if lines and _width(joined := f"{lines[-1]} {word}") <= pixels:
+            lines[-1] = joined
+        else:
+            lines.append(word)
+    return lines
+
+
+def _pieces(word: str, pixels: float) -> Iterator[str]:
+    """A word that is longer than a line, such as a path, is cut."""
+    while _width(word) > pixels:
+        fits = max(sum(width <= pixels - 4 for width in accumulate(map(_width, word))), 1)
+        yield word[:fits]
+        word = word[fits:]
+    yield word
+
+
+def _width(text: str) -> float:
+    return blf.dimensions(_FONT, text.encode(errors="replace").decode())[0]

@@ -19,6 +19,7 @@ _MOST_SHOWN = 6
 
 class STAGECHECK_PT_solve(Sidebar, bpy.types.Panel):
     bl_label = "Move Character"
+    bl_order = 10
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:

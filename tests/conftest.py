@@ -26,7 +26,8 @@ def scene():
 
 
 @pytest.fixture
-def addon(scene):
+def addon(scene, monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("BLENDER_USER_CONFIG", str(tmp_path_factory.mktemp("config")))  # where last reports are kept
     stagecheck.register()
     yield
     stagecheck.unregister()

@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +21,12 @@ from .choosing import File, store_of, version_in
 from .replaying import replayed
 
 
-def restore(scene: File, version: str | None = None, options: Options = DEFAULTS) -> Steps[Report]:
+def restore(
+    scene: File,
+    version: str | None = None,
+    options: Options = DEFAULTS,
+    before_replacing: Callable[[], object] = lambda: None,
+) -> Steps[Report]:
     """The store does not change. After a refusal, a failure or a cancel, neither does the working file.
 
     Only damage refuses a restore. What the world outside has done to the version since is a warning.
@@ -43,6 +49,7 @@ def restore(scene: File, version: str | None = None, options: Options = DEFAULTS
         yield Progress("Keeping a backup", 0.9)
         backup = _back_up(target) if target.exists() or cache_folder(target).exists() else None
         yield Progress("Restoring", 0.95)
+        before_replacing()
         swap_in(target, replaced=frames_in(cache_folder(target)).keys())
     return Report(findings, details={"scene": target, "restored": version, "backup": backup})
 

@@ -1,0 +1,144 @@
+"""What can be done with a report and its findings: go to one, turn the page, and pass the report on."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, IntProperty, StringProperty
+
+from ..checks.errors import BadInput
+from ..checks.findings import Finding, Report
+from ..checks.progress import Progress, Steps
+from .last_report import shown
+from .running import StepsOperator, redraw
+
+# The page that each long list in the sidebar is on.
+pages: dict[str, int] = defaultdict(int)
+
+
+class OnFinding:
+    """For an operator that works on one finding of the last report."""
+
+    check: StringProperty(name="Check", description="The finding's check, such as joint_gap")
+    subject: StringProperty(name="Subject", description="The finding's subject")
+
+    def finding(self) -> Finding:
+        if not (current := shown()) or not (finding := current.find(self.check, self.subject)):
+            raise BadInput(f"The last report has no finding of {self.check} on {self.subject}. Validate the scene.")
+        return finding
+
+
+class STAGECHECK_OT_show_finding(OnFinding, StepsOperator):
+    """Go to this finding's frame, select its object and frame it"""
+
+    bl_idname = "stagecheck.show_finding"
+    bl_label = "Show Finding"
+    bl_options = {"INTERNAL"}
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: Any) -> str:
+        return f"{properties.subject}\nGo to its worst frame, select it and frame it"
+
+    def steps(self, context: bpy.types.Context) -> Steps[Report]:
+        return _go_to(context.scene, self.finding().frame)
+
+    def conclude(self, context: bpy.types.Context, report: Report) -> None:
+        from ..scene.pointing import point_at
+
+        finding, current = self.finding(), shown()
+        assert current
+        current.chosen = finding
+        if trouble := point_at(context, finding.subject, finding.details.get("bodies", ())):
+            self.report({"INFO"}, trouble)
+
+    def outcome(self, report: Report) -> str:
+        return ""
+
+
+def _go_to(scene: bpy.types.Scene, frame: int | None) -> Steps[Report]:
+    from ..scene.pointing import frames_to
+
+    for done, each in enumerate(frames := range(0) if frame is None else frames_to(scene, frame)):
+        scene.frame_set(each)
+        yield Progress(f"Playing frame {each}", done / len(frames), holds_scene=True)
+    return Report()
+
+
+class STAGECHECK_OT_turn_page(bpy.types.Operator):
+    """Show another page of this list"""
+
+    bl_idname = "stagecheck.turn_page"
+    bl_label = "Turn Page"
+    bl_options = {"INTERNAL"}
+
+    name: StringProperty(name="List", description="The list whose page is turned")
+    page: IntProperty(name="Page", description="The page to show, from 0")
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        pages[self.name] = self.page
+        redraw(only="UI")
+        return {"FINISHED"}
+
+
+class _OnReport(bpy.types.Operator):
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("There is no report yet")
+        return shown() is not None
+
+    def write(self, path: Path) -> bool:
+        from ..production.files import write_atomically
+        from ..production.junit import junit
+        from ..production.report_page import report_page
+
+        current = shown()
+        assert current
+        try:
+            write_atomically(path, (junit if path.suffix.lower() == ".xml" else report_page)(current.report))
+        except OSError as error:
+            self.report({"ERROR"}, f"{path} cannot be written: {error.strerror}.")
+            return False
+        return True
+
+
+class STAGECHECK_OT_open_report(_OnReport):
+    """Open the report in the web browser, with its plots and a picture of each worst frame"""
+
+    bl_idname = "stagecheck.open_report"
+    bl_label = "Open in Browser"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        page = Path(bpy.app.tempdir, "stagecheck-report.html")
+        return bpy.ops.wm.url_open(url=page.as_uri()) if self.write(page) else {"CANCELLED"}
+
+
+class STAGECHECK_OT_save_report(_OnReport):
+    """Save the report as one HTML page, or as JUnit XML"""
+
+    bl_idname = "stagecheck.save_report"
+    bl_label = "Save Report"
+
+    filepath: StringProperty(name="File", description="The file to write", subtype="FILE_PATH")
+    format: EnumProperty(
+        name="Format",
+        description="What kind of file to write",
+        options={"HIDDEN"},
+        items=[("HTML", "HTML", "One page, with plots and pictures"), ("XML", "JUnit XML", "For a build server")],
+    )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self.filepath = f"{bpy.data.filepath.rpartition('.')[0] or 'stagecheck'}-report.{self.format.lower()}"
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), f".{self.format.lower()}"))
+        return {"FINISHED" if self.write(path) else "CANCELLED"}
+
+
+CLASSES = (STAGECHECK_OT_show_finding, STAGECHECK_OT_turn_page, STAGECHECK_OT_open_report, STAGECHECK_OT_save_report)
+
+
+def unregister() -> None:
+    pages.clear()

@@ -1,0 +1,114 @@
+"""Set a limit, waive a refusal, and take either back."""
+
+import math
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+
+from ..checks.errors import BadInput
+from ..scene.settings.gate import set_limit, waive
+from .findings import OnFinding
+from .running import redraw
+
+_WIDTH = 360
+
+
+class _Setting(bpy.types.Operator):
+    bl_options = {"UNDO", "INTERNAL"}
+
+    def change(self, scene: bpy.types.Scene) -> None:
+        raise NotImplementedError
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        try:
+            self.change(context.scene)
+        except BadInput as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        redraw(only="UI")
+        return {"FINISHED"}
+
+
+def _object_names(_: Any, context: bpy.types.Context, typed: str) -> list[str]:
+    return [each.name_full for each in context.scene.objects]
+
+
+class STAGECHECK_OT_set_limit(_Setting):
+    """Set this limit for the scene, or for one subject. A report points out a limit that has been loosened"""
+
+    bl_idname = "stagecheck.set_limit"
+    bl_label = "Set Limit"
+
+    limit: StringProperty(name="Limit", description="The id of the limit, such as joint_gap")
+    subject: StringProperty(
+        name="Subject",
+        description="The one subject that this value is for; empty for the whole scene",
+        search=_object_names,
+        options={"SKIP_SAVE"},
+    )
+    value: FloatProperty(name="Value", description="The limit, in its own unit", precision=3, min=0)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self, width=_WIDTH)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        from ..checks.catalogue import all_limits
+
+        self.layout.use_property_split = True
+        if limit := all_limits().get(self.limit):
+            self.layout.prop(self, "value", text=f"{limit.title} ({limit.unit})")
+        self.layout.prop(self, "subject", placeholder="The whole scene")
+
+    def change(self, scene: bpy.types.Scene) -> None:
+        from ..checks.catalogue import all_limits
+
+        if self.limit not in all_limits():
+            raise BadInput(f"There is no limit called {self.limit}. The limits are {', '.join(all_limits())}.")
+        set_limit(scene, self.limit, self.value, self.subject)
+
+
+class STAGECHECK_OT_waive(OnFinding, _Setting):
+    """Excuse this refusal, with a reason that every report will show. The limit stays"""
+
+    bl_idname = "stagecheck.waive"
+    bl_label = "Waive"
+    bl_property = "reason"
+
+    reason: StringProperty(name="Reason", description="Why this is acceptable", options={"SKIP_SAVE"})
+    is_bounded: BoolProperty(
+        name="Refuse If It Gets Worse", description="Excuse only a figure as good as today's", default=True
+    )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self, width=_WIDTH)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.label(text=self.subject, translate=False)
+        self.layout.prop(self, "reason", text="", placeholder="Reason (required)")
+        self.layout.prop(self, "is_bounded")
+
+    def change(self, scene: bpy.types.Scene) -> None:
+        finding, up_to = self.finding(), None
+        measured, limit = finding.measured, finding.limit
+        if self.is_bounded and measured is not None and limit is not None and math.isfinite(measured):
+            up_to = measured + math.copysign(abs(measured) / 1000, measured - limit)  # room for rounding
+        waive(scene, finding.check, finding.subject, self.reason, up_to)
+
+
+class STAGECHECK_OT_remove_setting(_Setting):
+    """Remove this from the scene. What the project or Stagecheck sets then holds again"""
+
+    bl_idname = "stagecheck.remove_setting"
+    bl_label = "Remove"
+
+    kind: EnumProperty(
+        name="Kind", description="The list", items=[("limits", "Limit", "A limit"), ("waivers", "Waiver", "A waiver")]
+    )
+    index: IntProperty(name="Index", description="Its place in that list")
+
+    def change(self, scene: bpy.types.Scene) -> None:
+        getattr(scene.stagecheck, self.kind).remove(self.index)
+
+
+CLASSES = (STAGECHECK_OT_set_limit, STAGECHECK_OT_waive, STAGECHECK_OT_remove_setting)

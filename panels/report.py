@@ -1,0 +1,169 @@
+"""The report beside the scene: the verdict, then each finding with what can be done about it."""
+
+from typing import Any
+
+import bpy
+
+from ..checks import summary
+from ..checks.findings import Finding, Status
+from ..operators.last_report import Shown, shown
+from ..operators.repairs import offered, on_trial
+from ..operators.running import running
+from ..production.offers import REPAIRS, offers
+from .sidebar import STATUS_ICONS, Sidebar, page_of, paragraph, progress_bar
+
+_SECTIONS: dict[Status, str] = {
+    "refused": "Refused",
+    "warning": "Warnings",
+    "not_measured": "Not Measured",
+    "open": "Awaiting a Person",
+    "passed": "Passed",
+}
+_UNFOLDED = ("refused", "warning")
+_CARDS_A_PAGE, _ROWS_A_PAGE = 5, 15
+_REPAIR_ICONS = {"hold": "PAUSE", "relink": "LINKED", "rebake": "FILE_REFRESH", "substeps": "PHYSICS", "slow": "TIME"}
+
+
+class STAGECHECK_PT_report(Sidebar, bpy.types.Panel):
+    bl_label = "Report"
+    bl_order = 1
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return shown() is not None
+
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        row = self.layout.row(align=True)
+        row.prop(context.window_manager.stagecheck, "overlay", text="", icon="OVERLAY")
+        row.menu("STAGECHECK_MT_report", text="", icon="EXPORT")
+        row.separator()
+
+    def draw(self, context: bpy.types.Context) -> None:
+        if not (current := shown()):
+            return
+        _draw_verdict(self.layout, context, current)
+        if offered and all(each is not offered[0].trial.before for each in current.findings):
+            _draw_trial(self.layout, context)
+        for status, title in _SECTIONS.items():
+            if findings := [each for each in current.findings if each.status == status]:
+                header, body = self.layout.panel(f"stagecheck_{status}", default_closed=status not in _UNFOLDED)
+                header.label(text=f"{title} ({len(findings)})", icon=STATUS_ICONS[status])
+                if body:
+                    _draw_section(body, context, current, findings)
+
+
+class STAGECHECK_MT_report(bpy.types.Menu):
+    """Pass the report on"""
+
+    bl_label = "Report"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.operator("stagecheck.open_report", icon="URL")
+        self.layout.operator("stagecheck.save_report", text="Save as HTML...").format = "HTML"
+        self.layout.operator("stagecheck.save_report", text="Save as JUnit XML...").format = "XML"
+
+
+def _draw_verdict(layout: bpy.types.UILayout, context: bpy.types.Context, current: Shown) -> None:
+    report, box = current.report, layout.box()
+    row = box.row()
+    row.alert = bool(report.refusals)
+    row.label(text=summary.verdict(report), icon=STATUS_ICONS[report.status])
+    if current.is_outdated(context.scene):
+        box.label(text="The scene has changed since", icon="FILE_REFRESH")
+    for repair in report.details.get("repairs", ()):
+        paragraph(box, context, repair)
+    for waiver in page_of(box, "report_waivers", summary.waivers_of(report), 3):
+        paragraph(box, context, f"Waiver: {waiver}")
+
+
+def _draw_section(layout: bpy.types.UILayout, context: bpy.types.Context, current: Shown, own: list[Finding]) -> None:
+    status = own[0].status
+    if status in _UNFOLDED:
+        for finding in page_of(layout, status, own, _CARDS_A_PAGE):
+            _draw_card(layout, context, current, finding)
+        return
+    findings, check = page_of(layout, status, own, _ROWS_A_PAGE), None
+    column = layout.column(align=True)
+    for finding in findings:
+        if check != (check := finding.check):
+            column.label(text=summary.title_of(check))
+        if finding is current.chosen:
+            _draw_card(column.column(), context, current, finding)
+        else:
+            row = column.split(factor=0.62, align=True)
+            _point(row.operator("stagecheck.show_finding", text=finding.subject, translate=False), finding)
+            figure = row.row()
+            figure.alignment = "RIGHT"
+            figure.label(text=summary.figure(finding.measured, finding.unit))
+
+
+def _draw_card(layout: bpy.types.UILayout, context: bpy.types.Context, current: Shown, finding: Finding) -> None:
+    box, is_chosen = layout.box(), finding is current.chosen
+    icon = "RESTRICT_SELECT_OFF"
+    go = box.operator("stagecheck.show_finding", text=finding.subject, icon=icon, depress=is_chosen, translate=False)
+    _point(go, finding)
+    heading = box.column(align=True)
+    heading.alert = finding.status == "refused"
+    frame = "" if finding.frame is None else f", frame {finding.frame}"
+    paragraph(heading, context, f"{summary.title_of(finding.check)}{frame}")
+    paragraph(heading, context, summary.against_limit(finding))
+    if offered and offered[0].trial.before is finding:
+        _draw_trial(box, context)
+        return
+    paragraph(box, context, finding.cause)
+    if finding.fix:
+        paragraph(box, context, f"Fix: {finding.fix}")
+    if running and on_trial and on_trial[0] is finding:
+        progress_bar(box, running[0])
+    else:
+        _draw_repairs(box.column(align=True), context, current, finding)
+    _draw_settings(box.row(align=True), finding)
+
+
+def _draw_repairs(layout: bpy.types.UILayout, context: bpy.types.Context, current: Shown, finding: Finding) -> None:
+    for kind in offers(finding, {each.check for each in current.report.refusals}):
+        repair = layout.operator("stagecheck.try_repair", text=REPAIRS[kind][0], icon=_REPAIR_ICONS[kind])
+        repair.kind, repair.scripts = kind, context.window_manager.stagecheck.scripts
+        _point(repair, finding)
+
+
+def _draw_settings(row: bpy.types.UILayout, finding: Finding) -> None:
+    from ..checks.catalogue import all_checks, all_limits
+
+    if (limit := all_limits().get(finding.check)) and finding.limit is not None and finding.unit == limit.unit:
+        setting = row.operator("stagecheck.set_limit", text="Limit...")
+        setting.limit, setting.subject, setting.value = limit.id, finding.subject, finding.limit
+    if finding.status == "refused" and all_checks([finding.check]):
+        _point(row.operator("stagecheck.waive", text="Waive..."), finding)
+
+
+def _draw_trial(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    trial, box = offered[0].trial, layout.box()
+    box.label(text=REPAIRS[trial.kind][0], icon="CHECKMARK" if trial.is_cure else "CANCEL")
+    figures = box.column(align=True)
+    for title, finding in (("Before", trial.before), ("After", trial.after)):
+        row = figures.split(factor=0.3)
+        row.alert = not trial.is_cure if title == "After" else False
+        row.label(text=title)
+        fallback = summary.status_word(finding.status) if finding else "cured" if trial.is_cure else "not measured"
+        row.label(text=(finding and summary.figure(finding.measured, finding.unit)) or fallback)
+    paragraph(box, context, trial.description, margin=82)
+    others = [each for each in summary.readable(trial.report.refusals) if each is not trial.after]
+    if not trial.is_cure:
+        paragraph(box, context, "This repair does not cure it.", margin=82)
+    elif others:
+        more = f" And {len(others) - 1} more." if len(others) > 1 else ""
+        paragraph(box, context, f"Still refused: {others[0].cause}{more}", margin=82)
+    else:
+        paragraph(box, context, "With it, the scene passes.", margin=82)
+    row = box.row(align=True)
+    if trial.is_cure:
+        row.operator("stagecheck.apply_repair", text="Apply")
+    row.operator("stagecheck.discard_repair")
+
+
+def _point(properties: Any, finding: Finding) -> None:
+    properties.check, properties.subject = finding.check, finding.subject
+
+
+CLASSES = (STAGECHECK_MT_report, STAGECHECK_PT_report)

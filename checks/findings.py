@@ -60,6 +60,10 @@ class Report:
     def status(self) -> Literal["passed", "refused"]:
         return "refused" if self.refusals else "passed"
 
+    @property
+    def exit_status(self) -> int:
+        return 1 if self.refusals else 0
+
     def to_json(self) -> dict[str, Any]:
         return {
             "format": REPORT_FORMAT,

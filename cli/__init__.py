@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         traceback.print_exc()
         return _fail(f"Stagecheck failed: {type(error).__name__}: {error}", Failure.exit_status, as_json)
     terminal.write(report.dumps() if as_json else arguments.describe(report))
-    return 1 if report.refusals else 0
+    return report.exit_status
 
 
 class _Parser(argparse.ArgumentParser):

@@ -8,9 +8,11 @@ from ..cache_io.names import cache_folder, frames_in
 from ..checks.errors import BadInput
 from ..checks.findings import Report
 from ..checks.progress import Steps
-from .commit import scratch
+from .capacity import require_room
+from .claims import scratch
 from .files import make_folder
 from .gate import DEFAULTS, Options, Task, prove
+from .reserves import blame_full_disk
 from .sources import as_source, blend_path
 from .swap import replacement, swap_in
 
@@ -33,9 +35,11 @@ def bake(scene: File, output: File, options: Options = DEFAULTS) -> Steps[Report
 def rewrite(scene: File, output: File, task: Task, options: Options) -> Steps[Report]:
     """After a refusal, a failure or a cancel, `output` and its caches are as they were."""
     source, target = as_source(scene), output_path(output)
+    require_room(source.path, target.parent, options.allowance)
     with replacement(target) as candidate, scratch() as work:
         proof = yield from prove(source, candidate, work, options, task)
         if proof.report.refusals:
+            blame_full_disk(target.parent, work)
             return proof.report
         swap_in(target, replaced=frames_in(cache_folder(source.path)).keys())
     return replace(proof.report, details={**proof.report.details, "output": target})

@@ -22,6 +22,7 @@ from ...scene.recorder import record
 from ...scene.settings.gate import limits_of
 from ..gate import Task
 from .baking import bake_all
+from .capacity import require_capacity
 from .early import early_refusals
 from .repairs import plan_bakes
 
@@ -36,6 +37,7 @@ def prepare(
     yield Progress("Opening the scene")
     register_settings()
     scene = open_at(Path(source), Path(candidate), scripts=scripts)
+    require_capacity(scene)
     limits = limits_of(scene).over(Limits.from_json(task["project"]))
     plan = plan_bakes(scene, Task(**task))
     if plan.baked and task["checks"] is None:

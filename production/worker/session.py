@@ -25,6 +25,7 @@ from ..gate import Options, prove
 from ..rewrite import BAKE
 from ..sources import Handed
 from ..swap import finish_interrupted, replacement, swap_in
+from .capacity import require_capacity
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class OpenScene:
         return cls(path)
 
     def hand_over(self, candidate: Path, work: Path) -> Steps[Handed]:
+        require_capacity(bpy.context.scene)
         yield Progress("Copying the scene", holds_scene=True)
         save_as(candidate, copy=True)
         if not self.is_played:

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from ..production.gate import Options
 
 # The flags of `add_workers` -> the fields of an Allowance.
-_ALLOWANCE = {
+ALLOWANCE_FLAGS = {
     "timeout": "seconds",
     "memory": "memory_mb",
     "threads": "threads",
@@ -17,9 +17,8 @@ _ALLOWANCE = {
 }
 
 
-def add_scene(parser: argparse.ArgumentParser, *, many: bool = False) -> None:
-    name, count = ("scenes", "+") if many else ("scene", None)
-    parser.add_argument(name, nargs=count, type=Path, metavar="SCENE.blend", help="the working file")
+def add_scene(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("scene", type=Path, metavar="SCENE.blend", help="the working file")
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +47,7 @@ def options_from(arguments: argparse.Namespace) -> "Options":
     from ..production.gate import Options
     from ..production.processes import Allowance
 
-    given = {field: getattr(arguments, flag) for flag, field in _ALLOWANCE.items()}
+    given = {field: getattr(arguments, flag) for flag, field in ALLOWANCE_FLAGS.items()}
     allowance = Allowance(**{field: value for field, value in given.items() if value is not None})
     return Options(repair=getattr(arguments, "repair", False), scripts=arguments.scripts, allowance=allowance)
 

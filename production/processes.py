@@ -31,6 +31,7 @@ class Allowance:
     threads: int | None = None
     reserve_disk_mb: float = 200
     reserve_memory_mb: float = 500
+    shares: str | None = None  # on a farm: the shared folder in which it may offer work to other machines
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Run a job in a fresh process of the same Blender. `worker/entry.py` is the other side."""
 
 import json
+import os
 import sys
 from collections.abc import Mapping
 from contextlib import closing
@@ -17,6 +18,7 @@ from .processes import Allowance, Receipt, own_threads, supervise
 from .reserves import blame_full_disk, require_disk, require_memory
 
 _ENTRY = Path(__file__).with_name("worker") / "entry.py"
+_SHARES = "STAGECHECK_SHARES"
 
 
 def run_job(
@@ -40,8 +42,8 @@ def run_job(
             require_disk(desk, 0, allowance.reserve_disk_mb)
         (desk / "request.json").write_text(json.dumps({"job": job, "arguments": plain(arguments)}), encoding="utf-8")
         (desk / "progress.jsonl").touch()
-        command = _command(desk, allowance)
-        process = supervise(command, log, allowance, label="Starting Blender", env=_environment(desk), lifeline=True)
+        command, environment = _command(desk, allowance), {**_environment(desk), _SHARES: allowance.shares or ""}
+        process = supervise(command, log, allowance, label="Starting Blender", env=environment, lifeline=True)
         receipt = yield from _with_progress(process, desk / "progress.jsonl")
         blame_full_disk(desk)
         write_json(logs / f"{name}.receipt.json", {"format": 1, "job": job, **asdict(receipt)})
@@ -51,6 +53,11 @@ def run_job(
     if "error" in answer:
         raise (BadInput if answer["exit_status"] == BadInput.exit_status else Failure)(answer["error"])
     return answer["result"]
+
+
+def offers_folder() -> Path | None:
+    """In a worker on a farm: the `shares` of its allowance."""
+    return Path(os.environ[_SHARES]) if os.environ.get(_SHARES) else None
 
 
 def _is_worker() -> bool:

@@ -1,5 +1,6 @@
 """Bake a scene's simulations: in order where they depend on each other, side by side where they do not."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,10 @@ import bpy
 from ...cache_io import baking
 from ...cache_io.location import folder_of, frames_of
 from ...cache_io.moving import open_at, save_as
-from ...checks.progress import Steps, portion, together
+from ...checks.progress import Steps, portion
 from ...scene.dependencies import Dependencies
 from ...scene.simulations import Simulation, simulations_of
-from ..processes import cores
-from ..workers import run_job
+from ..farm.shares import beside, most_shares, place, run_share
 
 
 def bake_all(scene: bpy.types.Scene, simulations: Sequence[Simulation], work: Path, scripts: bool) -> Steps[None]:
@@ -26,7 +26,7 @@ def bake_all(scene: bpy.types.Scene, simulations: Sequence[Simulation], work: Pa
     if first := [each for each in simulations if each.owner in read_by_world]:
         yield from portion(baking.bake(scene, first), 0, 0.2)
     if groups := dependencies.independent_groups([each for each in simulations if each not in first]):
-        yield from portion(_side_by_side(scene, _shares(groups, cores()), work, scripts), 0.2 if first else 0, 1)
+        yield from portion(_side_by_side(scene, _shares(groups, most_shares()), work, scripts), 0.2 if first else 0, 1)
 
 
 def bake_share(blend: str, subjects: list[str], scripts: bool) -> Steps[list[Path]]:
@@ -59,18 +59,17 @@ def _side_by_side(scene: bpy.types.Scene, shares: list[list[Simulation]], work: 
     baking.empty(scene, adopted)
     jobs: list[Steps[Any]] = []
     for number, share in enumerate(others, start=1):
-        copy = work / f"bake-{number}" / Path(bpy.data.filepath).name
+        copy = place(work, f"bake-{number}") / Path(bpy.data.filepath).name
         save_as(copy, copy=True)
         arguments = {"blend": copy, "subjects": [each.subject for each in share], "scripts": scripts}
-        jobs.append(run_job("production.worker.baking:bake_share", arguments, work / "logs", name=f"bake-{number}"))
-    jobs.append(baking.bake(scene, own))  # last, so that the other processes have started before it keeps us busy
-    *baked, _ = yield from together(jobs, at_once=len(jobs))
+        jobs.append(run_share("production.worker.baking:bake_share", arguments, work / "logs", name=f"bake-{number}"))
+    baked = yield from beside(baking.bake(scene, own), jobs)
 
     def bring_frames() -> None:
         folder = folder_of(adopted[0])
         folder.mkdir(exist_ok=True)
         for path in (Path(path) for frames in baked for path in frames):
-            path.replace(folder / path.name)
+            shutil.move(path, folder / path.name)  # perhaps from another file system
 
     if adopted:
         baking.adopt(scene, adopted, bring_frames)

@@ -1,0 +1,88 @@
+"""The HTML index of a batch: a row for each shot, which leads to that shot's own report."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from html import escape
+from pathlib import Path
+from typing import Any, Self
+
+from ...checks.errors import BadInput
+from ...checks.findings import Report
+from ..files import make_folder, write_atomically
+from ..report_page import report_page
+from ..sources import blend_path
+
+Shot = Mapping[str, Any]
+
+_MARK = '<meta name="generator" content="Stagecheck index">'
+_PAGE = re.compile(r"stagecheck-\d{4,}\.html")
+_URGENCY = ("error", "refused", "passed")
+_STYLE = """
+:root { color-scheme: light dark; --bad: #c62f25; --good: #24803a; }
+@media (prefers-color-scheme: dark) { :root { --bad: #ff7b72; --good: #56d364; } }
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 75em; margin: 2em auto; padding: 0 1em; }
+table { border-collapse: collapse; width: 100%; } h1 { margin: 0; }
+td, th { border-bottom: 1px solid #8884; padding: .4em .6em; text-align: left; vertical-align: top; }
+td:last-child { overflow-wrap: anywhere; } td:nth-child(4) { white-space: nowrap; }
+.error, .refused { color: var(--bad); font-weight: 600; } .passed { color: var(--good); font-weight: 600; }
+"""
+_COLUMNS = ("Status", "Shot", "Version", "Time", "Findings", "First reason")
+
+
+@dataclass(frozen=True)
+class Index:
+    folder: Path
+
+    @classmethod
+    def cleared(cls, folder: Path) -> Self:
+        """An earlier run's verdicts go at once, so that none stands for a run that is cancelled."""
+        folder = blend_path(folder)
+        make_folder(folder)
+        page = folder / "index.html"
+        if page.exists() and _MARK.encode() not in page.read_bytes():
+            raise BadInput(f"{page} is not Stagecheck's, so it stays. Give --index another folder.")
+        for old in (page, *(each for each in folder.iterdir() if _PAGE.fullmatch(each.name))):
+            old.unlink(missing_ok=True)
+        return cls(folder)
+
+    def add(self, number: int, report: Report) -> Path:
+        page = self.folder / f"stagecheck-{number + 1:04d}.html"
+        write_atomically(page, report_page(report))
+        return page
+
+    def write(self, command: str, shots: Sequence[Shot]) -> Path:
+        title = f"{command.capitalize()}: {tally(shots)}"
+        parts = [
+            f'<!doctype html><html lang="en"><meta charset="utf-8">{_MARK}<title>{title}</title>',
+            """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
+            f'<meta name="viewport" content="width=device-width, initial-scale=1"><style>{_STYLE}</style>',
+            f"<h1>{title}</h1><p>{datetime.now().astimezone():%Y-%m-%d %H:%M %z}</p>",
+            f"<table><tr>{''.join(f'<th>{column}</th>' for column in _COLUMNS)}</tr>",
+            *map(_row, by_urgency(shots)),
+            "</table></html>\n",
+        ]
+        write_atomically(page := self.folder / "index.html", "\n".join(parts))
+        return page
+
+
+def by_urgency(shots: Sequence[Shot]) -> list[Shot]:
+    return sorted(shots, key=lambda shot: _URGENCY.index(shot["status"]))
+
+
+def tally(shots: Sequence[Shot]) -> str:
+    """Such as "1 refused, 11 passed"."""
+    counts = Counter(shot["status"] for shot in shots)
+    words = {"error": "with no verdict"}
+    return ", ".join(f"{counts[status]} {words.get(status, status)}" for status in _URGENCY if counts[status])
+
+
+def _row(shot: Shot) -> str:
+    cells = (shot["version"] or "", f"{shot['seconds']:.0f} s", shot["tally"], shot["reason"])
+    return (
+        f'<tr><td class="{shot["status"]}">{shot["status"]}</td>'
+        f'<td><a href="{shot["page"].name}">{escape(shot["name"])}</a></td>'
+        f"{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}</tr>"
+    )

@@ -1,0 +1,96 @@
+"""What a Dask worker runs. Requests and answers are JSON text, and Blender runs in child processes."""
+
+import json
+import time
+from base64 import b64decode, b64encode
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from shutil import rmtree
+
+from ... import __version__
+from ...checks.errors import BadInput, Failure
+from ...checks.findings import Report
+from ...checks.progress import Progress, finish
+from ..claims import claimed, has_owner
+from ..commit import propose
+from ..locks import Busy
+from ..sources import as_source
+from . import shares
+from .batch import as_ours
+from .orders import Order
+
+PROGRESS = "progress.json"
+_LOOK_SECONDS = 0.5
+
+
+def request(order: Order, folder: Path, parent: str | None) -> str:
+    return json.dumps({"stagecheck": __version__, "order": order.to_json(), "folder": str(folder), "parent": parent})
+
+
+def attempt_shot(text: str) -> str:
+    """One attempt at an order. Its folder is the client's desk, and the attempt ends if the client lets go of that."""
+    try:
+        report, staging = _attempt(*_read_request(text))
+    except Exception as error:
+        failure = as_ours(error)
+        return json.dumps({"error": str(failure), "exit_status": failure.exit_status})
+    attachments = {name: b64encode(content).decode() for name, content in report.attachments.items()}
+    return json.dumps({"report": report.to_json(), "attachments": attachments, "staging": str(staging)})
+
+
+def attempt_share(text: str) -> None:
+    """One attempt at an offered cache. If it comes to nothing, the shot's own process bakes that cache."""
+    order, offer, _ = _read_request(text)
+    with suppress(Busy, FileNotFoundError):  # someone else is at it, or the offer is withdrawn
+        finish(shares.take(offer, order.options.allowance), _watcher(offer.parent))
+
+
+def read_answer(text: str) -> tuple[Report, Path]:
+    """The report, and the staging folder in which a commit's version waits."""
+    answer = json.loads(text)
+    if "error" in answer:
+        raise (BadInput if answer["exit_status"] == BadInput.exit_status else Failure)(answer["error"])
+    attachments = {name: b64decode(content) for name, content in answer["attachments"].items()}
+    return replace(Report.from_json(answer["report"]), attachments=attachments), Path(answer["staging"])
+
+
+def _read_request(text: str) -> tuple[Order, Path, str | None]:
+    data = json.loads(text)
+    if data["stagecheck"] != __version__:
+        raise Failure(f"A worker has Stagecheck {__version__}, and the client {data['stagecheck']}. Install the same.")
+    return Order.from_json(data["order"]), Path(data["folder"]), data["parent"]
+
+
+def _attempt(order: Order, desk: Path, parent: str | None) -> tuple[Report, Path]:
+    if not has_owner(desk):
+        raise Failure(f"A worker does not see {order.scene.parent} and its locks. Mount it at that path on every host.")
+    with claimed(desk, "attempt-") as own:
+        options = replace(order.options, allowance=replace(order.options.allowance, shares=str(own)))
+        staging = desk.with_name(f"{desk.name}.{own.name}")
+        if order.command != "commit":
+            return finish(replace(order, options=options).steps(), _watcher(desk, desk / PROGRESS)), staging
+        try:
+            staging.mkdir()
+            steps = propose(as_source(order.scene), staging, parent, order.message, options)
+            return finish(steps, _watcher(desk, desk / PROGRESS)), staging
+        except BaseException:
+            rmtree(staging, ignore_errors=True)
+            raise
+
+
+def _watcher(claim: Path, note: Path | None = None) -> Callable[[Progress], None]:
+    """Dask cannot stop a running task. So the task looks whether it is still wanted, and notes how far it is."""
+    next_look = 0.0
+
+    def watch(progress: Progress) -> None:
+        nonlocal next_look
+        if time.monotonic() >= next_look:
+            if not has_owner(claim):
+                raise Failure("Nobody waits for this work any more.")
+            if note:
+                note.write_text(json.dumps([progress.label, progress.fraction]), encoding="utf-8")
+            next_look = time.monotonic() + _LOOK_SECONDS
+
+    return watch

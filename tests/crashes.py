@@ -76,8 +76,7 @@ def command(*words, temporary):
     """A running `stagecheck`. Its temporary files go in `temporary`, by which its workers can also be told."""
     temporary.mkdir(exist_ok=True)
     line = [sys.executable, "-m", "stagecheck", *map(str, words)]
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(line, env={**os.environ, "TMPDIR": str(temporary)}, stdout=quiet, stderr=quiet) as process:
+    with subprocess.Popen(line, env={**os.environ, "TMPDIR": str(temporary)}, stdout=subprocess.DEVNULL) as process:
         try:
             yield process
         finally:

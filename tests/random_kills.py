@@ -14,12 +14,12 @@ from stagecheck.production.swap import finish_interrupted
 
 
 class Project:
-    """A shot with two unbaked curtains, so that every commit bakes in two processes and adopts one's frames."""
+    """An unbaked shot. With two curtains, a commit bakes in two processes and adopts the frames of one."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, curtains=("Left", "Right")):
         stages.new_scene(last=12)
-        for name, y in (("Left", 0), ("Right", 3)):
-            stages.draw(stages.curtain(name, y), 4, 12, metres=0.1)
+        for place, name in enumerate(curtains):
+            stages.draw(stages.curtain(name, y=3 * place), 4, 12, metres=0.1)
         self.shot, self.temporary = stages.save(folder / "project" / "shot.blend"), folder / "tmp"
         self.store = Store.beside(self.shot)
 

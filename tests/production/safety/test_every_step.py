@@ -49,8 +49,7 @@ def next_writer_tidies(shot):
     return not litter(shot.parent)
 
 
-@either_way
-@pytest.mark.parametrize("earlier", [0, 1])
+@pytest.mark.parametrize(("earlier", "by"), [(0, "kill"), (1, "kill"), (1, "full disk")])
 def test_commit(shot, earlier, by, tmp_path):
     store, before, heads = Store.beside(shot), working(shot), set()
     for _ in range(earlier):

@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from crashes import fork, litter, until, wait
@@ -10,7 +11,9 @@ from crashes import fork, litter, until, wait
 import stagecheck
 from stagecheck import Store, finish
 from stagecheck.production.claims import claimed
-from stagecheck.production.commit import commit
+from stagecheck.production.commit import commit, conclude
+from stagecheck.production.farm import tasks
+from stagecheck.production.farm.orders import Order
 from stagecheck.production.locks import Busy, locked
 from stagecheck.production.swap import replacement
 
@@ -64,6 +67,17 @@ def test_eight_writers_who_try_again_make_a_straight_history_that_readers_can_fo
         f"{writer}.{take}": (tmp_path / f"{writer}.{take}").read_text() for writer, take in takes
     }
     assert len(records) == len(takes) and store.head() == records[-1].version
+
+
+def test_farm_task_that_runs_twice_at_once_makes_one_version(shot):
+    store = Store.beside(shot)
+    with store.staging() as desk, ThreadPoolExecutor(2) as pool:
+        request = tasks.request(Order("commit", shot), desk, None)
+        (report, staging), (_, twin) = map(tasks.read_answer, pool.map(tasks.attempt_shot, [request] * 2))
+        assert staging != twin and (twin / "manifest.json").exists() and store.head() is None
+        assert conclude(store, staging, None, report).version == "v0001"
+    assert store.versions() == ["v0001"] and not litter(shot.parent)
+    assert not stagecheck.verify(shot, playback=False).refusals
 
 
 def holder(context, sign):

@@ -4,38 +4,45 @@ The order of steps matters throughout. Blender writes a cache's frames from memo
 switched on, keeps playing old frames after Delete Bake, and erases an unbaked cache whose settings change.
 """
 
-import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
 
 import bpy
 
 from ..checks.progress import Progress, Steps
 from ..scene.exposure import as_rendered, muted
 from ..scene.recorder import frame_restored
-from ..scene.simulations import Simulation, scene_frames, simulations_of
+from ..scene.simulations import PRE_ROLL, Simulation, scene_frames, simulations_of
 from ..scene.temporary import changed
 from .location import frames_of, is_on_disk, name_of
 
 _LONGEST_NAME = 200  # bytes; file systems allow 255, and the frame's number comes on top
 
 
-def bake(scene: bpy.types.Scene, simulations: Sequence[Simulation], last: int | None = None) -> Steps[None]:
-    """Simulate these together from nothing, up to frame `last` or their ends. Other unbaked ones stand still."""
+def bake(scene: bpy.types.Scene, simulations: Sequence[Simulation]) -> Steps[None]:
+    """Simulate these together from nothing, and mark them baked."""
+    frames = scene_frames(scene, min(each.span[0] for each in simulations), max(each.span[1] for each in simulations))
+    with closing(simulate(scene, simulations, frames)) as played:
+        for done, frame in enumerate(played):
+            if frame == frames[-1]:  # before the scene goes back to its own frame, which may be the cache's first
+                for simulation in simulations:
+                    _call(bpy.ops.ptcache.bake_from_cache, simulation)
+            yield Progress(f"Baking {simulations[0].subject}, frame {frame}", done / len(frames), holds_scene=True)
+    hide_pre_roll(scene)
+
+
+def simulate(scene: bpy.types.Scene, simulations: Sequence[Simulation], frames: range) -> Generator[int, None, None]:
+    """Empty these caches, and play the frames, yielding each. Other unbaked simulations stand still."""
     others = [each for each in simulations_of(scene) if each not in simulations and not each.is_baked]
-    first = min(each.cache.frame_start for each in simulations)
-    end = max(each.cache.frame_end for each in simulations)
-    frames = scene_frames(scene, first, end if last is None else min(last, end))
     systems = [each.settings.settings for each in simulations if each.kind in ("particles", "hair")]
     forming_frame = next((each.cache.frame_start + 1 for each in simulations if each.kind == "rigid body"), None)
     with frame_restored(scene), as_rendered(scene), muted(others), changed(systems, "display_percentage", 100):
         empty(scene, simulations)
-        for done, frame in enumerate(frames):
+        for frame in frames:
             if frame == forming_frame:
                 pose_before_forming(scene, frame)
             scene.frame_set(frame)
-            yield Progress(f"Baking {simulations[0].subject}, frame {frame}", done / len(frames), holds_scene=True)
-        for simulation in simulations:
-            _call(bpy.ops.ptcache.bake_from_cache, simulation)
+            yield frame
 
 
 def pose_before_forming(scene: bpy.types.Scene, frame: int) -> None:
@@ -55,12 +62,13 @@ def adopt(scene: bpy.types.Scene, simulations: Sequence[Simulation], bring_frame
         in_memory = [each for each in simulations if not each.cache.use_disk_cache or each.cache.use_external]
         for simulation in in_memory:
             free(simulation)
-            _shorten_name(simulation)
+            _name_safely(simulation)
         _outdate(scene, in_memory)
         for simulation in simulations:
             _call(bpy.ops.ptcache.bake_from_cache, simulation)
         move_to_disk(in_memory)
         bring_frames()
+        hide_pre_roll(scene)
         _look_again(scene, simulations)
 
 
@@ -68,7 +76,7 @@ def empty(scene: bpy.types.Scene, simulations: Sequence[Simulation]) -> None:
     """Leave no old frame of these caches, in memory or on disk, and aim all but the rigid bodies' at the disk."""
     for simulation in simulations:
         free(simulation)
-        _shorten_name(simulation)
+        _name_safely(simulation)
         if simulation.modifier:
             simulation.cache.use_disk_cache = True
         delete_frames(simulation)
@@ -80,7 +88,25 @@ def free(simulation: Simulation) -> None:
     if simulation.cache.use_external:
         simulation.cache.use_external = False
     if simulation.cache.is_baked:
+        start = simulation.span[0]
         _call(bpy.ops.ptcache.free_bake, simulation)
+        simulation.cache.frame_start = start
+        bpy.context.scene.get(PRE_ROLL, {}).pop(simulation.key, None)
+
+
+def hide_pre_roll(scene: bpy.types.Scene) -> list[Simulation]:
+    """Let each bake that starts before frame 0 claim to start on it, and return those.
+
+    When a file is opened, Blender 4.5 and 5.2 find none of the frames of a cache with a negative start. The show's
+    frames keep their pre-roll, and the scene keeps the true start for the next bake.
+    """
+    bakes = [each for each in simulations_of(scene) if each.modifier and each.cache.is_baked and not each.is_linked]
+    if early := [each for each in bakes if each.cache.frame_start < 0 < each.cache.frame_end]:
+        scene[PRE_ROLL] = {**scene.get(PRE_ROLL, {}), **{each.key: each.cache.frame_start for each in early}}
+        for simulation in early:
+            simulation.cache.frame_start = 0
+            simulation.owner.update_tag()
+    return early
 
 
 def delete_frames(simulation: Simulation) -> None:
@@ -95,13 +121,19 @@ def move_to_disk(simulations: Iterable[Simulation]) -> None:
     """
     for simulation in simulations:
         if simulation.modifier and simulation.cache.is_baked and not is_on_disk(simulation):
-            _shorten_name(simulation)
+            _name_safely(simulation)
             simulation.cache.use_disk_cache = True
 
 
-def _shorten_name(simulation: Simulation) -> None:
-    if len(name_of(simulation).name.encode()) > _LONGEST_NAME:
-        simulation.cache.name = hashlib.sha256(simulation.subject.encode()).hexdigest()[:16]
+def _name_safely(simulation: Simulation) -> None:
+    """Give a cache a name of its own where its files' names would be too long, or those of another cache.
+
+    Blender can give two caches of one object the same index, and copies a cache's name with its object.
+    """
+    name = name_of(simulation).name
+    namesakes = [each for each in simulations_of(bpy.context.scene) if each.modifier and name_of(each).name == name]
+    if len(name.encode()) > _LONGEST_NAME or len(namesakes) > 1:
+        simulation.cache.name = simulation.key
 
 
 def _outdate(scene: bpy.types.Scene, simulations: Sequence[Simulation]) -> None:

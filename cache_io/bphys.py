@@ -34,7 +34,7 @@ class Damaged(Exception):
 def point_count(path: Path) -> int:
     """How many points the frame holds, once its structure is seen to be whole. Memory use does not grow with it."""
     with path.open("rb") as file:
-        frame = _Frame(file)
+        frame = Reader(file)
         if frame.take(len(_MAGIC)) != _MAGIC:
             raise Damaged("is not a point-cache file")
         flags, points, channels = frame.number(), frame.number(), frame.number()
@@ -63,7 +63,7 @@ def _known(sizes: dict[int, int], kind: int) -> int:
     return sizes[kind]
 
 
-class _Frame:
+class Reader:
     """A file that is never read past its end."""
 
     def __init__(self, file: BinaryIO) -> None:
@@ -108,7 +108,7 @@ class _Frame:
         self._file.seek(start + size)
 
     def _spend(self, size: int) -> None:
-        if size > self.remaining:
+        if not 0 <= size <= self.remaining:
             raise Damaged("is cut short")
         self.remaining -= size
 

@@ -8,15 +8,15 @@ from pathlib import Path
 from .names import FrameName, frames_in
 
 
-def copy_tree(source: Path, target: Path) -> None:
-    """Copy the contents only: the copies share no inode, and are writable even if they come from a version."""
+def copy_tree(source: Path, target: Path, *, linking: bool = False) -> None:
+    """Unless `linking`, the copies share no inode with the source, and are writable even if it is not."""
     for folder, _, names in os.walk(source, followlinks=True):
         copy = target / Path(folder).relative_to(source)
         copy.mkdir(parents=True, exist_ok=True)
         for name in names:
             if Path(folder, name).exists():  # not a link to nowhere
                 (copy / name).unlink(missing_ok=True)
-                shutil.copyfile(Path(folder, name), copy / name)
+                (link_or_copy if linking else shutil.copyfile)(Path(folder, name), copy / name)
 
 
 def keep_the_rest(old: Path, new: Path, replaced: Collection[FrameName] = ()) -> None:

@@ -10,6 +10,8 @@ from ..checks.errors import Failure
 from ..scene.exposure import muted
 from ..scene.opening import open_blend
 from ..scene.simulations import simulations_of
+from ..scene.temporary import changed
+from .carrying import places_after_move, point_at
 from .folders import copy_tree
 from .location import name_of
 from .names import cache_folder, frames_in
@@ -27,6 +29,8 @@ def open_at(source: Path, target: Path, *, scripts: bool = False) -> bpy.types.S
             # Blender evaluates a file as it opens it, which can erase an unbaked cache on disk.
             running = [each for each in simulations_of(bpy.context.scene) if each.cache.use_disk_cache]
             untouched.enter_context(muted(each for each in running if not each.is_baked))
+            for cache in (each.cache for each in running if each.is_linked and not each.is_baked):
+                cache.use_library_path = False  # not saved; it spares the library's folder
 
         bpy.app.handlers.load_post.append(mute_unbaked)
         try:
@@ -38,11 +42,25 @@ def open_at(source: Path, target: Path, *, scripts: bool = False) -> bpy.types.S
     return scene
 
 
-def save_as(target: Path, *, copy: bool = False) -> None:
-    """Save with relative paths remapped and the cache folder copied. With `copy`, the open file keeps its own name."""
+def save_as(target: Path, *, copy: bool = False, linking: bool = False) -> None:
+    """Save with relative paths remapped and the cache folder copied.
+
+    With `copy`, the open file keeps its own name. With `linking`, the cache files are hard links: for scratch copies.
+    """
+    source = Path(bpy.data.filepath)
     target.parent.mkdir(parents=True, exist_ok=True)
-    carry_caches(Path(bpy.data.filepath), target)
-    save(target, copy=copy)
+    carry_caches(source, target, linking=linking)
+    places = places_after_move(source, target)
+    with ExitStack() as stack:
+        for found, place in places.items():
+            stack.enter_context(changed([found.holder], found.name, str(place)))
+        save(target, copy=copy)
+        if not copy:
+            stack.pop_all()
+    if places and not copy:
+        for found, place in places.items():
+            point_at(found, place)
+        save(target)
 
 
 def save(target: Path, *, copy: bool = False) -> None:
@@ -53,7 +71,7 @@ def save(target: Path, *, copy: bool = False) -> None:
             raise Failure(f"Blender could not save {target.name}: {' '.join(str(error).split())}") from None
 
 
-def carry_caches(source: Path, target: Path) -> None:
+def carry_caches(source: Path, target: Path, *, linking: bool = False) -> None:
     """Copy the cache folder of `source` to that of `target`, in place of any old frames of the open scene's caches."""
     old, new = cache_folder(source), cache_folder(target)
     if not old.is_dir() or (new.exists() and new.samefile(old)):
@@ -62,7 +80,7 @@ def carry_caches(source: Path, target: Path) -> None:
     for name, frames in frames_in(new).items():
         for path in frames.values() if name in ours else ():
             path.unlink()
-    copy_tree(old, new)
+    copy_tree(old, new, linking=linking)
 
 
 @contextmanager

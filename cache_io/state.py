@@ -2,40 +2,40 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from itertools import pairwise
 from pathlib import Path
 
 import bpy
 
+from ..checks.cache_state import CacheState
 from ..checks.recording import Timeline
+from ..scene.file_caches import FileCache, file_caches_of
 from ..scene.probes import Probe
 from ..scene.probes.points import points_of
-from ..scene.simulations import Simulation, scene_frames, simulations_of
+from ..scene.simulations import Simulation, objects_of, scene_frames, simulations_of
+from . import file_state
 from .bphys import Damaged, point_count
 from .location import folder_of, frames_of, is_on_disk, name_of
 from .names import frames_in
 
-_FAULTS_LISTED = 20
-
-
-@dataclass(frozen=True)
-class CacheState:
-    subject: str
-    kind: str
-    where: str
-    frames: int
-    last_played: int
-    bad_frames: int = 0
-    faults: tuple[tuple[int, str], ...] = ()  # the first few: a frame, and what is wrong with it
-    orphan: str | None = None  # another folder that holds frames of this name
-    unmeasured: str | None = None  # why the cache could not be read
-
 
 def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path, home: Path) -> Probe | None:
     """The probe of the `caches` track. Frames that are lost are looked for in `home`."""
-    states = [asdict(state_of(scene, simulation, home)) for simulation in simulations_of(scene)]
-    return Probe({"caches": states}) if states else None
+    states = [state_of(scene, simulation, home) for simulation in simulations_of(scene)]
+    states += [file_state.state_of(scene, cache) for cache in file_caches_of(scene)]
+    states += _of_other_scenes(scene)
+    return Probe({"caches": [asdict(state) for state in states]}) if states else None
+
+
+def _of_other_scenes(scene: bpy.types.Scene) -> Iterator[CacheState]:
+    """Their files go into the version with the rest, but only the active scene is played."""
+    own = set(objects_of(scene))
+    for other in (each for each in bpy.data.scenes if each != scene and not each.library):
+        caches: list[Simulation | FileCache] = [*simulations_of(other), *file_caches_of(other)]
+        for cache in (each for each in caches if each.owner not in own):
+            reason = "it is in another scene. Make that scene the active one to check it"
+            yield CacheState(f"{other.name}/{cache.subject}", cache.kind, "", 0, 0, unmeasured=reason)
 
 
 def state_of(scene: bpy.types.Scene, simulation: Simulation, home: Path) -> CacheState:
@@ -47,6 +47,8 @@ def state_of(scene: bpy.types.Scene, simulation: Simulation, home: Path) -> Cach
         frames=len(wanted_frames(simulation)),
         last_played=scene_frames(scene, cache.frame_start, cache.frame_end)[-1],
     )
+    if simulation.is_linked:
+        state = replace(state, can_rebake=False)
     if simulation.kind == "particles":
         state = replace(state, last_played=max(state.last_played, scene.frame_end))  # it ends when they die
     if not simulation.is_evaluated:
@@ -58,16 +60,18 @@ def state_of(scene: bpy.types.Scene, simulation: Simulation, home: Path) -> Cach
     if not is_on_disk(simulation):
         return _in_memory(simulation, state)
     frames = frames_of(simulation)
-    faults = sorted([*_absent(simulation, frames), *_damaged(simulation, frames)])
     orphan = None if frames else orphaned_folder(simulation, home)
-    return replace(
-        state, bad_frames=len(faults), faults=tuple(faults[:_FAULTS_LISTED]), orphan=orphan.name if orphan else None
-    )
+    state = replace(state, orphan=orphan.name if orphan else None)
+    return state.with_faults([*_absent(simulation, frames), *_damaged(simulation, frames)])
 
 
 def wanted_frames(simulation: Simulation) -> list[int]:
-    """Blender never stores frame 0: that number is taken by a particle system's table of births and deaths."""
+    """Blender never stores frame 0: that number is taken by a particle system's table of births and deaths.
+
+    Nor does it store a negative first frame, on which nothing has been simulated yet.
+    """
     first, last = simulation.cache.frame_start, simulation.cache.frame_end
+    first += first < 0
     if simulation.kind == "particles":  # no file is written for a frame on which none lives
         settings = simulation.settings.settings
         first = max(first, int(settings.frame_start) + 1)

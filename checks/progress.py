@@ -7,11 +7,12 @@ tidy belongs in `finally` or `with`.
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
-from typing import TypeAlias, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 from .findings import Finding
 
 T = TypeVar("T")
+Other = TypeVar("Other")
 
 
 @dataclass(frozen=True)
@@ -79,3 +80,43 @@ def together(works: Sequence[Steps[T]], at_once: int) -> Steps[list[T]]:
                     fractions[index] = progress.fraction
                     yield replace(progress, fraction=sum(fractions) / len(works))
     return [results[index] for index in range(len(works))]
+
+
+class Ahead(Generic[T]):
+    """Work that runs before its result is wanted. If it fails, that counts only once it is waited for."""
+
+    def __init__(self, steps: Steps[T]) -> None:
+        self._steps = steps
+        self._result: list[T] = []
+        self._error: Exception | None = None
+
+    def beside(self, other: Steps[Other]) -> Steps[Other]:
+        """The other work, with this one advanced along with it from the moment that it gets under way."""
+        with closing(other):
+            while True:
+                try:
+                    progress = next(other)
+                except StopIteration as done:
+                    return done.value
+                yield progress
+                if progress.fraction > 0:
+                    self._advance()
+
+    def wait(self) -> Steps[T]:
+        while progress := self._advance():
+            yield progress
+        if self._error:
+            raise self._error
+        return self._result[0]
+
+    def close(self) -> None:
+        self._steps.close()
+
+    def _advance(self) -> Progress | None:
+        try:
+            return None if self._result or self._error else next(self._steps)
+        except StopIteration as done:
+            self._result.append(done.value)
+        except Exception as error:
+            self._error = error
+        return None

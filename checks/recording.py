@@ -53,6 +53,12 @@ class Recording:
         self._facts: dict[str, Any] = index["facts"]
         self._arrays: dict[str, dict[str, Any]] = index["arrays"]
 
+    def note(self, track: str, facts: Any) -> None:
+        """Add a track of facts that could be found only after the playback."""
+        index = json.loads((self.folder / _INDEX).read_text(encoding="utf-8"))
+        self._facts[track] = index["facts"][track] = plain(facts)
+        (self.folder / _INDEX).write_text(json.dumps(index), encoding="utf-8")
+
     def has(self, track: str) -> bool:
         return track in self._facts
 

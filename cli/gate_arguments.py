@@ -31,6 +31,7 @@ def add_repair(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--repair", action="store_true", help="rebake what no longer fits, and insert the held frame, in the candidate"
     )
+    parser.add_argument("--resimulate", action="store_true", help="compare all of every bake with a new simulation")
 
 
 def add_workers(parser: argparse.ArgumentParser) -> None:
@@ -49,7 +50,8 @@ def options_from(arguments: argparse.Namespace) -> "Options":
 
     given = {field: getattr(arguments, flag) for flag, field in ALLOWANCE_FLAGS.items()}
     allowance = Allowance(**{field: value for field, value in given.items() if value is not None})
-    return Options(repair=getattr(arguments, "repair", False), scripts=arguments.scripts, allowance=allowance)
+    switches = {name: getattr(arguments, name, False) for name in ("repair", "scripts", "resimulate")}
+    return Options(allowance=allowance, **switches)
 
 
 def positive(text: str) -> float:

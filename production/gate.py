@@ -1,20 +1,23 @@
 """The gate: a scene goes in, and a candidate comes out with the findings of both its playbacks."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ..cache_io.names import cache_folder
 from ..checks import replay
 from ..checks.catalogue import all_checks, judge, needed_tracks
 from ..checks.findings import Finding, Report
 from ..checks.limits import Limits
-from ..checks.progress import Progress, Steps, portion
+from ..checks.progress import Ahead, Progress, Steps, portion
 from ..checks.project import project_limits, unknown_limits
 from ..checks.recording import Recording
 from .pictures.attachments import illustrated
 from .processes import Allowance
-from .sources import Source
+from .sources import Handed, Source
+from .store import Store
 from .workers import run_job
 
 
@@ -25,9 +28,11 @@ class Options:
     repair: bool = False
     scripts: bool = False
     allowance: Allowance = field(default_factory=Allowance)
+    resimulate: bool = False  # compare every frame of every bake with a new simulation, whatever its record says
 
 
 DEFAULTS = Options()
+_CUMULATIVE = ("baked", "reused", "changed")  # what a repaired candidate owes to both of its preparations
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,14 @@ class Task:
     checks: Collection[str] | None = None
     export: bool = False  # also list the files of the new bakes, for an open scene to adopt
     project: Mapping[str, Any] = field(default_factory=Limits().to_json)  # the limits of `stagecheck.toml`
+    resimulate: bool = False
+    accepted_bakes: Mapping[str, Any] = field(default_factory=dict)  # the records of the accepted version's bakes,
+    accepted_caches: str = ""  # and their folder
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether this is a commit or its like, which runs every check and gathers every cache."""
+        return self.checks is None
 
 
 @dataclass(frozen=True)
@@ -50,6 +63,7 @@ class Proof:
     limits: Limits
     playback: Recording | None = None
     exported: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # subject -> frame -> file
+    bakes: Mapping[str, Any] = field(default_factory=dict)  # their records, for the manifest
 
 
 @dataclass(frozen=True)
@@ -65,35 +79,68 @@ def prove(source: Source, candidate: Path, work: Path, options: Options, task: T
 
     The source is never changed. Recordings and logs go in `work`.
     """
-    task = replace(task, project=project_limits(source.path).to_json())
+    task = _with_context(task, source.path, options)
     handed = yield from portion(source.hand_over(candidate, work), 0, 0.1)
-    live = yield from portion(_prepare(handed.blend, source.path.parent, candidate, work, options, task), 0.1, 0.7)
-    if options.repair and (repair := _repair_for(live, task)):
-        live = yield from portion(_repaired(live, candidate, work, options, repair), 0.4, 0.7, "Repairing: ")
-    yield Progress("Judging", 0.7, live.findings)
+    with ExitStack() as stack:
+        reopening = stack.enter_context(closing(_reopening(candidate, work, options, task)))
+        preparing = _prepare(handed.blend, source.path.parent, candidate, work, options, task)
+        live = yield from portion(reopening.beside(preparing), 0.1, 0.8)
+        if options.repair and (repair := _repair_for(live, task)):
+            reopening.close()
+            reopening = stack.enter_context(closing(_reopening(candidate, work / "repair", options, task)))
+            repairing = _repaired(live, candidate, work, options, repair)
+            live = yield from portion(reopening.beside(repairing), 0.45, 0.8, "Repairing: ")
+        yield Progress("Judging", 0.8, live.findings)
+        proof = _proof(source, live, task)
+        if proof.report.refusals:
+            return replace(proof, report=illustrated(proof.report, live.recording))
+        reopened = yield from portion(reopening.wait(), 0.8, 1, "Reopened: ")
 
+    findings = (*judge(reopened, live.limits, task.checks), *_replayed(handed, live, reopened))
+    yield Progress("Judging", 1, findings)
+    report = replace(proof.report, findings=proof.report.findings + findings)
+    return replace(proof, report=illustrated(report, reopened), playback=reopened)
+
+
+def play(
+    blend: Path, work: Path, options: Options, checks: Collection[str] | None = None, *, early: bool = False
+) -> Steps[Recording]:
+    """Record a saved file in a fresh process."""
+    tracks = needed_tracks(checks)
+    arguments = {"candidate": blend, "work": work, "tracks": tracks, "scripts": options.scripts, "early": early}
+    return Recording(Path((yield from _job("reopen", arguments, work, options))))
+
+
+def _with_context(task: Task, working: Path, options: Options) -> Task:
+    """Add what the worker needs to know from around the working file."""
+    task = replace(task, project=project_limits(working).to_json(), resimulate=options.resimulate)
+    store = Store.beside(working)
+    if not task.is_whole or options.resimulate or (head := store.head()) is None:
+        return task
+    return replace(
+        task, accepted_bakes=store.manifest(head).bakes, accepted_caches=str(cache_folder(store.blend(head)))
+    )
+
+
+def _reopening(candidate: Path, work: Path, options: Options, task: Task) -> Ahead[Recording]:
+    """The fresh process starts during the bake, and opens the candidate as soon as that is saved."""
+    return Ahead(play(candidate, work, options, task.checks, early=True))
+
+
+def _proof(source: Source, live: _Prepared, task: Task) -> Proof:
     details = {"scene": source.path, "limits": live.limits.to_json()}
     details["checks"] = [check.id for check in all_checks(task.checks)]
-    details |= {key: live.answer[key] for key in ("blender", "found", "baked", "repairs")}
-    if (report := Report((*live.findings, *unknown_limits(live.limits)), details=details)).refusals:
-        return Proof(illustrated(report, live.recording), live.limits, exported=live.answer["exported"])
+    details |= {key: live.answer[key] for key in ("blender", "found", "baked", "reused", "repairs")}
+    report = Report((*live.findings, *unknown_limits(live.limits)), details=details)
+    return Proof(report, live.limits, exported=live.answer["exported"], bakes=live.answer["bakes"])
 
-    reopened = yield from portion(play(candidate, work, options, task.checks), 0.7, 1, "Reopened: ")
-    findings = judge(reopened, live.limits, task.checks)
+
+def _replayed(handed: Handed, live: _Prepared, reopened: Recording) -> Iterator[Finding]:
     if reopened.has("objects"):
         differences = [replay.differences(live.recording, reopened)]
         if handed.seen:
             differences.append(replay.differences(handed.seen, reopened, {*handed.unseen, *live.answer["changed"]}))
-        findings += tuple(replay.compare(differences, reopened, live.limits))
-    yield Progress("Judging", 1, findings)
-    report = illustrated(replace(report, findings=report.findings + findings), reopened)
-    return Proof(report, live.limits, reopened, live.answer["exported"])
-
-
-def play(blend: Path, work: Path, options: Options, checks: Collection[str] | None = None) -> Steps[Recording]:
-    """Record a saved file in a fresh process."""
-    arguments = {"candidate": blend, "work": work, "tracks": needed_tracks(checks), "scripts": options.scripts}
-    return Recording(Path((yield from _job("reopen", arguments, work, options))))
+        yield from replay.compare(differences, reopened, live.limits)
 
 
 def _prepare(blend: Path, home: Path, candidate: Path, work: Path, options: Options, task: Task) -> Steps[_Prepared]:
@@ -121,7 +168,7 @@ def _repair_for(live: _Prepared, task: Task) -> Task | None:
 
 def _repaired(before: _Prepared, candidate: Path, work: Path, options: Options, repair: Task) -> Steps[_Prepared]:
     after = yield from _prepare(candidate, candidate.parent, candidate, work / "repair", options, repair)
-    both = {key: list(dict.fromkeys([*before.answer[key], *after.answer[key]])) for key in ("baked", "changed")}
+    both = {key: list(dict.fromkeys([*before.answer[key], *after.answer[key]])) for key in _CUMULATIVE}
     return replace(after, answer={**after.answer, **both})
 
 

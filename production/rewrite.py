@@ -12,6 +12,7 @@ from .capacity import require_room
 from .claims import scratch
 from .files import make_folder
 from .gate import DEFAULTS, Options, Task, prove
+from .renaming import take_name
 from .reserves import blame_full_disk
 from .sources import as_source, blend_path
 from .swap import replacement, swap_in
@@ -41,6 +42,7 @@ def rewrite(scene: File, output: File, task: Task, options: Options) -> Steps[Re
         if proof.report.refusals:
             blame_full_disk(target.parent, work)
             return proof.report
+        yield from take_name(candidate, target, work, options)
         swap_in(target, replaced=frames_in(cache_folder(source.path)).keys())
     return replace(proof.report, details={**proof.report.details, "output": target})
 

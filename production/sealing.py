@@ -45,6 +45,7 @@ def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, messag
         limits=in_force(proof.limits).to_json(),
         files={name: sha256(staging / name) for name in files_under(staging)},
         outside_files=dict(_outside_hashes(proof.playback, staging)),
+        bakes=proof.bakes,
     )
     if parent and parent == store.head():  # else the race is lost, and the parent may be gone
         _share_unchanged(staging, record.files, store.folder / parent, store.manifest(parent).files)

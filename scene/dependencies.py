@@ -1,16 +1,19 @@
 """What each simulation reads, and what reads it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import bpy
 
+from .file_caches import FileCache, file_caches_of
 from .joints import is_simulated
 from .simulations import Simulation, objects_of, simulations_of
 
 # They cannot move anything. A scene is left out too: it uses everything, and stands here for its rigid-body world.
 _INERT = (bpy.types.Scene, bpy.types.Material, bpy.types.World, bpy.types.Library, bpy.types.Sound)
+
+_Owned = TypeVar("_Owned", bound=Simulation | FileCache)
 
 
 class Dependencies:
@@ -28,6 +31,8 @@ class Dependencies:
             if simulation.kind == "rigid body":
                 for body in filter(is_simulated, simulation.settings.collection.all_objects):
                     self._uses[body].add(scene)
+        for fluid in (each for each in file_caches_of(scene) if each.kind == "fluid"):
+            self._uses[fluid.owner].update(_with_modifier(objects, "FLUID"), filter(has_field, objects))
 
     def inputs(self, blocks: Iterable[Any]) -> set[Any]:
         """These data-blocks, and all that they read, however indirectly."""
@@ -41,7 +46,7 @@ class Dependencies:
                 used_by[block].add(user)
         return _reach(blocks, used_by)
 
-    def independent_groups(self, simulations: list[Simulation]) -> list[list[Simulation]]:
+    def independent_groups(self, simulations: Sequence[_Owned]) -> list[list[_Owned]]:
         """Split simulations so that none reads one of another group."""
         reads = {each.owner: self.inputs([each.owner]) for each in simulations}
         linked = {one: {other for other in reads if other in reads[one] or one in reads[other]} for one in reads}
@@ -62,7 +67,7 @@ def _reach(start: Iterable[Any], edges: Mapping[Any, set[Any]]) -> set[Any]:
 def _implied(simulation: Simulation, objects: list[Any]) -> list[Any]:
     """Force fields, colliders and brushes act on a simulation without being named by it."""
     settings = simulation.settings
-    implied = [each for each in objects if _has_field(each)]
+    implied = [each for each in objects if has_field(each)]
     if simulation.kind == "rigid body":
         collections = filter(None, (settings.collection, settings.constraints))
         return implied + [each for collection in collections for each in collection.all_objects]
@@ -76,7 +81,7 @@ def _implied(simulation: Simulation, objects: list[Any]) -> list[Any]:
     return implied + _with_modifier(objects, "COLLISION")
 
 
-def _has_field(owner: bpy.types.Object) -> bool:
+def has_field(owner: bpy.types.Object) -> bool:
     fields = [owner.field, *(system.settings.force_field_1 for system in owner.particle_systems)]
     return any(field and field.type != "NONE" for field in fields)
 

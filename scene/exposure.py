@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from .file_caches import FileCache, file_caches_of, unplayable_fluids
 from .joints import all_fcurves
 from .simulations import Simulation, objects_of, simulations_of
 from .temporary import changed
@@ -17,14 +18,20 @@ _VISIBILITY = ("hide_viewport", "hide_render")
 
 @contextmanager
 def as_rendered(scene: bpy.types.Scene) -> Iterator[None]:
-    """Evaluate the objects, collections and simulations that render but are disabled in the viewport."""
+    """Evaluate the objects and simulations that render, in any view layer, though the viewport hides them."""
     objects = objects_of(scene)
     switches = {each: [curve for curve in all_fcurves(each) if curve.data_path in _VISIBILITY] for each in objects}
     rendered = [each for each in objects if switches[each] or not each.hide_render]
     rendered += [each for each in scene.collection.children_recursive if not each.hide_render]
     viewport_curves = [curve for own in switches.values() for curve in own if curve.data_path == "hide_viewport"]
-    modifiers = [simulation.modifier for simulation in simulations_of(scene) if simulation.modifier]
+    unplayable = unplayable_fluids(scene)
+    caches: list[Simulation | FileCache] = [*simulations_of(scene), *file_caches_of(scene)]
+    modifiers = [
+        each.modifier for each in caches if isinstance(each.modifier, bpy.types.Modifier) and each not in unplayable
+    ]
     with (
+        muted(unplayable),
+        changed(_rendered_elsewhere(scene), "exclude", False),
         changed(viewport_curves, "mute", True),
         changed(rendered, "hide_viewport", False),
         changed(modifiers, "show_viewport", True),
@@ -47,7 +54,7 @@ def fabric_bare(scene: bpy.types.Scene) -> Iterator[None]:
 
 
 @contextmanager
-def muted(simulations: Iterable[Simulation]) -> Iterator[None]:
+def muted(simulations: Iterable[Simulation | FileCache]) -> Iterator[None]:
     """Stop these simulations from running, and so from writing to their caches."""
     with ExitStack() as stack:
         for simulation in simulations:
@@ -56,6 +63,19 @@ def muted(simulations: Iterable[Simulation]) -> Iterator[None]:
             else:
                 stack.enter_context(changed([simulation.settings], "enabled", False))
         yield
+
+
+def _rendered_elsewhere(scene: bpy.types.Scene) -> list[bpy.types.LayerCollection]:
+    """The collections that this view layer excludes, and another one renders. Parents come first."""
+    layers = [layer for layer in scene.view_layers if layer.use]
+    included = {each.collection for layer in layers for each in _tree(layer.layer_collection) if not each.exclude}
+    return [each for each in _tree(bpy.context.view_layer.layer_collection) if each.collection in included]
+
+
+def _tree(root: bpy.types.LayerCollection) -> Iterator[bpy.types.LayerCollection]:
+    for child in root.children:
+        yield child
+        yield from _tree(child)
 
 
 def modifiers_from(simulation: Simulation) -> list[Any]:

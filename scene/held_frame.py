@@ -1,5 +1,6 @@
 """The held frame: one frame before the show, on which nothing moves while Blender forms the joints."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from mathutils import Matrix
 
 from ..checks.held_frame import STILLNESS
 from .exposure import muted
+from .file_caches import unplayable_fluids
 from .joints import bodies_of, is_animated, is_control, working_joints
 from .recorder import frame_restored
 from .shapes import box_corners
@@ -28,15 +30,15 @@ class Commands:
     motor_speeds: dict[Any, dict[str, float]]  # by motor, then by "lin" and "ang"
 
 
-def commands_at(scene: bpy.types.Scene, first: int) -> Commands:
+def commands_at(scene: bpy.types.Scene, first: int, also: Iterable[Any] = ()) -> Commands:
     """Evaluate with the world off, so that parents, drivers, constraints and NLA speak for simulated bodies too."""
     joints = working_joints(scene)
-    objects = {each for joint in joints for each in (joint, *bodies_of(joint))}
+    objects = {each for joint in joints for each in (joint, *bodies_of(joint))}.union(also)
     idle = [each for each in simulations_of(scene) if each.kind == "rigid body" or not each.is_baked]
     render, poses = scene.render, []
     with (
         frame_restored(scene),
-        muted(idle),
+        muted([*idle, *unplayable_fluids(scene)]),
         changed(objects, "hide_viewport", False),
         changed([render], "frame_map_new", render.frame_map_old),
     ):
@@ -51,6 +53,12 @@ def commands_at(scene: bpy.types.Scene, first: int) -> Commands:
 
 def is_still(commands: Commands) -> bool:
     return not _moving(commands) and not any(any(speeds.values()) for speeds in commands.motor_speeds.values())
+
+
+def starts_in_motion(scene: bpy.types.Scene) -> bool:
+    """Whether any body, jointed or not, is moved between the cache's first two frames."""
+    world = scene.rigidbody_world
+    return bool(_moving(commands_at(scene, world.point_cache.frame_start, world.collection.all_objects)))
 
 
 def insert_held_frame(scene: bpy.types.Scene) -> str | None:

@@ -35,7 +35,7 @@ def outside_files(scene: bpy.types.Scene) -> list[OutsideFile]:
         path = absolute(written, block.library if kind != "library" else None)
         subject = block.name_full if kind not in ("mesh cache", "strip") else path.name
         is_used = block in used or (kind == "library" and any(each.library == block for each in used))
-        files[subject, path] = OutsideFile(subject, kind, written, path, _matches(path, is_sequence), is_used)
+        files[subject, path] = OutsideFile(subject, kind, written, path, matches(path, is_sequence), is_used)
     return list(files.values())
 
 
@@ -72,7 +72,8 @@ def _references(scene: bpy.types.Scene) -> Iterator[tuple[str, Any, str, bool]]:
             yield "strip", scene, f"{strip.directory}/{strip.elements[0].filename}", len(strip.elements) > 1
 
 
-def _matches(path: Path, is_sequence: bool) -> tuple[Path, ...]:
+def matches(path: Path, is_sequence: bool) -> tuple[Path, ...]:
+    """The files that a path stands for: itself, its tiles, or the members of its sequence."""
     varying = _TILE if _TILE.search(path.name) else _LAST_NUMBER if is_sequence else None
     if varying is None:
         return (path,) if os.path.isfile(path) else ()  # noqa: PTH113 - Path.is_file raises for an overlong name

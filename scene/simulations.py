@@ -1,5 +1,6 @@
 """Find the simulations of a scene."""
 
+import hashlib
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Any, Literal
 import bpy
 
 RIGID_WORLD = "Rigid Body World"
+PRE_ROLL = "stagecheck_pre_roll"  # a custom property of the scene
 SCAFFOLD = "stagecheck_scaffold"  # a custom property on the objects that a probe adds for a while
 
 Kind = Literal["rigid body", "cloth", "soft body", "particles", "hair", "dynamic paint"]
@@ -26,6 +28,18 @@ class Simulation:
     @property
     def cache(self) -> bpy.types.PointCache:
         return self.settings.point_cache
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The frames that are simulated, with any that `cache_io.baking.hide_pre_roll` has hidden."""
+        is_hidden = self.cache.is_baked and self.cache.frame_start == 0
+        pre_roll = bpy.context.scene.get(PRE_ROLL, {}).get(self.key, 0) if is_hidden else 0
+        return self.cache.frame_start + pre_roll, self.cache.frame_end
+
+    @property
+    def key(self) -> str:
+        """Short and plain enough for a file's name, or a custom property's."""
+        return hashlib.sha256(self.subject.encode(errors="backslashreplace")).hexdigest()[:16]
 
     @property
     def is_on(self) -> bool:

@@ -1,4 +1,7 @@
+import atexit
 import json
+import os
+import sys
 from typing import NamedTuple
 
 import bpy
@@ -15,6 +18,17 @@ class Outcome(NamedTuple):
 
     def findings(self, **wanted):
         return [each for each in self.report["findings"] if all(each[key] == wanted[key] for key in wanted)]
+
+
+def pytest_sessionfinish(session):
+    """Leave before the `bpy` module shuts down, which can hang for good once some of its features have been used."""
+
+    def leave():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(int(session.exitstatus))
+
+    atexit.register(leave)
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from ...checks.progress import Progress, Steps, portion
 from ..commit import scratch
 from ..files import make_folder
 from ..gate import DEFAULTS, Options
+from ..renaming import take_name
 from ..sources import blend_path
 from ..swap import finish_interrupted, replacement, swap_in
 from ..verify import verify
@@ -46,6 +47,7 @@ def restore(
         findings = tuple(map(_as_warning, (*hashed.findings, *played)))
         if any(finding.status == "refused" for finding in findings):
             return Report(findings, details={"scene": target, "restored": None, "backup": None})
+        yield from portion(take_name(copy, target, work, options), 0.9, 0.9)
         yield Progress("Keeping a backup", 0.9)
         backup = _back_up(target) if target.exists() or cache_folder(target).exists() else None
         yield Progress("Restoring", 0.95)

@@ -7,17 +7,29 @@ from typing import Any
 
 import bpy
 
-from ...cache_io import baking
+from ...cache_io import baking, file_baking
 from ...cache_io.location import folder_of, frames_of
 from ...cache_io.moving import open_at, save_as
+from ...cache_io.resimulation import Bake
 from ...checks.progress import Steps, portion
 from ...scene.dependencies import Dependencies
+from ...scene.file_caches import FileCache
 from ...scene.simulations import Simulation, simulations_of
 from ..farm.shares import beside, most_shares, place, run_share
 
 
-def bake_all(scene: bpy.types.Scene, simulations: Sequence[Simulation], work: Path, scripts: bool) -> Steps[None]:
-    """Bake these afresh, into the open file's cache folder."""
+def bake_all(scene: bpy.types.Scene, bakes: Sequence[Bake], work: Path, scripts: bool) -> Steps[None]:
+    """Bake these afresh, into the open file's cache folder. Nodes and fluids that read a point cache wait for it."""
+    simulations = [each for each in bakes if isinstance(each, Simulation)]
+    others = [each for each in bakes if isinstance(each, FileCache)]
+    waiting = Dependencies(scene).dependents(each.owner for each in simulations) if others else set()
+    yield from portion(file_baking.bake(scene, [each for each in others if each.owner not in waiting]), 0, 0.05)
+    if simulations:
+        yield from portion(_bake_points(scene, simulations, work, scripts), 0.05, 0.95)
+    yield from portion(file_baking.bake(scene, [each for each in others if each.owner in waiting]), 0.95, 1)
+
+
+def _bake_points(scene: bpy.types.Scene, simulations: Sequence[Simulation], work: Path, scripts: bool) -> Steps[None]:
     for simulation in simulations:
         baking.free(simulation)
     dependencies = Dependencies(scene)
@@ -60,7 +72,7 @@ def _side_by_side(scene: bpy.types.Scene, shares: list[list[Simulation]], work: 
     jobs: list[Steps[Any]] = []
     for number, share in enumerate(others, start=1):
         copy = place(work, f"bake-{number}") / Path(bpy.data.filepath).name
-        save_as(copy, copy=True)
+        save_as(copy, copy=True, linking=True)
         arguments = {"blend": copy, "subjects": [each.subject for each in share], "scripts": scripts}
         jobs.append(run_share("production.worker.baking:bake_share", arguments, work / "logs", name=f"bake-{number}"))
     baked = yield from beside(baking.bake(scene, own), jobs)

@@ -2,29 +2,41 @@
 
 import importlib
 import pkgutil
+import time
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import bpy
 
-from ...cache_io import state
+from ...cache_io import provenance, state
+from ...cache_io.carrying import carry_in
+from ...cache_io.fingerprint import fingerprints
 from ...cache_io.location import frames_of
 from ...cache_io.moving import open_at, save
+from ...cache_io.resimulation import Bake
 from ...checks.findings import Stage
 from ...checks.limits import Limits
 from ...checks.progress import Progress, Steps, portion
 from ...checks.recording import Recording
 from ...scene import settings
+from ...scene.blendfile import saved_with
 from ...scene.exposure import as_rendered, fabric_bare
 from ...scene.inventory import inventory
 from ...scene.recorder import record
 from ...scene.settings.gate import limits_of
+from ...scene.simulations import Simulation
 from ..gate import Task
+from .audit import Evidence, audit
 from .baking import bake_all
 from .capacity import require_capacity
 from .early import early_refusals
 from .repairs import plan_bakes
+from .reuse import reuse
+
+_SAVED = "saved"  # appears in the work folder when the candidate can be reopened
+_WAIT_SECONDS = 0.02
 
 
 def prepare(
@@ -36,33 +48,58 @@ def prepare(
     """
     yield Progress("Opening the scene")
     register_settings()
+    wanted, folder = Task(**task), Path(work)
+    is_older_file = saved_with(Path(source)) < bpy.app.version[:2]
     scene = open_at(Path(source), Path(candidate), scripts=scripts)
     require_capacity(scene)
-    limits = limits_of(scene).over(Limits.from_json(task["project"]))
-    plan = plan_bakes(scene, Task(**task))
-    if plan.baked and task["checks"] is None:
-        yield Progress("Baking", 0, early_refusals(scene, limits, Path(work)))
-    yield from portion(bake_all(scene, plan.baked, Path(work), scripts), 0, 0.7)
-    yield Progress("Saving the candidate", 0.7)
+    limits = limits_of(scene).over(Limits.from_json(wanted.project))
+    if wanted.is_whole:
+        carry_in()
+    plan = plan_bakes(scene, wanted)
+    if plan.baked and wanted.is_whole:
+        yield Progress("Baking", 0, early_refusals(scene, limits, folder))
+
+    prints = fingerprints(scene, plan.baked + (plan.kept if wanted.is_whole else []))
+    accepted = provenance.from_json(wanted.accepted_bakes)
+    reused = {} if scripts else reuse(scene, plan.baked, prints, accepted, Path(wanted.accepted_caches))
+    baked = [each for each in plan.baked if each.subject not in reused]
+    yield from portion(bake_all(scene, baked, folder, scripts), 0.01, 0.6)
+    records = reused | {
+        each.subject: provenance.record_of(scene, each, prints[each.subject], scripts) for each in baked
+    }
+    provenance.keep_records(scene, records)
+
+    yield Progress("Saving the candidate", 0.6)
     save(Path(candidate))
-    recording = yield from portion(record_exposed(scene, tracks, Path(work), "live", Path(home)), 0.7, 1)
-    return {
-        "recording": recording.folder,
+    (folder / _SAVED).touch()
+    answer = {
         "limits": limits.to_json(),
         "blender": bpy.app.version_string,
         "found": inventory(scene),
-        "baked": [each.subject for each in plan.baked],
+        "baked": [each.subject for each in baked],
+        "reused": list(reused),
         "repairs": plan.repairs,
         "fresh": plan.fresh,
         "changed": plan.changed,
-        "exported": {each.subject: frames_of(each) for each in plan.baked if each.modifier and task["export"]},
+        "exported": {each.subject: frames_of(each) for each in baked if wanted.export and _has_frames(each)},
     }
+    recording = yield from portion(record_exposed(scene, tracks, folder, "live", Path(home)), 0.6, 0.9)
+    if wanted.is_whole:
+        evidence = Evidence(prints, (provenance.records_in(scene), accepted), is_older_file, wanted.resimulate)
+        audits, audited = yield from portion(
+            audit(scene, _sound(plan.kept, recording), evidence, limits, folder), 0.9, 1
+        )
+        recording.note("audits", [asdict(each) for each in audits])
+        records |= audited
+    return {**answer, "recording": recording.folder, "bakes": provenance.to_json(records)}
 
 
-def reopen(candidate: str, work: str, tracks: list[str], scripts: bool) -> Steps[Path]:
-    """Open the saved candidate as any user would, and record it."""
-    yield Progress("Reopening the saved file")
+def reopen(candidate: str, work: str, tracks: list[str], scripts: bool, early: bool = False) -> Steps[Path]:
+    """Open the saved candidate as any user would, and record it. If started `early`, wait until it is saved."""
     register_settings()
+    while early and not (Path(work) / _SAVED).exists():
+        time.sleep(_WAIT_SECONDS)
+    yield Progress("Reopening the saved file")
     scene = open_at(Path(candidate), Path(candidate), scripts=scripts)
     recording = yield from record_exposed(scene, tracks, Path(work), "reopened", Path(candidate).parent)
     return recording.folder
@@ -80,4 +117,16 @@ def register_settings() -> None:
 
 def record_exposed(scene: bpy.types.Scene, tracks: list[str], work: Path, stage: Stage, home: Path) -> Steps[Recording]:
     with as_rendered(scene), fabric_bare(scene):
-        return (yield from record(scene, tracks, work / stage, stage, {"caches": partial(state.attach, home=home)}))
+        played = [track for track in tracks if track != "audits"]
+        return (yield from record(scene, played, work / stage, stage, {"caches": partial(state.attach, home=home)}))
+
+
+def _has_frames(bake: Bake) -> TypeGuard[Simulation]:
+    return isinstance(bake, Simulation) and bake.kind != "rigid body"
+
+
+def _sound(bakes: list[Bake], recording: Recording) -> list[Bake]:
+    """Those whose files are whole. The others are refused already, and would only differ for that reason."""
+    states = recording.facts("caches")["caches"] if bakes else ()
+    broken = {each["subject"] for each in states if each["faults"]}
+    return [each for each in bakes if each.subject not in broken]

@@ -8,7 +8,7 @@ from typing import Self
 
 import bpy
 
-from ...cache_io import baking
+from ...cache_io import baking, provenance
 from ...cache_io.location import name_of
 from ...cache_io.moving import save_as
 from ...cache_io.names import cache_folder
@@ -67,6 +67,7 @@ def bake_open_scene(options: Options) -> Steps[Report]:
         if proof.report.refusals:
             return proof.report
         yield from adopt_bakes(bpy.context.scene, source.path, new, proof.exported, world=True)
+        provenance.keep_records(bpy.context.scene, provenance.from_json(proof.bakes))
     return proof.report
 
 

@@ -1,4 +1,4 @@
-"""The simulated points of everything but rigid bodies: vertices, particles, hair tips and paint.
+"""The points of every cache but the rigid bodies': vertices, particles, hair tips, instances, paint and smoke.
 
 Facts: `subjects`, in the order of their arrays. Arrays: `"0"`, `"1"`... `(points, 3)`, and `counts (subjects,)`. Where
 the number of points changes during the shot, an even sample of them is kept.
@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...checks.recording import Timeline
+from ..file_caches import FileCache, file_caches_of, unplayable_fluids
 from ..shapes import read, transformed, world_vertices
 from ..simulations import Simulation, simulations_of
 from . import Probe
@@ -25,12 +26,14 @@ Reader = Callable[[bpy.types.Depsgraph], NDArray[Any]]
 
 def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | None:
     depsgraph = bpy.context.evaluated_depsgraph_get()
-    simulations = [each for each in simulations_of(scene) if each.modifier and each.is_evaluated]
+    caches: list[Simulation | FileCache] = [*simulations_of(scene), *file_caches_of(scene)]
+    unplayable = unplayable_fluids(scene)
+    simulations = [each for each in caches if each.modifier and each.is_evaluated and each not in unplayable]
     readers: list[Reader] = [partial(points_of, each) for each in simulations]
     if not readers:
         return None
     sizes = [
-        len(reader(depsgraph)) if each.kind in ("cloth", "soft body") else _SAMPLE
+        len(reader(depsgraph)) if each.kind in ("cloth", "soft body", "mesh cache") else _SAMPLE
         for each, reader in zip(simulations, readers, strict=True)
     ]
 
@@ -42,8 +45,8 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
     return Probe({"subjects": [each.subject for each in simulations]}, sample)
 
 
-def points_of(simulation: Simulation, depsgraph: bpy.types.Depsgraph) -> NDArray[Any]:
-    """`(points, 3)` in world space."""
+def points_of(simulation: Simulation | FileCache, depsgraph: bpy.types.Depsgraph) -> NDArray[Any]:
+    """`(points, 3)` in world space. A colour or a density counts as a place, so that it is compared in the same way."""
     evaluated = simulation.owner.evaluated_get(depsgraph)
     if simulation.kind == "particles":
         particles = evaluated.particle_systems[simulation.settings.name].particles
@@ -57,7 +60,27 @@ def points_of(simulation: Simulation, depsgraph: bpy.types.Depsgraph) -> NDArray
         return np.array([system.co_hair(evaluated, particle_no=each, step=tip) for each in strands]).reshape(-1, 3)
     if evaluated.type == "LATTICE":
         return transformed(read(evaluated.data.points, "co_deform", 3), np.array(evaluated.matrix_world))
-    return world_vertices(evaluated)
+    if simulation.kind == "fluid" and simulation.settings.domain_type == "GAS":
+        density = np.array(evaluated.modifiers[simulation.modifier.name].domain_settings.density_grid, np.float32)
+        return np.repeat(density[:, None], 3, axis=1)
+    if simulation.kind == "dynamic paint" and simulation.settings.surface_type == "PAINT":
+        paint = evaluated.data.color_attributes.get(simulation.settings.output_name_a)
+        colours = read(paint.data, "color", 4) if paint else np.empty((0, 4), np.float32)
+        return np.vstack([world_vertices(evaluated), colours[:, :3] * colours[:, 3:]])
+    return _geometry(evaluated) if isinstance(simulation, FileCache) else world_vertices(evaluated)
+
+
+def _geometry(evaluated: bpy.types.Object) -> NDArray[Any]:
+    """Nodes and imported caches give meshes, point clouds, curves and instances. An empty has only its place."""
+    matrix = np.array(evaluated.matrix_world, np.float32)
+    if evaluated.data is None or evaluated.type in ("CAMERA", "LIGHT", "ARMATURE"):
+        return matrix[None, :3, 3]
+    geometry, parts = evaluated.evaluated_geometry(), [np.empty((0, 3), np.float32)]
+    for part in filter(None, (geometry.mesh, geometry.pointcloud, geometry.curves)):
+        parts += [read(positions.data, "vector", 3) for positions in [part.attributes.get("position")] if positions]
+    if (instances := geometry.instances_pointcloud()) and (poses := instances.attributes.get("instance_transform")):
+        parts.append(read(poses.data, "value", 4, 4)[:, 3, :3])
+    return transformed(np.vstack(parts), matrix)
 
 
 def evenly(points: NDArray[Any], size: int) -> NDArray[np.float32]:

@@ -1,0 +1,114 @@
+"""Fingerprint what a bake depends on, input by input.
+
+A fingerprint only saves work and names causes. Where one differs, the simulation is run again, and that decides.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from ..scene.dependencies import Dependencies, has_field
+from ..scene.exposure import as_rendered
+from ..scene.file_caches import FileCache
+from ..scene.joints import all_fcurves
+from ..scene.recorder import frame_restored
+from ..scene.simulations import Simulation, simulations_on
+from .digests import Describer, digest
+
+# They hold data that Python cannot read, or read files.
+_OPAQUE_MODIFIERS = {"MESH_CACHE", "MULTIRES", "MESH_DEFORM", "SURFACE_DEFORM", "LAPLACIANDEFORM", "FLUID"}
+_OPAQUE_BLOCKS = (bpy.types.Image, bpy.types.CacheFile, bpy.types.MovieClip, bpy.types.Curves)
+_PHYSICS = ("gravity", "use_gravity", "rigidbody_world")
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """`is_complete` is False where the simulation reads what cannot be hashed: Python, or the rest of the scene."""
+
+    inputs: dict[str, str]
+    is_complete: bool
+
+
+def fingerprints(scene: bpy.types.Scene, simulations: Sequence[Simulation | FileCache]) -> dict[str, Fingerprint]:
+    """By subject. Animated properties are hashed as they stand, so it is always done on frame 1."""
+    if not simulations:
+        return {}
+    dependencies, describer = Dependencies(scene), Describer()
+    with frame_restored(scene), as_rendered(scene):
+        scene.frame_set(1)
+        return {each.subject: _of(scene, each, dependencies.inputs([each.owner]), describer) for each in simulations}
+
+
+def _of(
+    scene: bpy.types.Scene, simulation: Simulation | FileCache, read: set[Any], describer: Describer
+) -> Fingerprint:
+    render = scene.render
+    inputs: dict[str, Any] = {
+        "gravity": (scene.use_gravity, tuple(scene.gravity)),
+        "frame rate": (render.fps, render.fps_base, render.frame_map_old, render.frame_map_new),
+        "simplify setting": render.use_simplify and render.simplify_subdivision,
+        "scene animation": [
+            describer.value(each) for each in all_fcurves(scene) if each.data_path.startswith(_PHYSICS)
+        ],
+        "frame range": _span(scene, simulation),
+    }
+    if scene in read:
+        cache = scene.rigidbody_world.point_cache
+        inputs["rigid-body settings"] = describer.struct(scene.rigidbody_world), cache.frame_start, cache.frame_end
+    if simulation.modifier:
+        inputs |= _own_inputs(simulation, describer)
+    for other in (each for each in read - {simulation.owner} if isinstance(each, bpy.types.Object)):
+        spans = [_span(scene, each) for each in simulations_on(other)]
+        inputs[f"{_role(other)} {other.name_full}"] = describer.value(other, is_root=True), spans
+    return Fingerprint({name: digest(inputs[name]) for name in sorted(inputs)}, not any(map(_is_opaque, read)))
+
+
+def _own_inputs(simulation: Simulation | FileCache, describer: Describer) -> dict[str, Any]:
+    owner, stack = simulation.owner, list(simulation.owner.modifiers)
+    covered = ("data", "scale", "modifiers", "soft_body", "particle_systems", "animation_data")
+    return {
+        "rest mesh": describer.value(owner.data),
+        "scale": tuple(owner.scale),
+        "settings": describer.value([simulation.modifier, owner.soft_body]),
+        "earlier modifiers": describer.value(stack[: stack.index(simulation.modifier)]),
+        "animation": describer.value(owner.animation_data),
+        "placement": describer.struct(owner, leaving_out=covered),
+    }
+
+
+def _span(scene: bpy.types.Scene, simulation: Simulation | FileCache) -> Any:
+    if isinstance(simulation, FileCache):
+        return simulation.frames(scene)
+    return *simulation.span, simulation.cache.frame_step
+
+
+def _role(other: bpy.types.Object) -> str:
+    if other.rigid_body_constraint or other.rigid_body:
+        return "joint" if other.rigid_body_constraint else "body"
+    if any(modifier.type == "COLLISION" for modifier in other.modifiers):
+        return "collider"
+    return "field" if has_field(other) else "carrier"
+
+
+def _is_opaque(block: Any) -> bool:
+    if isinstance(block, _OPAQUE_BLOCKS) or any(
+        each.type in _OPAQUE_MODIFIERS for each in getattr(block, "modifiers", ())
+    ):
+        return True
+    animation = getattr(block, "animation_data", None)
+    if isinstance(block, bpy.types.Scene):
+        return False
+    return any(_reads_beyond(curve.driver) for curve in (animation.drivers if animation else ()))
+
+
+def _reads_beyond(driver: bpy.types.Driver) -> bool:
+    if driver.type == "SCRIPTED" and not driver.is_simple_expression:
+        return True
+    return any(
+        variable.type == "CONTEXT_PROP"
+        or (target.id and target.id.id_type not in ("OBJECT", "MESH", "KEY", "ARMATURE"))
+        for variable in driver.variables
+        for target in variable.targets
+    )

@@ -1,0 +1,89 @@
+"""Where a bake came from. Its record binds the fingerprint of its inputs to a hash of its frames."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..scene.file_caches import FileCache
+from ..scene.recorder import frame_restored
+from ..scene.shapes import matrices
+from ..scene.simulations import Simulation, scene_frames
+from .fingerprint import Fingerprint
+from .location import frames_of, is_on_disk
+
+RECORDS_FORMAT = 1
+_PROPERTY = "stagecheck_bakes"
+
+
+@dataclass(frozen=True)
+class Record:
+    """`compared` is None for a bake of our own, and else the number of frames that were simulated again."""
+
+    inputs: Mapping[str, str]
+    outcome: str
+    blender: str
+    compared: int | None = None
+    is_reusable: bool = False
+
+
+def record_of(scene: bpy.types.Scene, bake: Simulation | FileCache, fingerprint: Fingerprint, scripts: bool) -> Record:
+    """For a bake that has just been made. One that scripts may have shaped can never stand in for a new one."""
+    is_reusable = fingerprint.is_complete and not scripts
+    return Record(fingerprint.inputs, outcome_of(scene, bake), bpy.app.version_string, is_reusable=is_reusable)
+
+
+def outcome_of(scene: bpy.types.Scene, simulation: Simulation | FileCache) -> str:
+    """A hash of the bake's files. Rigid bodies have none, so their poses on a few frames stand in."""
+    if isinstance(simulation, FileCache):
+        files = simulation.path.rglob("*") if simulation.path else ()
+        return hash_files(sorted(path for path in files if path.is_file()))
+    if is_on_disk(simulation):
+        return hash_frames(frames_of(simulation))
+    poses = hashlib.sha256()
+    frames = scene_frames(scene, simulation.cache.frame_start, simulation.cache.frame_end)
+    with frame_restored(scene):
+        for frame in (*frames[:: max(len(frames) // 8, 1)], frames[-1]):
+            scene.frame_set(frame)
+            poses.update(matrices(simulation.settings.collection.all_objects).tobytes())
+    return poses.hexdigest()
+
+
+def hash_frames(frames: Mapping[int, Path]) -> str:
+    return hash_files(frames[frame] for frame in sorted(frames))
+
+
+def hash_files(paths: Iterable[Path]) -> str:
+    whole = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            while piece := file.read(1 << 20):
+                whole.update(piece)
+    return whole.hexdigest()
+
+
+def records_in(scene: bpy.types.Scene) -> dict[str, Record]:
+    """Records that cannot be read count as none: the bakes are then simulated again and compared."""
+    try:
+        return from_json(json.loads(scene.get(_PROPERTY, "{}")))
+    except (ValueError, TypeError):
+        return {}
+
+
+def keep_records(scene: bpy.types.Scene, records: Mapping[str, Record]) -> None:
+    if records:
+        scene[_PROPERTY] = json.dumps(to_json({**records_in(scene), **records}))
+
+
+def to_json(records: Mapping[str, Record]) -> dict[str, Any]:
+    return {"format": RECORDS_FORMAT, "records": {subject: asdict(record) for subject, record in records.items()}}
+
+
+def from_json(data: Mapping[str, Any]) -> dict[str, Record]:
+    if "records" not in data or data["format"] > RECORDS_FORMAT:
+        return {}
+    return {subject: Record(**fields) for subject, fields in data["records"].items()}

@@ -1,0 +1,27 @@
+"""Drivers: what was measured is the real show only if every driver ran."""
+
+from collections.abc import Iterator
+
+from .catalogue import Check
+from .findings import Finding
+from .limits import Limits
+from .recording import Recording
+
+ID = "drivers"
+_FIX = (
+    "If you trust the file, allow its scripts (--scripts, or Run Scripts). If they are allowed already, the expression "
+    "fails: define its functions in a registered text, or bake it to keys."
+)
+
+
+def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
+    by_owner = {each["owner"]: each for each in recording.facts("setup")["blocked_drivers"]}
+    for owner, driver in by_owner.items():
+        cause = f"The driver on {owner}'s {driver['path']} needs Python scripts, and did not run."
+        if driver["feeds"]:
+            yield Finding(ID, "refused", owner, cause=f"{cause} A simulation depends on it.", fix=_FIX)
+        else:
+            yield Finding(ID, "not_measured", owner, cause=f"{cause} What it moves was measured at rest.", fix=_FIX)
+
+
+CHECK = Check(ID, "Drivers", ("setup",), judge)

@@ -1,0 +1,29 @@
+"""Render settings: a render builds the mesh that was simulated, and has a camera."""
+
+from collections.abc import Iterator
+
+from .catalogue import Check
+from .findings import Finding, Status
+from .limits import Limits
+from .recording import Recording
+
+ID = "render_settings"
+
+
+def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
+    facts = recording.facts("setup")
+    if not facts["has_camera"]:
+        yield Finding(ID, "warning", "Scene", cause="The scene has no camera, so it cannot render.", fix="Give it one.")
+    for subject in facts["simulations"]:
+        found = [each for each in facts["render_differences"] if each["subject"] == subject]
+        if not found:
+            yield Finding(ID, "passed", subject, cause=f"{subject} is built alike for the viewport and for renders.")
+            continue
+        cause = f"{subject} will not render as it plays: {'; '.join(each['difference'] for each in found)}."
+        status: Status = "warning"
+        if any(each["changes_points"] for each in found):
+            status, cause = "refused", f"{cause} With other points than the bake's, the render ignores the bake."
+        yield Finding(ID, status, subject, cause=cause, fix="Make the two settings equal, and rebake.")
+
+
+CHECK = Check(ID, "Render Settings", ("setup",), judge)

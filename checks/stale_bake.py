@@ -1,0 +1,67 @@
+"""Stale bake: a bake plays what the scene would simulate today."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from .catalogue import Check
+from .findings import Finding, within
+from .limits import Limit, Limits
+from .recording import Recording
+
+STALE = Limit("stale_bake", "Stale Bake", 1.0, "mm")
+_INPUTS_NAMED = 6
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The facts of the `audits` track, for one bake that this run did not make."""
+
+    subject: str
+    mm: float = 0.0
+    frame: int | None = None
+    compared: int | None = None  # frames that were simulated again, now or for its record
+    frames: int | None = None
+    changed: tuple[str, ...] = ()  # inputs that differ from its record
+    by_record: bool = False
+    is_other_blender: bool = False
+    unmeasured: str | None = None
+
+
+def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
+    for facts in recording.facts("audits"):
+        audit = Audit(**{**facts, "mm": float("inf") if facts["mm"] is None else facts["mm"]})
+        yield _finding(audit, limits.of(STALE, audit.subject))
+
+
+def _finding(audit: Audit, limit_mm: float) -> Finding:
+    name = audit.subject
+    if audit.unmeasured:
+        return Finding(STALE.id, "not_measured", name, cause=f"{name} was not simulated again: {audit.unmeasured}.")
+    details = {"changed": audit.changed, "frames_compared": audit.compared}
+    if audit.by_record:
+        since = "it was baked" if audit.compared is None else f"{audit.compared} of its frames were simulated again"
+        cause = f"Neither {name}'s frames nor anything that it depends on has changed since {since}."
+        return Finding(STALE.id, "passed", name, cause=cause, details=details)
+
+    cause = (
+        f"{name}'s bake is {audit.mm:.3f} mm from a new simulation at frame {audit.frame} "
+        f"({audit.compared} of {audit.frames} frames compared)."
+    )
+    finding = Finding(
+        STALE.id, within(audit.mm, limit_mm), name, audit.frame, audit.mm, limit_mm, "mm", cause, details=details
+    )
+    if finding.status == "passed":
+        return finding
+    fix = "Rebake it, or undo the change."
+    if audit.changed:
+        more = f" and {len(audit.changed) - _INPUTS_NAMED} more" if len(audit.changed) > _INPUTS_NAMED else ""
+        cause += f" Changed since it was baked: {', '.join(audit.changed[:_INPUTS_NAMED])}{more}."
+    elif audit.is_other_blender:
+        cause += " It comes from another version of Blender, which may be all that differs."
+        return replace(finding, status="warning", cause=cause, fix="Rebake it if the scene has changed since.")
+    else:
+        cause += " The scene, or the cache's files, changed after it was baked."
+    return replace(finding, cause=cause, fix=fix, repair="rebake")
+
+
+CHECK = Check(STALE.id, STALE.title, ("audits",), judge, (STALE,))

@@ -1,0 +1,26 @@
+"""Through floor: no simulated body falls through a passive one."""
+
+from collections.abc import Iterator
+
+from .catalogue import Check
+from .findings import Finding
+from .limits import Limits
+from .recording import Recording
+
+ID = "through_floor"
+_FIX = (
+    "Make the floor thicker or give it a margin, raise the substeps, and check that both share a collision collection."
+)
+
+
+def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
+    facts = recording.facts("floors")
+    for fall in facts["falls"].values():
+        cause = f"{fall['body']} falls through {fall['floor']} at frame {fall['frame']}."
+        yield Finding(ID, "warning", fall["body"], fall["frame"], cause=cause, fix=_FIX)
+    if not facts["falls"]:
+        cause = f"None of {facts['bodies']} bodies falls through any of {facts['floors']} passive ones."
+        yield Finding(ID, "passed", "Rigid Body World", cause=cause)
+
+
+CHECK = Check(ID, "Through Floor", ("floors",), judge)

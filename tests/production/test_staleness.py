@@ -1,0 +1,121 @@
+import bpy
+import pytest
+from stages import add, bake_by_hand, block, curtain, draw, move, new_scene, played, puppet, save
+
+import stagecheck
+from stagecheck.cache_io.fingerprint import fingerprints
+from stagecheck.scene.simulations import simulations_of
+
+
+def stage():
+    """A curtain with a collider, a wind and a lamp."""
+    scene = new_scene()
+    draw(curtain(), 3, 12)
+    ball = block("Ball", (0, -0.5, 0.5), 0.4)
+    ball.modifiers.new("Collision", "COLLISION")
+    move(ball, 0.7, 10, 20, "delta_location", index=1)
+    bpy.ops.object.effector_add(type="WIND", rotation=(1.5, 0, 0))
+    add("Lamp", bpy.data.lights.new("Lamp", "POINT"))
+    return scene
+
+
+def named(name):
+    return bpy.data.objects[name]
+
+
+def inputs():
+    return fingerprints(bpy.context.scene, simulations_of(bpy.context.scene))["Curtain"].inputs
+
+
+EDITS = {
+    "rest mesh": lambda: setattr(named("Curtain").data.vertices[0], "co", (-1, 0.1, 0)),
+    "settings": lambda: setattr(named("Curtain").modifiers["Cloth"].settings, "mass", 2),
+    "carrier Curtain Traveller": lambda: draw(named("Curtain"), 3, 13),
+    "collider Ball": lambda: move(named("Ball"), 0.7, 10, 21, "delta_location", index=1),
+    "field Wind": lambda: setattr(named("Wind").field, "strength", 50),
+    "gravity": lambda: setattr(bpy.context.scene, "gravity", (0, 0, -3)),
+    "frame rate": lambda: setattr(bpy.context.scene.render, "fps", 30),
+    "scale": lambda: setattr(named("Curtain"), "scale", (2, 1, 1)),
+    "earlier modifiers": lambda: setattr(named("Curtain").modifiers["Hook"], "strength", 0.5),
+}
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_fingerprint_names_the_input_that_changed(name):
+    stage()
+    before = inputs()
+    EDITS[name]()
+    assert {key for key, value in inputs().items() if before[key] != value} == {name}
+
+
+def test_unrelated_edits_and_reopening_leave_the_fingerprint_alone(tmp_path):
+    scene = stage()
+    before = inputs()
+    named("Lamp").data.energy = 5
+    move(scene.camera, 2, 1, 24)
+    block("Chair")
+    named("Curtain").data.materials.append(bpy.data.materials.new("Velvet"))
+    named("Curtain").modifiers.new("Thickness", "SOLIDIFY")
+    named("Ball").select_set(True)
+    named("Ball").hide_viewport = True
+    bake_by_hand()
+    scene.frame_set(17)
+    bpy.ops.wm.open_mainfile(filepath=str(save(tmp_path / "shot.blend")))
+    assert inputs() == before
+
+
+def stale(report):
+    return next(each for each in report.findings if each.check == "stale_bake")
+
+
+def test_bake_without_pins_goes_stale_only_by_what_moves_it(tmp_path):
+    stage()
+    named("Curtain").modifiers["Cloth"].settings.vertex_group_mass = ""
+    stagecheck.bake(shot := save(tmp_path / "shot.blend"), shot)
+
+    bpy.ops.wm.open_mainfile(filepath=str(shot))
+    named("Ball").name = "Globe"
+    harmless = stale(stagecheck.validate(save(shot)))
+    assert (harmless.status, harmless.measured, harmless.details["frames_compared"]) == ("passed", 0, 24)
+
+    named("Globe").name = "Ball"
+    EDITS["field Wind"]()
+    refused = stale(stagecheck.validate(save(shot)))
+    assert refused.status == "refused"
+    assert "Changed since it was baked: field Wind." in refused.cause
+
+
+def test_late_change_to_a_large_foreign_bake_is_found_on_request(cli, tmp_path):
+    scene = new_scene(40)
+    cloth = curtain(cuts=45).modifiers["Cloth"].settings
+    cloth.quality, cloth.compression_stiffness, cloth.tension_stiffness = 1, 0.1, 0.1
+    bake_by_hand()
+    for frame, scene.gravity.y in ((30, 0), (31, 9)):
+        scene.keyframe_insert("gravity", frame=frame)
+    shot = save(tmp_path / "shot.blend")
+    assert "24 of 40 frames compared" in cli("validate", shot).findings(check="stale_bake", status="passed")[0]["cause"]
+    assert cli("validate", shot, "--resimulate").findings(check="stale_bake", status="refused")[0]["frame"] > 30
+
+
+def test_commit_bakes_only_what_changed_and_gets_what_the_long_way_gets(tmp_path):
+    new_scene()
+    move(puppet(), 0.2, 3, 20)
+    draw(curtain("Left", y=1), 3, 12)
+    draw(right := curtain("Right", y=2), 3, 12)
+    stagecheck.commit(shot := save(tmp_path / "shot.blend"))
+
+    draw(right, 8, 20)
+    add("Lamp", bpy.data.lights.new("Lamp", "POINT"))
+    short = stagecheck.commit(save(shot))
+    long = stagecheck.commit(afresh := save(tmp_path / "afresh" / "shot.blend"))
+    assert (short.details["reused"], long.details["reused"]) == (["Left"], [])
+    assert [(each.check, each.subject, each.measured) for each in short.findings] == [
+        (each.check, each.subject, each.measured) for each in long.findings
+    ]
+    for name in ("Left", "Right"):
+        versions = (stagecheck.Store.beside(shot).blend("v0002"), stagecheck.Store.beside(afresh).blend("v0001"))
+        assert (played(name, versions[0]) == played(name, versions[1])).all()
+    first, second = (
+        sorted(tmp_path.glob(f"shot.versions/{name}/*/{b'Left'.hex().upper()}*")) for name in ("v0001", "v0002")
+    )
+    assert [path.stat().st_ino for path in first] == [path.stat().st_ino for path in second] != []

@@ -22,6 +22,7 @@ LEAST_OVERLAP_PERCENT = 50.0
 
 _ROWS = 384
 _BANDS = 24
+_GRAIN = 0.004  # Of the height: 3 pixels in 768.
 _SRGB_TO_XYZ = np.array(
     [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]
 )
@@ -64,7 +65,7 @@ class Comparison:
 
 def compare_front(drawing: Picture, front: Picture) -> Comparison:
     """Pixel against pixel, with both at one height and centred, wherever both show the figure."""
-    drawing, front = _on_one_canvas(drawing, front)
+    drawing, front = _on_one_canvas(_without_grain(drawing), _without_grain(front))
     shared = (drawing[..., 3] >= 0.5) & (front[..., 3] >= 0.5)
     return Comparison(drawing, front, np.where(shared, delta_e76(drawing[..., :3], front[..., :3]), np.nan))
 
@@ -85,6 +86,17 @@ def compare_turned(drawing: Picture, view: Picture) -> Comparison:
             palette = np.unique(colours[counts[kind.ravel()] >= min(0.005 * len(drawn), counts.max())], axis=0)
             difference[rows][seen] = KDTree(palette).query(lab(view[rows][seen, :3]))[0]
     return Comparison(drawing, view, difference)
+
+
+def _without_grain(figure: Picture) -> Picture:
+    """No two pictures agree on where a pencil's grain or a fine check falls, so average it out, as distance does."""
+    from scipy.ndimage import binary_erosion, gaussian_filter
+
+    inside = figure[..., 3] >= 0.5
+    weight = (binary_erosion(inside) + 0.01 * inside)[..., None]  # The outermost pixels are tinged by the paper.
+    blur = (_GRAIN * len(figure),) * 2 + (0,)
+    light = gaussian_filter(figure[..., :3].clip(0) ** 2.2 * weight, blur) / (gaussian_filter(weight, blur) + 1e-12)
+    return np.dstack([light ** (1 / 2.2), figure[..., 3]]).astype(np.float32)
 
 
 def _on_one_canvas(*figures: Picture) -> list[Picture]:

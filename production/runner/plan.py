@@ -42,7 +42,7 @@ def plan(pipeline: Pipeline, toolbox: Toolbox, targets: Sequence[str] = ()) -> d
         if task.step.command and task.tool is None:
             problems.append(f'{where}: the tool "{task.step.command[0]}" is missing, or is not executable.')
         for path in task.reads:
-            if not places.makers(path) and not (pipeline.folder / path).exists():
+            if not places.makers(path) and not Path(os.path.realpath(pipeline.folder / path)).exists():
                 problems.append(f"{where}: the input {path} does not exist, and no step makes it.")
     problems.raise_any(pipeline.name)
     return wanted

@@ -133,6 +133,13 @@ def test_a_turnaround_is_carved_and_a_spoilt_character_refused(cli, one_blender,
     assert answer["figures"]["weighted_percent"] < 99.9
 
 
+def test_a_dry_run_lists_the_steps_and_writes_nothing(cli, tmp_path):
+    (tmp_path / "a.png").touch()
+    outcome = cli("cast", tmp_path / "a.png", "-o", tmp_path / "cast", "--dry-run")
+    assert list(statuses(outcome).values()) == ["would_run"] * 11
+    assert not (tmp_path / "cast").exists()
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

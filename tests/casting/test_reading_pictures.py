@@ -43,6 +43,17 @@ def test_an_arm_held_against_the_body_is_left_still_unless_declared():
     assert landmarks.find(front, Landmarks({"left_fingertip": np.array([0.1, 0.4])})).still_arms == ()
 
 
+def test_under_long_hair_the_waist_is_not_taken_for_the_neck():
+    pen = drawings.Pen("white")
+    pen.box(0, 190, 75, 130, "gold", corner=60)
+    for side in (-1, 1):
+        pen.limb([(side * 55, 250), (side * 190, 380)], 30, "tan")
+    pen.shape([(-55, 230), (55, 230), (36, 380), (150, 740), (-150, 740), (-36, 380)], "blue")
+    marks = landmarks.find(figure.cut_out(pixels(pen.done())), Landmarks())
+    assert (marks.still_arms, marks.guessed) == ((), ("neck",))
+    assert marks.points["neck"][1] == pytest.approx(0.76, abs=0.04)
+
+
 def test_a_grainy_shaded_scan_with_a_signature_gives_the_same_figure():
     clean = pixels(drawings.sailor())
     scan = clean.copy()

@@ -35,7 +35,15 @@ def test_the_limit_is_a_median_of_ten(compare, lighter, status):
 def test_the_background_neither_hides_a_difference_nor_makes_one():
     red, blue = (0.8, 0.1, 0.1), (0.1, 0.1, 0.8)
     assert judged(figure(red), figure(blue)).status == "refused"
-    assert judged(figure(red), figure(red, hidden=blue).repeat(2, 0).repeat(2, 1)).measured == 0
+    assert judged(figure(red), figure(red, hidden=blue).repeat(2, 0).repeat(2, 1)).measured < 0.01
+
+
+def test_grain_that_falls_elsewhere_is_no_difference():
+    drawn, seen = (figure((0.5, 0.3, 0.6)).repeat(6, 0).repeat(6, 1) for _ in range(2))
+    for seed, picture in enumerate((drawn, seen)):
+        picture[..., :3] += np.random.default_rng(seed).normal(0, 0.08, (720, 600, 3))
+    assert np.median(identity.delta_e76(drawn[..., :3], seen[..., :3])) > 10
+    assert judged(drawn, seen).measured < 4
 
 
 def test_the_picture_is_red_only_where_they_differ():

@@ -33,12 +33,23 @@ class Landmarks:
 
 def find(front: Picture, declared: Landmarks) -> Landmarks:
     """The neck, hips and limb joints of a cut-out. What is `declared` is taken as it is."""
-    known, still = declared.points, set(declared.still_arms)
     mask = figure.resized(front, ROWS)[..., 3] > 0.3
+    marks = _find(mask, declared, lowest_neck=0.5)
+    neck = figure.to_pixels(marks.points["neck"], mask.shape)
+    # Under long hair the waist is the best pinch. It gives itself away: a tall, thin "head" that has the arms.
+    head_width = 2 * figure.depth_inside(head_of(mask, neck)).max()
+    if len(marks.still_arms) == 2 and neck[0] > max(0.3 * ROWS, head_width / 0.56):
+        higher = _find(mask, declared, lowest_neck=0.3)
+        return marks if higher.still_arms == marks.still_arms else higher
+    return marks
+
+
+def _find(mask: Mask, declared: Landmarks, lowest_neck: float) -> Landmarks:
+    known, still = declared.points, set(declared.still_arms)
     given = {name: figure.to_pixels(point, mask.shape) for name, point in known.items()}
     middle = float(np.median(np.nonzero(mask[ROWS // 5 : ROWS * 3 // 5])[1]))
     runs = np.array([_run(row, middle) for row in mask])
-    neck_row, seen = _neck_row(runs[:, 1] - runs[:, 0] + 1.0)
+    neck_row, seen = _neck_row(runs[:, 1] - runs[:, 0] + 1.0, lowest_neck)
     neck = given.get("neck", np.array([neck_row, runs[neck_row].mean()]))
     points = {"neck": neck, **_legs(mask, runs, neck, middle)} | given
     for side in SIDES:
@@ -74,10 +85,10 @@ def _run(row: Mask, column: float) -> tuple[float, float]:
     return float(first), float(last)
 
 
-def _neck_row(widths: NDArray[np.float64]) -> tuple[int, bool]:
+def _neck_row(widths: NDArray[np.float64], lowest: float) -> tuple[int, bool]:
     """The narrowest place between a head and shoulders; when hair or a hood hides it, where the shoulders start."""
     widths = ndimage.gaussian_filter1d(widths, 1)
-    rows = np.arange(ROWS // 14, ROWS // 2)
+    rows = np.arange(ROWS // 14, int(ROWS * lowest))
     head = np.maximum.accumulate(widths)[rows]
     shoulders = np.array([widths[row : row + ROWS // 5].max() for row in rows])
     pinch = np.minimum(head, shoulders) / widths[rows]
@@ -100,7 +111,9 @@ def _legs(mask: Mask, runs: NDArray[np.float64], neck: Point, middle: float) -> 
     parted = (~mask & (np.abs(columns - divide[:, None]) < 0.015 * ROWS)).any(axis=1)
     parted[: round(neck[0] + 0.38 * body)] = False
     crotch = parted.argmax() if parted.any() else ROWS - 0.47 * body
-    hips = round(min(crotch - 0.07 * body, neck[0] + 0.5 * body))  # Under a skirt the gap starts far below the hips.
+    widths = np.diff(runs[waist : max(int(crotch), waist + 1)]) + 0.05 * ROWS
+    flared = widths.max() > 1.25 * widths.min()  # Under a skirt the gap starts far below the hips.
+    hips = round(min(crotch - 0.07 * body, neck[0] + (0.47 if flared else 0.62) * body))
     points = {"hips": np.array([hips, divide[hips]])}
     for side, sign in SIDES.items():
         leg = mask & (sign * (columns - divide[:, None]) > 0)

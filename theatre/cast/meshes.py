@@ -19,7 +19,8 @@ from .skeleton import Bone
 from .volume import Box, Surface
 
 Array = NDArray[np.float64]
-_WELD_DISTANCE = 2e-5  # Of the figure's height.
+_WELD_DISTANCE, _LONGEST_EDGE = 2e-5, 0.03  # Of the figure's height.
+_DECIMATED_SHARE = 0.75  # Of the budget. The rest is for splitting long edges.
 
 
 def textured(name: str, surface: Surface, picture: Picture, uvs: Array) -> Object:
@@ -103,14 +104,16 @@ def weld(path: Path, name: str, box: Box, triangles: int) -> Object:
         bmesh.ops.remove_doubles(mesh, verts=mesh.verts, dist=_WELD_DISTANCE)
         bmesh.ops.delete(mesh, geom=[point for point in mesh.verts if not point.link_faces])
     if len(whole.data.loop_triangles) > triangles:
-        _decimate(whole, triangles)
+        _decimate(whole, int(_DECIMATED_SHARE * triangles))
+    with editing(whole) as mesh:
+        _split_long_edges(mesh, triangles)
     return whole
 
 
 def _decimate(target: Object, triangles: int) -> None:
     was_closed = not len(mesh_files.open_edges(*mesh_files.geometry([target])))
     decimate = target.modifiers.new("Budget", "DECIMATE")
-    decimate.ratio, decimate.use_collapse_triangulate = (triangles - 2) / len(target.data.loop_triangles), True
+    decimate.ratio, decimate.use_collapse_triangulate = triangles / len(target.data.loop_triangles), True
     with bpy.context.temp_override(object=target):
         bpy.ops.object.modifier_apply(modifier=decimate.name)
     target.data.validate()
@@ -118,6 +121,17 @@ def _decimate(target: Object, triangles: int) -> None:
         # The tip of a strand of hair can collapse to a flap with no inside.
         while was_closed and (flaps := [face for face in mesh.faces if sum(e.is_boundary for e in face.edges) > 1]):
             bmesh.ops.delete(mesh, geom=flaps, context="FACES")
+
+
+def _split_long_edges(mesh: Any, triangles: int) -> None:
+    """Decimation leaves long edges wherever the shape is straight, but a limb or a skirt must bend there."""
+    while True:
+        bmesh.ops.triangulate(mesh, faces=[face for face in mesh.faces if len(face.verts) > 3])
+        long = [edge for edge in mesh.edges if edge.calc_length() > _LONGEST_EDGE and len(edge.link_faces) <= 2]
+        long.sort(key=lambda edge: -edge.calc_length())
+        if not (chosen := long[: max(triangles - len(mesh.faces), 0) // 6]):
+            return
+        bmesh.ops.subdivide_edges(mesh, edges=chosen, cuts=1)
 
 
 def _fit(target: Object, box: Box) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from json import JSONDecodeError
 from pathlib import Path
 
 import numpy as np
@@ -66,10 +67,12 @@ def read_landmarks(path: Path, front: Picture) -> Landmarks:
         content = read_json(path)
         version, given = content["format"], dict(content.get("points", {}))
         still = tuple(map(str, content.get("still_arms", ())))
+    except JSONDecodeError as error:
+        raise BadInput(f"{path.name} is not valid JSON: {error}.") from None
     except (ValueError, KeyError, TypeError):
         raise BadInput(f'{path.name} must be JSON like {{"format": 1, "points": {{"neck": [200, 150]}}}}.') from None
     if version != FORMAT:
-        raise BadInput(f"{path.name} has format {version}; this Stagecheck reads format {FORMAT}.")
+        raise BadInput(f"{path.name} has format {version!r}; this Stagecheck reads format {FORMAT}.")
     problems, (rows, columns) = Problems(), front.shape[:2]
     problems.unknown("top level", "key", content, ("format", "points", "still_arms"))
     problems.unknown("still_arms", "side", still, landmarks.SIDES)

@@ -15,7 +15,7 @@ from .sheet import View, side_of
 Array = NDArray[np.float64]
 Box = tuple[float, float, float, float]  # Left, bottom, right, top, in figure units.
 BODY_DEPTH, HEAD_DEPTH = 0.58, 0.85  # At 1 a disc becomes a ball; at 0.71 a strip becomes a round tube.
-FOOT_HEIGHT, FOOT_REACH = 0.06, 2.6
+FOOT_HEIGHT, FOOT_REACH = 0.06, 0.04
 THINNEST, DEEPEST = 0.3, 3.0  # The range of a carved part, on the same scale.
 
 
@@ -77,7 +77,7 @@ def inflate(front: View, box: Box, resolution: int, neck: float) -> Surface:
     lattice = _Lattice.over(box, resolution)
     outline = lattice.inside(front, np.zeros(1))[:, 0]
     behind = lattice.roundness(outline) * np.interp(lattice.z, [neck, neck + 0.05], [BODY_DEPTH, HEAD_DEPTH])
-    ahead = behind * np.interp(lattice.z, [FOOT_HEIGHT / 3, FOOT_HEIGHT], [FOOT_REACH, 1])
+    ahead = behind + np.minimum(1.6 * behind, FOOT_REACH) * np.interp(lattice.z, [FOOT_HEIGHT / 3, FOOT_HEIGHT], [1, 0])
     y = lattice.depths(ahead.max())
     ahead, behind = (np.where(outline > 0, depth, outline).astype(np.float32)[:, None] for depth in (ahead, behind))
     along = y.astype(np.float32)[:, None]

@@ -18,7 +18,7 @@ Array = NDArray[np.float64]
 ROWS = 320
 INFLUENCES = 4  # What glTF viewers and game engines read.
 BLEND = 0.55  # The width of a joint's blend, as a share of the flesh's thickness there.
-SKIRT = 0.6
+SKIRT, FEET = 0.6, 0.25  # The least thickness there, as a share of the width.
 
 
 def surface_samples(points: Array, triangles: NDArray[np.intp]) -> Array:
@@ -49,9 +49,9 @@ def skin(points: Array, samples: Array, bones: list[Bone]) -> Array:
     depth = figure.depth_inside(mask)[mask]
     owner = _owners(grid, bones, ends, distances, depth)
     thickness = distances[np.arange(len(owner)), owner] + depth
-    # A skirt is thin at its hem but wide, and must follow both legs.
-    on_leg = np.array([bone.name.endswith("Leg") for bone in bones])[owner]
-    thickness[on_leg] = np.maximum(thickness, SKIRT * _run_widths(mask))[on_leg]
+    # A skirt's hem, or feet drawn together, is thin but wide, and must follow both legs.
+    sharing = np.array([(SKIRT if bone.name.endswith("Leg") else FEET) * bone.limb.endswith("leg") for bone in bones])
+    thickness = np.maximum(thickness, sharing[owner] * _run_widths(mask))
     heat = 1 / np.square(BLEND * thickness + 1)
     system = splu(sparse.csc_matrix(grid.laplacian(open_edge=False) + sparse.diags(heat)))
     spread = system.solve(np.eye(len(bones))[owner] * heat[:, None])

@@ -97,7 +97,7 @@ def test_a_named_mesher_is_judged_by_the_same_gates(cli, one_blender, tmp_path):
     tool = shlex.join([sys.executable, str(Path(__file__).with_name("slab_tool.py"))]) + " {image} {mesh} {resolution}"
     words = ("cast", drawing, "-o", tmp_path, "--mesh-command", tool, "--mesh-format", "ply", *SMALL)
     made = cli(*words)
-    assert made.findings(status="refused") == []
+    assert (made.exit_status, made.findings(status="refused")) == (0, [])
     [loose], [welded] = (made.findings(check="mesh", subject=name, unit=None) for name in ("body.ply", "body.blend"))
     assert loose["details"]["vertices"] == 3 * loose["details"]["triangles"]
     assert welded["details"]["vertices"] < welded["details"]["triangles"] <= 3960 < loose["details"]["triangles"]
@@ -113,7 +113,7 @@ def test_a_turnaround_is_carved_and_a_spoilt_character_refused(cli, one_blender,
     for name, picture in zip(("front.png", "sheet.png"), mannequin.turnaround(rows=256), strict=True):
         image_files.write(tmp_path / name, picture)
     made = cli("cast", tmp_path / "front.png", "-o", tmp_path, "--turnaround", tmp_path / "sheet.png", *SMALL)
-    assert made.findings(status="refused") == []
+    assert (made.exit_status, made.findings(status="refused")) == (0, [])
     [figures] = made.findings(check="mesh", subject="front.glb", unit=None)
     assert figures["details"]["depth"] > 1.7 * mannequin.CHEST_DEPTH
 

@@ -102,7 +102,11 @@ def hide_pre_roll(scene: bpy.types.Scene) -> list[Simulation]:
     """
     bakes = [each for each in simulations_of(scene) if each.modifier and each.cache.is_baked and not each.is_linked]
     if early := [each for each in bakes if each.cache.frame_start < 0 < each.cache.frame_end]:
-        scene[PRE_ROLL] = {**scene.get(PRE_ROLL, {}), **{each.key: each.cache.frame_start for each in early}}
+        scene[PRE_ROLL] = {
+            "format": 1,
+            **scene.get(PRE_ROLL, {}),
+            **{each.key: each.cache.frame_start for each in early},
+        }
         for simulation in early:
             simulation.cache.frame_start = 0
             simulation.owner.update_tag()

@@ -10,7 +10,8 @@ from contextlib import closing
 import bpy
 
 from ..checks.progress import Progress, Steps
-from ..scene.exposure import as_rendered, muted
+from ..scene.dependencies import Dependencies
+from ..scene.exposure import as_rendered, muted, only
 from ..scene.recorder import frame_restored
 from ..scene.simulations import PRE_ROLL, Simulation, scene_frames, simulations_of
 from ..scene.temporary import changed
@@ -19,10 +20,13 @@ from .location import frames_of, is_on_disk, name_of
 _LONGEST_NAME = 200  # bytes; file systems allow 255, and the frame's number comes on top
 
 
-def bake(scene: bpy.types.Scene, simulations: Sequence[Simulation]) -> Steps[None]:
-    """Simulate these together from nothing, and mark them baked."""
+def bake(scene: bpy.types.Scene, simulations: Sequence[Simulation], *, alone: bool = False) -> Steps[None]:
+    """Simulate these together from nothing, and mark them baked.
+
+    With `alone`, nothing else is evaluated. That is quicker, and safe unless scripts read objects behind our back.
+    """
     frames = scene_frames(scene, min(each.span[0] for each in simulations), max(each.span[1] for each in simulations))
-    with closing(simulate(scene, simulations, frames)) as played:
+    with closing(simulate(scene, simulations, frames, alone)) as played:
         for done, frame in enumerate(played):
             if frame == frames[-1]:  # before the scene goes back to its own frame, which may be the cache's first
                 for simulation in simulations:
@@ -31,12 +35,22 @@ def bake(scene: bpy.types.Scene, simulations: Sequence[Simulation]) -> Steps[Non
     hide_pre_roll(scene)
 
 
-def simulate(scene: bpy.types.Scene, simulations: Sequence[Simulation], frames: range) -> Generator[int, None, None]:
+def simulate(
+    scene: bpy.types.Scene, simulations: Sequence[Simulation], frames: range, alone: bool = False
+) -> Generator[int, None, None]:
     """Empty these caches, and play the frames, yielding each. Other unbaked simulations stand still."""
     others = [each for each in simulations_of(scene) if each not in simulations and not each.is_baked]
     systems = [each.settings.settings for each in simulations if each.kind in ("particles", "hair")]
+    needed = Dependencies(scene).inputs(each.owner for each in simulations) if alone else set(scene.objects)
+    needed |= {each for each in scene.objects if each.instance_type == "COLLECTION"}
     forming_frame = next((each.cache.frame_start + 1 for each in simulations if each.kind == "rigid body"), None)
-    with frame_restored(scene), as_rendered(scene), muted(others), changed(systems, "display_percentage", 100):
+    with (
+        frame_restored(scene),
+        as_rendered(scene),
+        muted(others),
+        changed(systems, "display_percentage", 100),
+        only(scene, needed),
+    ):
         empty(scene, simulations)
         for frame in frames:
             if frame == forming_frame:

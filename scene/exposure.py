@@ -1,6 +1,6 @@
 """Make the viewport's depsgraph, the only one that Python can play, show what is to be measured."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -36,6 +36,13 @@ def as_rendered(scene: bpy.types.Scene) -> Iterator[None]:
         changed(rendered, "hide_viewport", False),
         changed(modifiers, "show_viewport", True),
     ):
+        yield
+
+
+@contextmanager
+def only(scene: bpy.types.Scene, needed: Collection[Any]) -> Iterator[None]:
+    """Leave every other object out of the depsgraph. Even one that stands still costs Blender time on each frame."""
+    with changed([each for each in scene.objects if each not in needed], "hide_viewport", True):
         yield
 
 

@@ -33,19 +33,22 @@ def _bake_points(scene: bpy.types.Scene, simulations: Sequence[Simulation], work
     for simulation in simulations:
         baking.free(simulation)
     dependencies = Dependencies(scene)
-    # Cloth often hangs from rigid bodies, and they are quick: bake them first, with whatever they read.
+    # Cloth often hangs from rigid bodies, and they are quick: if so, bake them first, with whatever they read.
     read_by_world = dependencies.inputs(each.owner for each in simulations if each.kind == "rigid body")
-    if first := [each for each in simulations if each.owner in read_by_world]:
-        yield from portion(baking.bake(scene, first), 0, 0.2)
-    if groups := dependencies.independent_groups([each for each in simulations if each not in first]):
-        yield from portion(_side_by_side(scene, _shares(groups, most_shares()), work, scripts), 0.2 if first else 0, 1)
+    rest = [each for each in simulations if each.owner not in read_by_world]
+    with_world = [each for each in simulations if each not in rest]
+    if is_awaited := not dependencies.inputs(each.owner for each in rest).isdisjoint(each.owner for each in with_world):
+        yield from portion(baking.bake(scene, with_world, alone=not scripts), 0, 0.2)
+    own, *others = _shares(dependencies.independent_groups(rest), most_shares()) or [[]]
+    own += [] if is_awaited else with_world  # rigid bodies have no files for another process to hand over
+    yield from portion(_side_by_side(scene, own, others, work, scripts), 0.2 if is_awaited else 0, 1)
 
 
 def bake_share(blend: str, subjects: list[str], scripts: bool) -> Steps[list[Path]]:
     """The job of a process that bakes some simulations of its own copy of the scene. Returns their frames."""
     scene = open_at(Path(blend), Path(blend), scripts=scripts)
     share = [each for each in simulations_of(scene) if each.subject in subjects]
-    yield from baking.bake(scene, share)
+    yield from baking.bake(scene, share, alone=not scripts)
     return [path for simulation in share for path in frames_of(simulation).values()]
 
 
@@ -64,9 +67,10 @@ def _effort(simulations: list[Simulation]) -> int:
     )
 
 
-def _side_by_side(scene: bpy.types.Scene, shares: list[list[Simulation]], work: Path, scripts: bool) -> Steps[None]:
-    """This process bakes the first share itself, and adopts the others."""
-    own, *others = shares
+def _side_by_side(
+    scene: bpy.types.Scene, own: list[Simulation], others: list[list[Simulation]], work: Path, scripts: bool
+) -> Steps[None]:
+    """This process bakes its own share, and adopts the others."""
     adopted = [simulation for share in others for simulation in share]
     baking.empty(scene, adopted)
     jobs: list[Steps[Any]] = []
@@ -75,7 +79,7 @@ def _side_by_side(scene: bpy.types.Scene, shares: list[list[Simulation]], work: 
         save_as(copy, copy=True, linking=True)
         arguments = {"blend": copy, "subjects": [each.subject for each in share], "scripts": scripts}
         jobs.append(run_share("production.worker.baking:bake_share", arguments, work / "logs", name=f"bake-{number}"))
-    baked = yield from beside(baking.bake(scene, own), jobs)
+    baked = yield from beside(baking.bake(scene, own, alone=not scripts), jobs)
 
     def bring_frames() -> None:
         folder = folder_of(adopted[0])

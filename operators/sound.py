@@ -15,7 +15,7 @@ from ..checks.sound.judging import judge_listening
 from ..checks.sound.targets import PRESETS
 from ..scene.settings.sound import listening_of, record_listening, target_of
 from .gate import GateOperator
-from .last_report import keep, last_report
+from .last_report import keep, last_report, shown
 from .running import StepsOperator
 
 
@@ -95,10 +95,13 @@ class STAGECHECK_OT_listened(bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         mix, report = measured_mix(), last_report()
         assert mix and report, "poll has seen to this"
+        was_outdated = (before := shown()) is not None and before.is_outdated(context.scene)
         record_listening(context.scene, self.by.strip() or getpass.getuser(), mix.details["digest"])
         heard = judge_listening(mix.subject, mix.details["digest"], listening_of(context.scene), "")
         findings = (replace(heard, stage=each.stage) if each.check == "listened" else each for each in report.findings)
         keep(replace(report, findings=tuple(findings)))
+        if was_outdated and (after := shown()):
+            after.scene_state = None
         return {"FINISHED"}
 
 

@@ -6,9 +6,8 @@ import bpy
 
 from ..checks.findings import STATUSES, Finding
 from ..operators.sound import measured_mix, sound_findings
-from .sidebar import Sidebar, paragraph
+from .sidebar import STATUS_ICONS, Sidebar, paragraph
 
-STATUS_ICONS = dict(zip(STATUSES, ("CANCEL", "ERROR", "QUESTION", "TIME", "CHECKMARK"), strict=True))
 _FIGURES = (
     ("Integrated", "integrated_lufs", "LUFS"),
     ("Range", "range_lu", "LU"),
@@ -51,7 +50,7 @@ def _draw_mix(
     for title, key, unit in _FIGURES:
         row, value = column.row(), mix.details[key]
         row.label(text=title)
-        row.label(text="-" if value is None else f"{value:.1f} {unit}")
+        row.label(text="None" if value is None else f"{value:.1f} {unit}")
     column = layout.column(align=True)
     for evidence in ("decoded", "measured", "listened"):
         of_kind = [finding for finding in findings if finding.details["evidence"] == evidence]

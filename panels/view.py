@@ -5,8 +5,7 @@ from typing import Any
 import bpy
 
 from ..operators.view import catalogued
-from .sidebar import Sidebar, paragraph
-from .sound import STATUS_ICONS
+from .sidebar import STATUS_ICONS, Sidebar, paragraph
 
 _SHARES_SHOWN = 4
 

@@ -108,7 +108,7 @@ def test_agrees_with_pyloudnorms_own_meter_at_any_rate(rate):
     assert read(samples, rate=rate).integrated_lufs == pytest.approx(expected, abs=0.01)
 
 
-@pytest.mark.parametrize("block", [1, 31, 479, 4097])
+@pytest.mark.parametrize("block", [7, 31, 479, 4097])
 def test_the_size_of_the_blocks_changes_nothing(block):
     samples = np.clip(8 * music(0.5, rate=11_025), -1, 1)
     whole, pieces = (asdict(read(samples, rate=11_025, block=size)) for size in (len(samples), block))

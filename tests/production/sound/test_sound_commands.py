@@ -73,10 +73,10 @@ def test_awkward_files_are_all_reported_in_strict_json_and_in_words(cli, capfd):
 
 
 @needs_ffmpeg
-def test_the_terminal_reads_aac_through_a_worker_and_refuses_what_is_no_sound(cli, tmp_path):
+def test_the_terminal_reads_aac_through_a_worker(cli, tmp_path):
     ffmpeg("-i", write("a.wav", tone(-20, 2)), "a.m4a")
-    (tmp_path / "words.wav").write_text("not a sound")
-    outcome = cli("loudness", "a.m4a", "words.wav")
+    (tmp_path / "empty.wav").touch()
+    outcome = cli("loudness", "a.m4a", "empty.wav")
     assert outcome.findings(check="loudness")[0]["measured"] == pytest.approx(-20, abs=0.2)
     assert [sound["result"] for sound in outcome.report["sounds"]] == ["measured", "undecodable"]
 

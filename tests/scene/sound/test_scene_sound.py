@@ -6,6 +6,7 @@ from views import camera, key
 
 from stagecheck import Target, finish, set_limit, set_loudness_target
 from stagecheck.checks.catalogue import judge
+from stagecheck.operators.sound import measured_mix
 from stagecheck.scene.compat import strip_frames
 from stagecheck.scene.recorder import record
 from stagecheck.scene.settings.gate import limits_of
@@ -171,7 +172,7 @@ def test_listening_holds_until_the_mix_changes(scene, strip, check):
     assert check()["listened", MIX].status == "open"
 
 
-def test_music_at_plus_10_lufs_is_refused_normalised_heard_and_committed(scene, strip, cli, tmp_path):
+def test_music_at_plus_10_lufs_is_refused_normalised_committed_and_heard(scene, strip, cli, tmp_path):
     strip("Music", tone(10, 2))
     blend = tmp_path / "shot.blend"
     bpy.ops.wm.save_as_mainfile(filepath=str(blend))
@@ -183,15 +184,14 @@ def test_music_at_plus_10_lufs_is_refused_normalised_heard_and_committed(scene, 
     set_loudness_target(scene, "ebu-r128")
     bpy.ops.stagecheck.normalise_sound(sound="Music.wav")
     assert scene.sequence_editor.strips["Music"].sound.filepath == "//Music.normalised.wav"
-    bpy.ops.stagecheck.measure_sound()
+    bpy.ops.stagecheck.commit()
+    assert (tmp_path / "shot.versions/HEAD").read_text().strip() == "v0001"
+    assert (measured_mix().stage, measured_mix().measured) == ("reopened", pytest.approx(-23, abs=0.05))
+
     bpy.ops.stagecheck.listened(by="mixer")
     bpy.ops.wm.save_mainfile()
-    accepted = cli("commit", blend)
-    assert accepted.report["version"] == "v0001"
-    (mix,) = accepted.findings(check="loudness", subject=MIX, stage="reopened")
-    assert mix["measured"] == pytest.approx(-23, abs=0.05)
-    assert [finding["status"] for finding in accepted.findings(check="listened")] == ["passed", "passed"]
-    assert cli("loudness", blend, "--target", "streaming").exit_status == 1
+    for_streaming = cli("loudness", blend, "--target", "streaming")
+    assert (for_streaming.exit_status, for_streaming.findings(check="listened")[0]["status"]) == (1, "passed")
 
 
 @pytest.mark.parametrize(("frames", "fps", "base"), [(64, 24, 1), (50, 30, 1.001), (1, 24, 1)])

@@ -4,6 +4,9 @@ import bpy
 import pytest
 from views import ball, box, camera, card, key, shot
 
+from stagecheck import BadInput
+from stagecheck.scene.view.subjects import declare_by_name
+
 pytestmark = pytest.mark.usefixtures("addon")
 
 
@@ -83,7 +86,6 @@ def test_the_view_command_takes_subjects_by_name_and_changes_no_file(hand_held, 
     before = blend.read_bytes()
     outcome = cli("view", blend, "--subject", "Operator")
     assert {finding["subject"] for finding in outcome.findings()} == {"Operator", "Camera"}
-    assert cli("view", blend, "--subject", "Nobody").exit_status == 2
     assert ([path.name for path in tmp_path.iterdir()], blend.read_bytes()) == (["shot.blend"], before)
 
 
@@ -93,3 +95,5 @@ def test_adding_subjects_takes_the_selection_without_its_children(scene):
     bpy.ops.object.select_all(action="SELECT")
     bpy.ops.stagecheck.add_subject()
     assert [row.name for row in scene.stagecheck_view.subjects] == ["Hero"]
+    with pytest.raises(BadInput, match="called Nobody"):
+        declare_by_name(scene, ["Nobody"])

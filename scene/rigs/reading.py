@@ -62,7 +62,7 @@ def read_rig(scene: bpy.types.Scene, choices: Choices) -> Iterator[Reading]:
             members=tuple(sorted(each.name for each in {*members, *owners})),
             terrain=tuple(terrain),
         )
-        yield Reading(shot, character, _marks(shot, skin, skeleton, rows, legs, head))
+        yield Reading(shot, character, _marks(shot, rig, skin, skeleton, rows, legs, head))
 
 
 def _skeleton(shot: Shot, rig: bpy.types.Object, skin: Skin) -> tuple[Skeleton, list[int]]:
@@ -123,18 +123,20 @@ def _limbs(rig: bpy.types.Object, skeleton: Skeleton, head: int, feet: Sequence[
     return limbs
 
 
-def _marks(shot: Shot, skin: Skin, skeleton: Skeleton, rows: list[int], legs: Sequence[Leg], head: int) -> Marks:
+def _marks(
+    shot: Shot, rig: Any, skin: Skin, skeleton: Skeleton, rows: list[int], legs: Sequence[Leg], head: int
+) -> Marks:
     """Reading weights is slow, so only the vertices near each foot are asked."""
     everything = np.arange(len(skin))
     bpy.context.view_layer.update()
     positions = skin.positions(everything)
     heads = skeleton.heads[-1]
     twins = np.flatnonzero(np.linalg.norm(heads - heads[head], axis=1) < 1e-3 * skeleton.height)
-    triangles, blend = scatter(skin, positions, sorted({bone for twin in twins for bone in skeleton.family(twin)}))
+    triangles, blend = scatter(skin, positions, sorted({bone for twin in twins for bone in _family(rig, twin)}))
     feet, outlines = [], []
     for leg in legs:
         foot = skeleton.names.index(leg.foot)
-        bones = skeleton.family(foot)
+        bones = _family(rig, foot)
         radius = 1.5 * max(skeleton.distance(foot, bone) + skeleton.extent[bone] for bone in bones)
         near = np.linalg.norm(positions - heads[foot], axis=1) < max(radius, 0.1 * skeleton.height)
         feet.append(owned(skin, everything[near], bones))
@@ -144,6 +146,15 @@ def _marks(shot: Shot, skin: Skin, skeleton: Skeleton, rows: list[int], legs: Se
         shot.go_to(rows[_standing_pose(skeleton, skeleton.names.index(leg.foot))])
         outlines.append(vertices[outline_of(skin.positions(vertices))])
     return Marks(tuple(feet), np.array(outlines), triangles, blend)
+
+
+def _family(rig: bpy.types.Object, index: int) -> list[int]:
+    """`Skeleton.family`, but quick on a rig of a thousand bones."""
+    bones = rig.pose.bones
+    found = [bones[int(index)].bone]
+    for bone in found:
+        found += bone.children
+    return [bones.find(bone.name) for bone in found]
 
 
 def _standing_pose(skeleton: Skeleton, foot: int) -> int:

@@ -2,7 +2,7 @@
 
     PYTHONPATH=tests python tests/benchmarks/footing_speed.py [--subdivide LEVELS] [FRAMES...]
 
-The character is a generated Rigify human with a 10,000-vertex skin, moved 1 m onto bumps. Times are CPU seconds on one
+The character is a generated Rigify human with a smoothly weighted skin, moved 1 m onto bumps. Times are CPU seconds on one
 thread, workers included.
 """
 
@@ -111,9 +111,13 @@ def reference(scene):
 def measure(frames, subdivide, folder):
     blend, seconds = build(frames, subdivide, folder / "shot.blend"), {}
     scene = bpy.context.scene
+    scene.frame_set(frames)
+    print(f"{len(scene.objects['rig'].pose.bones)} bones, {len(scene.objects['Skin'].data.vertices)} vertices")
     with timed(seconds, "playback"):
         for frame in range(1, frames + 1):
             scene.frame_set(frame)
+            # Blender puts off a final subdivision until the mesh is drawn or read.
+            len(scene.objects["Skin"].evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices)
     with timed(seconds, "whole"):
         report = finish(solve(blend, folder / "moved.blend", REQUEST, Options(allowance=Allowance(threads=1))))
     receipt = read_json(Path(report.details["evidence"], "logs", "search.receipt.json"))
@@ -122,7 +126,8 @@ def measure(frames, subdivide, folder):
         f"{frames} frames, {report.status}: playback {playback:.2f} s; "
         f"search and live judging {search:.2f} s ({search / playback:.1f}x); "
         f"whole solve {seconds['whole']:.2f} s ({seconds['whole'] / playback:.1f}x); "
-        f"peak {receipt['peak_memory_mb']:.0f} MB"
+        f"peak {receipt['peak_memory_mb']:.0f} MB",
+        flush=True,
     )
     if frames <= 24:
         with timed(seconds, "reference"):
@@ -139,7 +144,7 @@ def measure(frames, subdivide, folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("frames", type=int, nargs="*", default=[24, 240, 2400])
-    parser.add_argument("--subdivide", type=int, default=1, metavar="LEVELS")
+    parser.add_argument("--subdivide", type=int, default=0, metavar="LEVELS")
     arguments = parser.parse_args()
     for count in arguments.frames:
         with tempfile.TemporaryDirectory() as temporary:

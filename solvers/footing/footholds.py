@@ -19,6 +19,7 @@ _NUDGE_OF_LEG = 0.2
 _COST_OF_BREAKING = 100.0
 _COST_OF_NUDGING = 0.25
 _COST_OF_SINKING = 1.0
+_COST_OF_BOBBING = 5.0
 _NO_GROUND = 1.0
 
 _BEARINGS = np.arange(8) * np.pi / 4
@@ -97,6 +98,7 @@ def _weigh(segment: Segment, foot: int, span: slice, middle: Floats, nudges: Flo
     costs = (
         _COST_OF_BREAKING * np.nan_to_num(_unevenness(segment, frames, lifts), nan=_NO_GROUND)
         + _COST_OF_SINKING * np.fmax(sunk - segment.slack, 0.0) ** 2 / segment.slack
+        + _COST_OF_BOBBING * np.fmax(np.ptp(lifts, axis=1) - 2 * segment.slack, 0.0)
         + _COST_OF_NUDGING * np.linalg.norm(nudges, axis=1)
     )
     return _Options(shifts, lifts[:, [0, -1]], costs)

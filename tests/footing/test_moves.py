@@ -266,6 +266,27 @@ def test_a_camera_that_would_follow_is_refused(scene):
     assert [(each.check, each.subject) for each in solve().refusals] == [("bystander", "Camera")]
 
 
+def test_one_frame_that_dips_is_pointed_out(scene):
+    rig = walker(12)
+    terrain(FLAT)
+    assert "support_phases" not in {each.check for each in solve().findings}
+    rig.driver_add("delta_location", 2).driver.expression = "-0.1 * (frame == 1)"
+
+    assert "only 1 of 12 frames" in finding(solve(), "support_phases").cause
+
+
+def test_a_foot_that_rolls_over_an_edge_is_moved_off_it_and_does_not_bob(scene):
+    rig = walker(24)
+    rig.driver_add("delta_location", 1).driver.expression = "-0.012 * frame"
+    terrain(beside(lambda x, y: 0.04 * (y < -0.35)), xs=ACROSS, ys=FINE)
+    before = vertices()
+
+    assert solve(max_depth=0).status == "passed"
+
+    first = 8 * scene.objects["Skin"].vertex_groups["foot.L"].index
+    assert np.ptp((vertices() - before)[:14, first, 2]) < 0.015
+
+
 def test_leaving_the_picture_is_a_warning(scene):
     walker(4)
     terrain(FLAT)

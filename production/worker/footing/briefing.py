@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....checks.errors import BadInput
+from ....checks.findings import Finding
 from ....checks.footing.brief import Brief
 from ....checks.footing.performance import Floats, Mask, Performance, leg_lengths
 from ....checks.footing.phases import detect_cuts, detect_support, runs, segments, spell
@@ -17,6 +18,7 @@ from ...solve.request import Phase, Request
 
 _DEPTHS_EACH_WAY = 10
 _LONGEST_LEAP_SECONDS = 1.0
+_FEWEST_SUPPORTED = 0.25
 
 
 def task_for(request: Request, reading: Reading, source: Performance) -> Task:
@@ -40,6 +42,16 @@ def task_for(request: Request, reading: Reading, source: Performance) -> Task:
     steps = _DEPTHS_EACH_WAY if request.max_depth > 1e-3 * leg_lengths(source.joints).mean() else 0
     depths = np.arange(-steps, steps + 1) * request.max_depth / _DEPTHS_EACH_WAY
     return Task(source, brief, depths, shot.ground, shot.sight)
+
+
+def doubts_about(brief: Brief) -> tuple[Finding, ...]:
+    """One frame that dips, such as the T-pose that begins many BVH files, leaves the true contacts unguarded."""
+    supported, count = int(brief.support.any(axis=1).sum()), len(brief.support)
+    if supported >= _FEWEST_SUPPORTED * count:
+        return ()
+    cause = f"A foot supports on only {supported} of {count} frames, and footing is kept on those alone."
+    fix = "If the character is on the ground for longer, correct its phases, or leave out the frame that dips lowest."
+    return (Finding("support_phases", "warning", brief.rig, cause=cause, fix=fix, stage="plan"),)
 
 
 def _directions(request: Request, view: View | None) -> tuple[Floats, Floats]:

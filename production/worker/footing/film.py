@@ -25,7 +25,7 @@ def render_comparison(
     """Changes the scene's render settings: it is for a worker's own copy. A method with no answer gets no pane."""
     folder = evidence.folder / "render"
     panes = [pane for pane in PANES if pane == "source" or pane in layers]
-    frames = range(scene.frame_start, scene.frame_end + 1)
+    frames = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
     _prepare(scene)
     for index, pane in enumerate(panes):
         if pane in layers:

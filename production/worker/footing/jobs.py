@@ -29,6 +29,7 @@ from ...files import sha256, write_atomically
 from ...solve.evidence import Evidence
 from ...solve.plots import plot_clearance, plot_speed
 from ...solve.request import Request
+from .briefing import doubts_about
 
 # The search is imported where it is used: SciPy's optimiser takes long to load, and `reopen` needs none of it.
 
@@ -86,7 +87,7 @@ def search_scene(scene: bpy.types.Scene, request: Request, evidence: Evidence, s
         "methods": {method: attempt.row for method, attempt in attempts.items()},
         "search_cpu_seconds": time.process_time() - started,
     }
-    return Report(attempts[request.method].findings, details=details)
+    return Report((*doubts_about(brief), *attempts[request.method].findings), details=details)
 
 
 def reopen(candidate: str, folder: str, digest: str, proposal: str, scripts: bool = False) -> Steps[Json]:

@@ -28,13 +28,9 @@ def found(details: Mapping[str, Any]) -> list[tuple[str, str]]:
     character = Character.from_json(details["character"])
     lines = [("rig", character.rig), ("body", str(character.body)), ("head", character.head)]
     for leg in character.legs:
-        stances = ", ".join(
-            f"{first}-{last}" if first < last else str(first)
-            for first, last in details["support"][leg.foot][:_MOST_NAMED]
-        )
-        more = ", ..." if len(details["support"][leg.foot]) > _MOST_NAMED else ""
+        stances = [f"{first}-{last}" if first < last else first for first, last in details["support"][leg.foot]]
         driven = f"by turning {', '.join(leg.chain)}" if leg.chain else f"by its IK control {leg.control}"
-        lines.append(("foot", f"{leg.foot}, {driven}; supports on {stances + more or 'no frame'}"))
+        lines.append(("foot", f"{leg.foot}, {driven}; supports on {_some(stances) or 'no frame'}"))
     lists = {
         "also moved": character.carried,
         "meshes": character.meshes or ["none: its bones are measured"],

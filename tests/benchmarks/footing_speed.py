@@ -2,8 +2,8 @@
 
     PYTHONPATH=tests python tests/benchmarks/footing_speed.py [--subdivide LEVELS] [FRAMES...]
 
-The character is a generated Rigify human with a smoothly weighted skin, moved 1 m onto bumps. Times are CPU seconds on one
-thread, workers included.
+The character is a generated Rigify human with a smoothly weighted skin, moved 1 m onto bumps. Times are CPU seconds
+on one thread, workers included.
 """
 
 import argparse

@@ -23,6 +23,7 @@ from ...solve.request import Request
 from .briefing import task_for
 
 _MOST_PROPOSALS = 4
+_NEAR_MISS = 3  # times the limit; the plan only guesses heights, but it cannot have overlooked more than this
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def _learn(task: Task, lesson: Lesson, correction: Correction, result: Performan
     depth = (correction.body - brief.move)[:, :2] @ brief.depth_axis
     for row in np.flatnonzero(beyond(verdict.figures[limits.OCCLUSION], brief).any(axis=1)).tolist():
         foreseen = task.sight(row, source.samples[row] + correction.body[row])[0] - source.hidden[row]
-        if 100 * foreseen.max() <= brief.limits.of(limits.OCCLUSION):
+        if 100 * foreseen.max() <= _NEAR_MISS * brief.limits.of(limits.OCCLUSION):
             blocked[row, np.abs(task.depths - depth[row]).argmin()] = True
 
     same = np.allclose(sole_error, lesson.sole_error, atol=1e-3) and (blocked == lesson.blocked).all()

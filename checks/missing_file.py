@@ -25,7 +25,7 @@ def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
             cause = f"The library {path} no longer holds {', '.join(lost[:5])}."
             fix = "Restore them in the library, or remove them from this file."
         if not file["is_used"]:
-            cause += " This scene does not use it."
+            cause += " No render of this scene uses it."
         yield Finding(ID, "refused" if file["is_used"] else "warning", name, cause=cause, fix=fix, details=details)
 
 

@@ -85,10 +85,17 @@ def _used_by(scene: bpy.types.Scene) -> set[Any]:
     uses: dict[Any, list[Any]] = {}
     for block, users in bpy.data.user_map().items():
         for user in users:
-            uses.setdefault(user, []).append(block)
+            if not _is_reference_picture(block, user):
+                uses.setdefault(user, []).append(block)
     used, waiting = {scene}, [scene]
     while waiting:
         new = set(uses.get(waiting.pop(), ())) - used
         used |= new
         waiting.extend(new)
     return used
+
+
+def _is_reference_picture(block: Any, user: Any) -> bool:
+    """An image empty and a camera's background show in the viewport, and in no render."""
+    is_guide = isinstance(user, bpy.types.Camera) or (isinstance(user, bpy.types.Object) and user.type == "EMPTY")
+    return is_guide and isinstance(block, bpy.types.Image | bpy.types.MovieClip)

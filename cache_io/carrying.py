@@ -10,13 +10,14 @@ import bpy
 from ..scene.outside_files import matches
 from ..scene.path_properties import PathProperty, path_properties
 from .folders import copy_tree
-from .names import FrameName, cache_folder, frames_in
+from .names import OCEAN_FRAME, FrameName, cache_folder, frames_in
 
 _HOLDERS = (
     bpy.types.PointCache,
     bpy.types.NodesModifier,
     bpy.types.NodesModifierBake,
     bpy.types.FluidDomainSettings,
+    bpy.types.OceanModifier,
     bpy.types.MeshCacheModifier,
     bpy.types.CacheFile,
 )
@@ -71,6 +72,8 @@ def _files_of(found: PathProperty) -> list[Path] | None:
     if isinstance(holder, bpy.types.PointCache):
         name = FrameName(holder.name, holder.index if holder.index >= 0 else None)
         return list(frames_in(path).get(name, {}).values()) or None
+    if isinstance(holder, bpy.types.OceanModifier):
+        return [file for file in sorted(path.glob("*.exr")) if OCEAN_FRAME.fullmatch(file.name)] or None
     if isinstance(holder, bpy.types.MeshCacheModifier | bpy.types.CacheFile):
         # Other USD files may refer to layers beside them, which only USD itself can list.
         is_whole = isinstance(holder, bpy.types.MeshCacheModifier) or path.suffix.lower() in (".abc", ".usdz")

@@ -11,12 +11,15 @@ import bpy
 from ..checks.cache_state import CacheState
 from ..scene.file_caches import FLUIDS_PLAY, FileCache
 from ..scene.outside_files import matches
+from ..scene.recorder import frame_restored
 from ..scene.temporary import changed
 from . import formats
 from .bphys import Damaged
+from .names import OCEAN_FRAME
 
 _NODE_FRAME = re.compile(r"(-?\d+)_00000\.json")
 _FLUID_FRAME = re.compile(r".*_(-?\d+)\.[a-z.]+")
+_SEQUENCE_FRAME = re.compile(r"(?:.*\D)?(\d+)\D*")
 
 
 def state_of(scene: bpy.types.Scene, cache: FileCache) -> CacheState:
@@ -24,6 +27,8 @@ def state_of(scene: bpy.types.Scene, cache: FileCache) -> CacheState:
     state = CacheState(cache.subject, cache.kind, f"in {path.name if path else 'no file'}", 0, scene.frame_end)
     if cache.kind in ("geometry cache", "mesh cache"):
         return _imported(scene, cache, state)
+    if cache.kind == "ocean":
+        return _ocean(cache, state)
     found = node_frames(cache) if cache.kind != "fluid" else {}
     if cache.kind != "fluid" and not found and (cache.kind == "node bake" or cache.is_linked or not cache.is_evaluated):
         return replace(state, unmeasured="it has no bake on disk, so Blender computes it or reads a packed bake")
@@ -89,14 +94,39 @@ def _fluid_faults(cache: FileCache, wanted: range) -> Iterator[tuple[int, str]]:
             yield frame, f"of its {part} {fault}"
 
 
+def _ocean(cache: FileCache, state: CacheState) -> CacheState:
+    """Where a frame's displacement is gone, Blender moves the vertices by whatever its memory held."""
+    wanted = range(cache.settings.frame_start, cache.settings.frame_end + 1)
+    found = _by_frame(cache.path, OCEAN_FRAME) if cache.path else {}
+    displaced = {frame: files for frame, files in found.items() if any(each.stem[:4] == "disp" for each in files)}
+    state = replace(state, frames=len(wanted), last_played=cache.settings.frame_end, can_rebake=False)
+    return state.with_faults(_faults(wanted, displaced, formats.check_ocean_file))
+
+
 def _imported(scene: bpy.types.Scene, cache: FileCache, state: CacheState) -> CacheState:
-    """Such a file holds every frame, so a fault in it is put down to the show's first."""
-    files = list(matches(cache.path, getattr(cache.settings, "is_sequence", False))) if cache.path else []
+    """One file holds every frame, so a fault in it is put down to the show's first. A sequence has a file a frame."""
+    is_sequence = getattr(cache.settings, "is_sequence", False)
+    files = list(matches(cache.path, is_sequence)) if cache.path else []
     check = formats.check_geometry_file if cache.kind == "geometry cache" else partial(_check_mesh_cache, cache)
     first = scene.frame_start
-    faults = _faults(range(first, first + 1), {first: files} if files else {}, check)
+    wanted, found = range(first, first + 1), {first: files} if files else {}
     state = replace(state, frames=scene.frame_end - first + 1, can_rebake=False)
-    return state.with_faults((frame, f"is in a file that {fault}") for frame, fault in faults)
+    numbered = {int(match[1]): [path] for path in files if (match := _SEQUENCE_FRAME.fullmatch(path.stem))}
+    if is_sequence and numbered and not cache.settings.override_frame:
+        wanted, found = range(max(first, min(numbered)), min(scene.frame_end, max(numbered)) + 1), numbered
+        state = replace(state, frames=len(wanted), last_played=max(numbered))
+    faults = [(frame, f"is in a file that {fault}") for frame, fault in _faults(wanted, found, check)]
+    if wanted and not faults and cache.kind == "geometry cache" and not _holds_object(scene, cache, wanted.start):
+        faults = [(wanted.start, f'is in a file that has no object at the path "{cache.modifier.object_path}"')]
+    return state.with_faults(faults)
+
+
+def _holds_object(scene: bpy.types.Scene, cache: FileCache, frame: int) -> bool:
+    """Blender lists a file's objects once it has played a frame from it. With no list, nothing can be said."""
+    with frame_restored(scene):
+        scene.frame_set(frame)
+        paths = {each.path for each in cache.settings.object_paths}
+    return not paths or cache.modifier.object_path in paths
 
 
 def _check_mesh_cache(cache: FileCache, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""Whether the files of node bakes, fluids and imported caches are whole. No Blender here.
+"""Whether the files of node bakes, fluids, oceans and imported caches are whole. No Blender here.
 
 Each function raises `Damaged`, and reads no more into memory than a header or a small buffer.
 """
@@ -44,6 +44,22 @@ def check_fluid_file(path: Path) -> None:
                 pass
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise Damaged("does not decompress") from None
+
+
+def check_ocean_file(path: Path) -> None:
+    """OpenEXR: after the header comes a table of chunks, and the last of them says how long it is."""
+    with path.open("rb") as file:
+        reader = Reader(file)
+        if not reader.take(8).startswith(b"v/1\x01"):
+            raise Damaged("is not an OpenEXR file")
+        while _skip_text(reader):  # an attribute's name, then its type and its value
+            _skip_text(reader)
+            reader.skip(reader.number())
+        first = last = _unpack(reader, "<Q")[0]
+        while file.tell() < first:
+            last = _unpack(reader, "<Q")[0]
+        reader.skip(last + 4 - file.tell())
+        reader.skip(reader.number())
 
 
 def check_geometry_file(path: Path) -> None:
@@ -100,6 +116,14 @@ def _check_openvdb(path: Path) -> None:
                 reader.skip(reader.number())
             end = _unpack(reader, "<16xQ")[0]
             reader.skip(end - file.tell())
+
+
+def _skip_text(reader: Reader) -> int:
+    """Pass a name that ends in a zero, and return its length."""
+    for length in range(256):
+        if reader.take(1) == b"\0":
+            return length
+    raise Damaged("has a damaged header")
 
 
 def _skip_table(reader: Reader, distance: int, entry_bytes: int) -> None:

@@ -72,10 +72,10 @@ def wanted_frames(simulation: Simulation) -> list[int]:
     """
     first, last = simulation.cache.frame_start, simulation.cache.frame_end
     first += first < 0
-    if simulation.kind == "particles":  # no file is written for a frame on which none lives
+    if simulation.kind == "particles":  # from the first birth to the last death
         settings = simulation.settings.settings
         first = max(first, int(settings.frame_start) + 1)
-        last = min(last, int(settings.frame_start + settings.lifetime * (1 - settings.lifetime_random)))
+        last = min(last, int(settings.frame_end + settings.lifetime))
     return [frame for frame in range(first, last + 1) if frame]
 
 

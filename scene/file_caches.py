@@ -1,4 +1,4 @@
-"""Find the caches that are not point caches: node bakes, fluids, and Alembic, USD and mesh-cache files."""
+"""Find the caches that are not point caches: node bakes, fluids, oceans, and Alembic, USD and mesh-cache files."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import bpy
 from .outside_files import absolute
 from .simulations import objects_of, simulations_on
 
-Kind = Literal["node simulation", "node bake", "fluid", "geometry cache", "mesh cache"]
+Kind = Literal["node simulation", "node bake", "fluid", "ocean", "geometry cache", "mesh cache"]
 
 # In the `bpy` module, Mantaflow reads no cache, and aborts the process when it simulates (4.5 and 5.2).
 FLUIDS_PLAY = bool(bpy.app.binary_path) and bpy.app.build_options.fluid
@@ -32,7 +32,7 @@ class FileCache:
         settings, library = self.settings, self.settings.id_data.library
         if self.kind == "fluid":
             return absolute(settings.cache_directory, library)
-        if self.kind in ("geometry cache", "mesh cache"):
+        if self.kind in ("ocean", "geometry cache", "mesh cache"):
             return absolute(settings.filepath, library) if settings.filepath else None
         if settings.use_custom_path:
             return absolute(settings.directory, library) if settings.directory else None
@@ -82,6 +82,8 @@ def _holders(owner: bpy.types.Object) -> Iterator[tuple[Kind, Any, Any, str]]:
                     yield kind, bake, modifier, f"{modifier.name}/{bake.node.name} {bake.bake_id}"
         elif modifier.type == "FLUID" and modifier.fluid_type == "DOMAIN":
             yield "fluid", modifier.domain_settings, modifier, modifier.name
+        elif modifier.type == "OCEAN" and modifier.is_cached:
+            yield "ocean", modifier, modifier, modifier.name
         elif modifier.type == "MESH_SEQUENCE_CACHE" and modifier.cache_file:
             yield "geometry cache", modifier.cache_file, modifier, modifier.name
         elif modifier.type == "MESH_CACHE":

@@ -7,7 +7,7 @@ import bpy
 from ..checks.findings import Finding
 from ..operators.cast import STAGECHECK_OT_cast, last_cast
 from ..operators.running import running
-from .sidebar import Sidebar, paragraph
+from .sidebar import Sidebar, paragraph, progress_bar
 
 _ICONS = {"ran": "CHECKMARK", "skipped": "FORWARD", "refused": "CANCEL", "blocked": "PAUSE"}
 _CHECKS = {
@@ -33,7 +33,7 @@ class STAGECHECK_PT_cast(Sidebar, bpy.types.Panel):
         layout.prop(settings, "height_m")
         layout.prop(settings, "walk")
         if running and running[0].title == STAGECHECK_OT_cast.bl_label:
-            layout.progress(factor=running[0].progress.fraction, text=running[0].progress.label)
+            progress_bar(layout, running[0])
             layout.label(text="Esc cancels")
             return
         row = layout.row()

@@ -11,7 +11,7 @@ from ..operators.solve import STAGECHECK_OT_solve, last
 from ..operators.solve_layer import moved_rig
 from ..production.solve import table
 from ..scene.rigs.layer import is_muted
-from .sidebar import Sidebar, paragraph
+from .sidebar import Sidebar, paragraph, progress_bar
 
 _TITLES = ("Frames", "Supports", "Error", "Speed", "Hidden", "Depth")
 _MOST_SHOWN = 6
@@ -32,11 +32,11 @@ class STAGECHECK_PT_solve(Sidebar, bpy.types.Panel):
         form.row().prop(settings, "direction", expand=True)
         form.prop(settings, "camera_right" if settings.direction == "CAMERA" else "move")
         form.prop(settings, "max_depth")
-        row = layout.row()
-        row.scale_y = 1.4
         if running and running[0].title == STAGECHECK_OT_solve.bl_label:
-            row.progress(factor=running[0].progress.fraction, text=running[0].progress.label)
+            progress_bar(layout, running[0])
         else:
+            row = layout.row()
+            row.scale_y = 1.4
             row.operator("stagecheck.solve", icon="ARMATURE_DATA").scripts = context.window_manager.stagecheck.scripts
         if rig := moved_rig(context):
             row, muted = layout.row(align=True), is_muted(rig)

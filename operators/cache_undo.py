@@ -4,19 +4,28 @@ The scene carries a name for the state of its cache folder. When an undo changes
 the one of that name comes back.
 """
 
+import hashlib
 import shutil
 import uuid
 from pathlib import Path
 
 import bpy
 
+from . import handlers
+
 _on_disk: list[str] = []  # the name of the state that the folder is in; empty until a repair changes it
 
 
 def before_change(scene: bpy.types.Scene) -> None:
-    _shelve(scene.stagecheck.caches)
+    _shelve(_state())
     scene.stagecheck.caches = uuid.uuid4().hex
-    _on_disk[:] = [scene.stagecheck.caches]
+    _on_disk[:] = [_state()]
+
+
+def _state() -> str:
+    """All scenes of a file share its cache folder. The names come from the file, so they are not used as paths."""
+    names = sorted({scene.stagecheck.caches for scene in bpy.data.scenes} - {""})
+    return hashlib.sha256(repr(names).encode()).hexdigest()[:16]
 
 
 def _shelves() -> Path:
@@ -24,7 +33,7 @@ def _shelves() -> Path:
 
 
 def _shelf(state: str) -> Path:
-    return _shelves() / f"state-{state.encode().hex()[:80]}"  # the name comes from a file, and must not be a path
+    return _shelves() / state
 
 
 def _shelve(state: str) -> None:
@@ -38,8 +47,7 @@ def _shelve(state: str) -> None:
 
 @bpy.app.handlers.persistent
 def _follow(*_: object) -> None:
-    wanted = bpy.context.scene.stagecheck.caches
-    if not _on_disk or wanted == _on_disk[0] or not _shelf(wanted).is_dir():
+    if not _on_disk or (wanted := _state()) == _on_disk[0] or not _shelf(wanted).is_dir():
         return
     from ..cache_io.folders import copy_tree
     from ..cache_io.names import cache_folder, frames_in
@@ -67,11 +75,9 @@ _HANDLERS = {"undo_post": _follow, "redo_post": _follow, "load_pre": _forget}
 
 
 def register() -> None:
-    for event, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, event).append(handler)
+    handlers.attach(_HANDLERS)
 
 
 def unregister() -> None:
-    for event, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, event).remove(handler)
+    handlers.detach(_HANDLERS)
     _forget()

@@ -7,6 +7,8 @@ from typing import Any
 
 import bpy
 
+from . import handlers
+
 State = tuple[Any, ...]
 
 _NOT_CONTENT = (bpy.types.Scene, bpy.types.WindowManager, bpy.types.Screen, bpy.types.WorkSpace, bpy.types.Collection)
@@ -85,10 +87,8 @@ _HANDLERS = {"depsgraph_update_post": _on_update, "frame_change_post": _on_frame
 
 
 def register() -> None:
-    for event, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, event).append(handler)
+    handlers.attach(_HANDLERS)
 
 
 def unregister() -> None:
-    for event, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, event).remove(handler)
+    handlers.detach(_HANDLERS)

@@ -10,7 +10,7 @@ import bpy
 
 from ..checks import summary
 from ..checks.findings import Finding, Report
-from . import edits
+from . import edits, handlers
 
 
 @dataclass
@@ -99,11 +99,9 @@ _HANDLERS = {"load_pre": _forget, "load_post": _on_load, "save_post": _on_save}
 
 
 def register() -> None:
-    for event, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, event).append(handler)
+    handlers.attach(_HANDLERS)
 
 
 def unregister() -> None:
-    for event, handler in _HANDLERS.items():
-        getattr(bpy.app.handlers, event).remove(handler)
+    handlers.detach(_HANDLERS)
     _forget()

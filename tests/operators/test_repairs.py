@@ -115,6 +115,7 @@ def test_undo_and_redo_of_a_rebake_take_the_cache_files_along(tmp_path):
 
     apply()
     np.testing.assert_allclose(played("Curtain"), wanted, atol=1e-6)
+    assert bpy.ops.stagecheck.validate() == {"FINISHED"}
     bpy.ops.ed.undo()
     assert hashes(shot.parent) == files
     np.testing.assert_array_equal(played("Curtain"), stale)

@@ -99,8 +99,8 @@ def _numbers(table: Any, where: str) -> dict[str, float]:
 def _number(value: Any, what: str) -> float:
     if isinstance(value, dict):
         raise BadInput(f'{what} is a table. Put a name that has a dot in quotes, as in [subjects."Elbow.L"].')
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e30:
-        raise BadInput(f"{what} is {value!r}. Write a number of 0 or more, with no quotes and no unit.")
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e30:
+        raise BadInput(f"{what} is {value!r}. Write a number, with no quotes and no unit.")
     return float(value)
 
 

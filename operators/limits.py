@@ -30,6 +30,12 @@ class _Setting(bpy.types.Operator):
         return {"FINISHED"}
 
 
+def _limit_ids(_: Any, context: bpy.types.Context, typed: str) -> list[tuple[str, str]]:
+    from ..checks.catalogue import all_limits
+
+    return [(limit.id, limit.title) for limit in all_limits().values()]
+
+
 def _object_names(_: Any, context: bpy.types.Context, typed: str) -> list[str]:
     return [each.name_full for each in context.scene.objects]
 
@@ -40,14 +46,14 @@ class STAGECHECK_OT_set_limit(_Setting):
     bl_idname = "stagecheck.set_limit"
     bl_label = "Set Limit"
 
-    limit: StringProperty(name="Limit", description="The id of the limit, such as joint_gap")
+    limit: StringProperty(name="Limit", description="The id of the limit, such as joint_gap", search=_limit_ids)
     subject: StringProperty(
         name="Subject",
         description="The one subject that this value is for; empty for the whole scene",
         search=_object_names,
         options={"SKIP_SAVE"},
     )
-    value: FloatProperty(name="Value", description="The limit, in its own unit", precision=3, min=0)
+    value: FloatProperty(name="Value", description="The limit, in its own unit", precision=3)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         return context.window_manager.invoke_props_dialog(self, width=_WIDTH)
@@ -56,6 +62,7 @@ class STAGECHECK_OT_set_limit(_Setting):
         from ..checks.catalogue import all_limits
 
         self.layout.use_property_split = True
+        self.layout.prop(self, "limit")
         if limit := all_limits().get(self.limit):
             self.layout.prop(self, "value", text=f"{limit.title} ({limit.unit})")
         self.layout.prop(self, "subject", placeholder="The whole scene")

@@ -12,7 +12,7 @@ from ..checks.limits import Limit, Limits
 from .sidebar import Sidebar, page_of, paragraph
 
 _REREAD_SECONDS = 2
-_A_PAGE = 8
+_A_PAGE = 5
 
 
 class STAGECHECK_PT_limits(Sidebar, bpy.types.Panel):
@@ -26,15 +26,18 @@ class STAGECHECK_PT_limits(Sidebar, bpy.types.Panel):
         layout = self.layout
         project, note = _project(bpy.data.filepath, time.monotonic() // _REREAD_SECONDS)
         paragraph(layout, context, note)
+        _draw_waivers(layout, context, project)
         limits = all_limits()
         for limit in limits.values():
-            _draw_limit(layout.box().column(align=True), context, limit, project)
+            _draw_limit(layout, context, limit, project)
         for index, row in enumerate(context.scene.stagecheck.limits):
             if row.limit not in limits:
                 line = layout.row()
                 line.label(text=f"{row.limit} {row.subject}", icon="QUESTION", translate=False)
                 _remove(line, "limits", index)
-        _draw_waivers(layout, context, project)
+        setting = layout.operator("stagecheck.set_limit", text="Limit for a Subject...", icon="ADD")
+        setting.limit, setting.value = "joint_gap", project.of(limits["joint_gap"])
+        setting.subject = context.active_object.name_full if context.active_object else ""
 
 
 @lru_cache(maxsize=1)
@@ -51,36 +54,33 @@ def _project(blend: str, moment: float) -> tuple[Limits, str]:
 
 
 def _draw_limit(layout: bpy.types.UILayout, context: bpy.types.Context, limit: Limit, project: Limits) -> None:
-    rows = [(index, row) for index, row in enumerate(context.scene.stagecheck.limits) if row.limit == limit.id]
-    layout.label(text=f"{limit.title} ({limit.unit})" if limit.unit else limit.title)
-    if all(row.subject for _, row in rows):
-        _inherited(layout, limit, "", "Project" if limit.id in project.scene else "Default", project.of(limit))
-    own = {row.subject for _, row in rows}
-    inherited = [name for name, values in project.subjects.items() if limit.id in values and name not in own]
-    entries = [(row.subject, index) for index, row in rows] + [(name, None) for name in inherited]
-    for subject, index in page_of(layout, f"limit_{limit.id}", sorted(entries, key=lambda each: each[0]), _A_PAGE):
-        if index is None:
-            _inherited(layout, limit, subject, subject, project.of(limit, subject))
-        else:
-            cell = _line(layout, subject or "Scene")
-            cell.prop(context.scene.stagecheck.limits[index], "value", text="")
-            _remove(cell, "limits", index)
-    if any(not row.subject for _, row in rows):
-        setting = layout.operator("stagecheck.set_limit", text="For a Subject...", icon="ADD")
-        setting.limit, setting.value = limit.id, project.of(limit)
-        setting.subject = context.active_object.name_full if context.active_object else ""
+    """One line for the scene, and below it the subjects that have a value of their own."""
+    own = {row.subject: index for index, row in enumerate(context.scene.stagecheck.limits) if row.limit == limit.id}
+    subjects = sorted({*own, *(name for name, values in project.subjects.items() if limit.id in values)} - {""})
+
+    def draw_value(line: bpy.types.UILayout, subject: str) -> None:
+        if subject in own:
+            line.prop(context.scene.stagecheck.limits[own[subject]], "value", text="")
+            _remove(line, "limits", own[subject])
+        else:  # clicking it gives the scene a value
+            value, is_projects = project.of(limit, subject), bool(subject) or limit.id in project.scene
+            setting = line.operator("stagecheck.set_limit", text=f"{value:g}", icon="LINKED" if is_projects else "NONE")
+            setting.limit, setting.subject, setting.value = limit.id, subject, value
+
+    draw_value(_line(layout, context, f"{limit.title} ({limit.unit})" if limit.unit else limit.title), "")
+    if subjects:
+        box = layout.box()
+        for subject in page_of(box, f"limit_{limit.id}", subjects, _A_PAGE):
+            draw_value(_line(box, context, subject), subject)
 
 
-def _line(layout: bpy.types.UILayout, title: str) -> bpy.types.UILayout:
-    split = layout.split(factor=0.55, align=True)
-    split.label(text=title, translate=False)
-    return split.row(align=True)
-
-
-def _inherited(layout: bpy.types.UILayout, limit: Limit, subject: str, title: str, value: float) -> None:
-    """A value that is not the scene's own. Clicking it gives the scene one."""
-    setting = _line(layout, title).operator("stagecheck.set_limit", text=f"{value:g}")
-    setting.limit, setting.subject, setting.value = limit.id, subject, value
+def _line(layout: bpy.types.UILayout, context: bpy.types.Context, title: str) -> bpy.types.UILayout:
+    """Draws the title, over several lines if need be, and returns the place for its value."""
+    row = layout.row()
+    paragraph(row, context, title, margin=165)
+    value = row.row(align=True)
+    value.ui_units_x = 4
+    return value
 
 
 def _draw_waivers(layout: bpy.types.UILayout, context: bpy.types.Context, project: Limits) -> None:

@@ -58,13 +58,20 @@ def page_of(layout: bpy.types.UILayout, name: str, items: Sequence[T], size: int
     page = min(max(pages[name], 0), last)
     if last:
         row = layout.row(align=True)
-        for icon, target in (("REW", 0), ("TRIA_LEFT", page - 1), ("", page), ("TRIA_RIGHT", page + 1), ("FF", last)):
-            cell = row.row(align=True)
-            cell.enabled = 0 <= target <= last and target != page
-            text = "" if icon else f"{page * size + 1}-{min((page + 1) * size, len(items))} of {len(items)}"
-            turn = cell.operator("stagecheck.turn_page", text=text, icon=icon or "NONE")
-            turn.name, turn.page = name, target
+        _turn(row, name, "REW", 0, page > 0)
+        _turn(row, name, "TRIA_LEFT", page - 1, page > 0)
+        row.separator()
+        row.label(text=f"{page * size + 1}-{min((page + 1) * size, len(items))} of {len(items)}")
+        _turn(row, name, "TRIA_RIGHT", page + 1, page < last)
+        _turn(row, name, "FF", last, page < last)
     return items[page * size : (page + 1) * size]
+
+
+def _turn(row: bpy.types.UILayout, name: str, icon: str, page: int, is_possible: bool) -> None:
+    cell = row.row(align=True)
+    cell.enabled = is_possible
+    turn = cell.operator("stagecheck.turn_page", text="", icon=icon)
+    turn.name, turn.page = name, page
 
 
 @lru_cache(maxsize=512)

@@ -15,7 +15,7 @@ class StagecheckLimit(bpy.types.PropertyGroup):
     limit: StringProperty(name="Limit", description="The id of the limit, such as joint_gap")
     subject: StringProperty(name="Subject", description="The one subject that this value is for; empty for the scene")
     value: FloatProperty(
-        name="Value", description="The limit, in its own unit", precision=3, soft_min=0, options=set()
+        name="Value", description="The limit, in its own unit", precision=3, options=set()
     )  # with no options it cannot be keyed
 
 

@@ -49,6 +49,10 @@ def test_the_nearest_project_file_wins(tmp_path):
     assert project_limits(shot) == Limits({"joint_gap": 1})
 
 
+def test_a_limit_in_decibels_may_be_negative(tmp_path):
+    assert project_limits(project(tmp_path, "limits.true_peak = -1")).scene == {"true_peak": -1}
+
+
 def test_the_narrowest_value_wins_and_the_scene_over_the_project():
     in_project = Limits({"joint_gap": 2}, {"Knee": {"joint_gap": 4}, "Hip": {"joint_gap": 4}})
     limits = Limits({"joint_gap": 1}, {"Hip": {"joint_gap": 5}}).over(in_project)

@@ -59,6 +59,11 @@ class STAGECHECK_OT_commit(GateOperator):
     message: StringProperty(name="Message", description="What changed in this version", options={"SKIP_SAVE"})
     repair: BoolProperty(name="Repair", description=_REPAIR, options={"SKIP_SAVE"})
 
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        """The sidebar's message is read now: the button may have been drawn before it was typed."""
+        self.message = self.message or context.window_manager.stagecheck.message
+        return super().invoke(context, event)
+
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
         from ..production.commit import commit
 

@@ -33,7 +33,7 @@ def _draw_buttons(layout: bpy.types.UILayout, context: bpy.types.Context) -> Non
     row = layout.row()
     row.scale_y = 1.6
     commit = row.operator("stagecheck.commit", icon="CHECKMARK")
-    commit.message, commit.repair, commit.scripts = session.message, session.repair, session.scripts
+    commit.repair, commit.scripts = session.repair, session.scripts
     row = layout.row(align=True)
     validate = row.operator("stagecheck.validate")
     validate.repair, validate.scripts = session.repair, session.scripts

@@ -115,7 +115,8 @@ def _with_context(task: Task, working: Path, options: Options) -> Task:
     """Add what the worker needs to know from around the working file."""
     task = replace(task, project=project_limits(working).to_json(), resimulate=options.resimulate)
     store = Store.beside(working)
-    if not task.is_whole or options.resimulate or (head := store.head()) is None:
+    # A reused bake is linked to the version's files, which an open scene must never adopt.
+    if not task.is_whole or task.export or options.resimulate or (head := store.head()) is None:
         return task
     return replace(
         task, accepted_bakes=store.manifest(head).bakes, accepted_caches=str(cache_folder(store.blend(head)))

@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from ....cache_io import baking
+from ....cache_io import baking, provenance
 from ....cache_io.location import name_of
 from ....cache_io.names import cache_folder, frames_in
 from ....checks.errors import BadInput
@@ -40,6 +40,7 @@ class Trial:
     description: str
     change: Change = field(default_factory=dict)
     frames: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    bakes: Mapping[str, Any] = field(default_factory=dict)  # their records
 
     @property
     def after(self) -> Finding | None:
@@ -91,8 +92,9 @@ def try_repair(kind: Kind, finding: Finding, work: Path, options: Options) -> St
     frames = {subject: own for subject, own in proof.exported.items() if subject in baked}
     for subject in baked.keys() & relinked:
         frames[subject] = {str(frame): str(path) for frame, path in brought.get(name_of(baked[subject]), {}).items()}
-    description = found["description"] or " ".join(proof.report.details["repairs"]) or "Baked afresh."
-    return Trial(kind, finding, proof.report, description, found["change"], frames)
+    nothing = "It changes nothing. Fluid and geometry-nodes bakes are made again only by a commit with Repair ticked."
+    description = found["description"] or " ".join(proof.report.details["repairs"]) or nothing
+    return Trial(kind, finding, proof.report, description, found["change"], frames, proof.bakes)
 
 
 def apply_repair(scene: bpy.types.Scene, trial: Trial) -> Steps[None]:
@@ -110,6 +112,9 @@ def apply_repair(scene: bpy.types.Scene, trial: Trial) -> Steps[None]:
         with frame_restored(scene):
             baking.empty(scene, [each for each in rebaked if each not in had_bake])
         yield from adopt_bakes(scene, working, new, trial.frames, world=any(not each.modifier for each in had_bake))
+    adopted = {each.subject for each in had_bake}
+    records = provenance.from_json(trial.bakes)
+    provenance.keep_records(scene, {subject: records[subject] for subject in adopted & records.keys()})
 
 
 def _relink(orphan: Path, folder: Path) -> Steps[list[str]]:

@@ -1,0 +1,213 @@
+"""What an artist does in the window. These run inside the application; see `hands.py`."""
+
+import os
+import signal
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+from hands import addon, open_tab, pause, photograph, press, tap, until, view, write
+
+running = addon("operators.running").running
+offered = addon("operators.repairs").offered
+shown = addon("operators.last_report").shown
+
+
+def arrive():
+    preferences = bpy.context.preferences  # the window is drawn without a GPU
+    preferences.system.viewport_aa, preferences.view.smooth_view, preferences.view.show_tooltips = "OFF", 0, False
+    yield from open_tab()
+    space = view().spaces.active
+    space.shading.color_type, space.overlay.show_relationship_lines = "MATERIAL", False
+    space.region_3d.view_rotation = (0.76, 0.63, 0.1, 0.12)
+    space.region_3d.view_location, space.region_3d.view_distance = (0.9, 0, 1), 6
+
+
+def idle():
+    yield from until(lambda: not running)
+
+
+def workers():
+    children = Path(f"/proc/{os.getpid()}/task/{os.getpid()}/children").read_text().split()
+    return [child for child in children if Path(f"/proc/{child}/comm").read_text().startswith("blender")]
+
+
+@contextmanager
+def worker_paused():
+    """So that the work cannot end before a slow window has caught up."""
+    worker = int(workers()[0])
+    os.kill(worker, signal.SIGSTOP)
+    yield
+    with suppress(ProcessLookupError):
+        os.kill(worker, signal.SIGCONT)
+
+
+def leftovers():
+    return list(Path(bpy.data.filepath).parent.rglob(".*"))
+
+
+def first_commit():
+    """On the demo's scene: press the button, see a refusal, click it, repair, undo, commit, cancel."""
+    yield from arrive()
+    store = addon("production.store").Store.beside(Path(bpy.data.filepath))
+    yield from early_refusal()
+    yield from press("stagecheck.commit")
+    yield from idle()
+    assert [each.subject for each in shown().findings if each.status == "refused"] == ["Rod", "Waist"]
+    assert store.head() is None
+
+    distance = view().spaces.active.region_3d.view_distance
+    yield from press("show_finding", "Waist")
+    yield from until(lambda: shown().chosen)
+    assert bpy.context.scene.frame_current == shown().chosen.frame == 2
+    assert [each.name for each in bpy.context.view_layer.objects.selected] == ["Waist"]
+    assert view().spaces.active.region_3d.view_distance < distance
+    yield from photograph("refusal")
+    yield from tap("RIGHT_ARROW")
+    assert bpy.context.scene.frame_current == 3 and not shown().is_outdated(bpy.context.scene)
+
+    yield from press("try_repair", "Waist", "hold")
+    yield from until(lambda: offered and not running)
+    assert offered[0].trial.before.measured > 3 > offered[0].trial.after.measured
+    yield from photograph("trial", "UI")
+    yield from press("apply_repair")
+    yield from idle()
+    assert cache_start() == 0 and shown().report.status == "passed" and not shown().is_outdated(bpy.context.scene)
+    yield from tap("Z", ctrl=True)
+    assert cache_start() == 1 and shown().is_outdated(bpy.context.scene)
+    yield from tap("Z", ctrl=True, shift=True)
+    assert cache_start() == 0
+
+    bpy.context.window_manager.stagecheck.message = "The puppet walks on, with a held frame"
+    yield from pause()
+    yield from press("stagecheck.commit")
+    yield from idle()
+    assert store.head() == shown().report.version == "v0001"
+    assert store.manifest("v0001").message.startswith("The puppet")
+    assert not shown().is_outdated(bpy.context.scene)
+    yield from interruptions(store)
+
+
+def early_refusal():
+    """During a slow bake, the refusal that needs no bake is shown. Esc then leaves no process and no file."""
+    cloth = bpy.data.objects["Curtain"].modifiers["Cloth"].settings
+    quality, cloth.quality = cloth.quality, 400
+    yield from press("stagecheck.commit")
+    yield from until(lambda: running and running[0].findings and running[0].clock.time_left())
+    assert [each.check for each in running[0].findings] == ["held_frame"] and workers() and leftovers()
+    yield from photograph("running", "UI")
+    yield from tap("ESC")
+    assert (traces := (running, workers(), leftovers(), shown())) == ([], [], [], None), traces
+    cloth.quality = quality
+
+
+def cache_start():
+    return bpy.context.scene.rigidbody_world.point_cache.frame_start
+
+
+def interruptions(store):
+    """The button, and loading a file, each leave no process and no file."""
+
+    def load():
+        bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath, load_ui=False)
+        yield from pause()
+
+    for interrupt in (lambda: press("stagecheck.cancel"), load):
+        yield from press("stagecheck.commit")
+        yield from until(workers, then=0)
+        with worker_paused():
+            assert leftovers()
+            yield from pause()
+            yield from interrupt()
+            yield from idle()
+        assert not workers() and not leftovers() and store.versions() == ["v0001"]
+    assert shown().report.version == "v0001" and shown().is_outdated(bpy.context.scene)
+
+
+def versions_and_waivers():
+    """On the same scene, which has one version and whose saved file is still refused."""
+    yield from arrive()
+    yield from press("stagecheck.validate")
+    yield from until(lambda: not running and shown().report.refusals)
+    for subject in ("Rod", "Waist"):
+        yield from press("stagecheck.waive", subject, across=0.7)
+        yield from write("Approved for the animatic")
+        for _ in range(2):
+            yield from tap("RET")
+    assert [row.reason for row in bpy.context.scene.stagecheck.waivers] == 2 * ["Approved for the animatic"]
+    bpy.context.window_manager.stagecheck.message = "As animated"
+    yield from pause()
+    yield from press("stagecheck.commit")
+    yield from until(lambda: not running and shown().report.version == "v0002")
+
+    yield from alone("STAGECHECK_PT_limits")
+    yield from photograph("limits", "UI")
+    yield from alone("STAGECHECK_PT_versions")
+    yield from press("stagecheck.diff", across=0.5)
+    yield from until(lambda: addon("operators.versions").compared)
+    yield from photograph("diff", "UI")
+    yield from press("close_diff", across=0.81)
+    yield from photograph("versions", "UI")
+    yield from press("stagecheck.restore", "v0001", across=0.7)
+    yield from tap("RET")
+    yield from until(lambda: shown() and shown().report.details.get("restored") and cache_start() == 0)
+    assert sorted(each.name for each in Path(bpy.data.filepath).parent.glob("*.blend")) == [
+        *("demo.backup1.blend", "demo.backup2.blend", "demo.blend")
+    ]
+    yield from press("open_version", "v0002")
+    yield from until(lambda: "v0002" in bpy.data.filepath)
+
+
+def panels(kind=bpy.types.Panel):
+    return [each for each in kind.__subclasses__() if each.__name__.startswith("STAGECHECK_PT")]
+
+
+def alone(name):
+    """Show one panel with its sub-panels, unfolded. Blender remembers folds by id, so each gets a new one."""
+    for panel in reversed(panels()):
+        if panel.is_registered:
+            bpy.utils.unregister_class(panel)
+    for panel in panels():
+        parent = getattr(panel, "bl_parent_id", "").removesuffix("_alone")
+        if name in (panel.__name__, parent):
+            panel.bl_idname, panel.bl_options = f"{panel.__name__}_alone", set()
+            if parent:
+                panel.bl_parent_id = f"{parent}_alone"
+            bpy.utils.register_class(panel)
+    view().tag_redraw()
+    yield from pause(5)
+    yield from open_tab()
+
+
+def crowd():
+    """Every panel is drawn, and a report of 500 findings with long names can be paged through."""
+    yield from arrive()
+    findings, sample = [], shown().report.findings[-1]
+    for number in range(500):
+        name = (
+            "Marionette_Hero_LeftForearm_SecondaryFastening_Constraint",
+            "人形劇の主人公の左前腕の関節と糸の留め具",
+        )[number % 2]
+        name, status = f"{name}.{number:03d}", ("refused", "passed", "passed", "passed", "not_measured")[number % 5]
+        gap = 4.25 if status == "refused" else 1.5
+        cause = f"{name} opens {gap} mm at frame 1234 (limit 3.000 mm). Its control Rod moves at 1.43 m/s there."
+        words = {"check": "joint_gap", "subject": name, "cause": cause, "fix": "Slow Rod on frames 1230-1240."}
+        figures = {"frame": 1234, "measured": gap, "limit": 3.0, "details": {"control_speed_m_s": 1.43}}
+        findings.append(replace(sample, status=status, repair="rebake", unit="mm", **words, **figures))
+        addon("scene.settings.gate").set_limit(bpy.context.scene, "joint_gap", 3, name)
+    addon("operators.last_report").keep(replace(shown().report, findings=tuple(findings), version=None))
+    view().tag_redraw()
+    yield from pause()
+    yield from press("turn_page", "page=19", across=0.83)
+    yield from photograph("crowd", "UI")
+    yield from press("stagecheck.set_limit", ".475")
+    yield from photograph("dialog")
+    yield from tap("ESC")
+    yield from every_panel()
+
+
+def every_panel():
+    for name in [each.__name__ for each in panels() if not hasattr(each, "bl_parent_id")]:
+        yield from alone(name)
+        yield from photograph(name, "UI")

@@ -1,6 +1,6 @@
 """Make both sample plays, then both again from nothing, and compare the repeats in plain Blender.
 
-    python two_plays.py FOLDER [OPTIONS OF `stagecheck play` FOR THE REPEAT...]
+    python two_plays.py FOLDER ["OPTIONS OF stagecheck play" ["THOSE FOR THE REPEAT"]]
 
 The second play is built on the first one's accepted, baked stage. Run it again on the same folder to resume.
 """
@@ -65,9 +65,9 @@ def cloth(curtain):
     return points
 
 
-def main(folder, *repeat_options):
-    first = make_both(Path(folder).absolute() / "first")
-    again = make_both(Path(folder).absolute() / "again", *repeat_options)
+def main(folder, options="", repeat_options=None):
+    first = make_both(Path(folder).absolute() / "first", *options.split())
+    again = make_both(Path(folder).absolute() / "again", *(repeat_options or options).split())
     worst_mm = 0
     for one, other in zip(first, again, strict=True):
         (points, openings), (repeated, _) = playback(one), playback(other)

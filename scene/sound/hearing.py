@@ -94,11 +94,11 @@ def _mix_down(scene: bpy.types.Scene, path: Path, size: int) -> Steps[float]:
             channels=output.audio_channels,
             mixrate=output.audio_mixrate,
         )
-        yield from _until_written(path, size)
+        yield from until_written(path, size)
     return gain
 
 
-def _until_written(path: Path, size: int) -> Steps[None]:
+def until_written(path: Path, size: int) -> Steps[None]:
     """Some builds of 5.2 report a mixdown as finished when its thread has only begun."""
     written, grew_at = 0, time.monotonic()
     while (now := path.stat().st_size if path.exists() else 0) < size or not _is_closed(path):

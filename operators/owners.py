@@ -9,7 +9,7 @@ from ..checks.errors import BadInput, StagecheckError
 from ..checks.findings import Report
 from ..checks.progress import Steps
 from .last_report import keep
-from .running import StepsOperator
+from .running import StepsOperator, redraw
 
 _WATCH_SECONDS = 1.0
 
@@ -40,9 +40,7 @@ def _read_answers() -> float:
     if (now := {owner: inbox.answer(owner) for owner in inbox.owners()}) != answers:
         answers.clear()
         answers.update(now)
-        for window in bpy.context.window_manager.windows:
-            for area in window.screen.areas:
-                area.tag_redraw()
+        redraw(only="UI")
     return _WATCH_SECONDS
 
 

@@ -75,9 +75,6 @@ class STAGECHECK_OT_load_book(_BookOperator):
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def cancel(self, context: bpy.types.Context) -> None:
-        """Closing the file browser cancels nothing else."""
-
     def execute(self, context: bpy.types.Context) -> set[str]:
         context.scene.stagecheck_theatre.book, reading.built = self.filepath, ""
         return super().execute(context)
@@ -125,6 +122,8 @@ class STAGECHECK_OT_mark_cues(bpy.types.Operator):
         except BadInput as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
+        for area in context.screen.areas if context.screen else ():
+            area.tag_redraw()
         return {"FINISHED"}
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import tomllib
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -13,8 +12,9 @@ from .. import __version__
 from ..cache_io.names import cache_folder
 from ..checks.errors import BadInput
 from ..checks.findings import Report
-from ..checks.progress import Progress, Steps, portion
+from ..checks.progress import Progress, Steps, portion, to_the_end
 from ..production.commit import commit, scratch
+from ..production.documents.document import Document
 from ..production.files import make_folder, read_json, sha256, write_atomically, write_json
 from ..production.gate import Options
 from ..production.locks import locked
@@ -22,11 +22,14 @@ from ..production.sources import Handed, blend_path
 from ..production.store import Store
 from ..production.workers import run_job
 from .book.model import Book, Music
+from .book.schema import BOOK
 from .film.steps import Filming, record_film
 from .music.steps import make_music, mix_path
 from .plan import check_book
 
 RECORD_FORMAT = 1
+# Settings that change the film and not the play, so that going from a draft to the final film bakes nothing.
+_FILM_ONLY = ("size", "samples", "step")
 _JOBS = "theatre.build.play"
 
 
@@ -54,7 +57,8 @@ def play(book: Book, folder: Path, staging: Staging, filming: Filming | None) ->
         report = _joined(planned, (yield from portion(_accept(book, scene, staging), 0, share)))
         if filming is None or report.refusals:
             return report
-        filming = replace(filming, lufs=book.film.loudness if book.each(Music) else None)
+        chosen = {key: getattr(filming, key) or getattr(book.film, key) for key in _FILM_ONLY}
+        filming = replace(filming, lufs=book.film.loudness if book.each(Music) else None, **chosen)
         return _joined(report, (yield from portion(record_film(scene, scene.with_suffix(".mp4"), filming), share, 1)))
 
 
@@ -82,7 +86,7 @@ def _accept(book: Book, scene: Path, staging: Staging) -> Steps[Report]:
         return _joined(music, replace(report, details={**report.details, "scene": build.unaccepted}))
     build.unaccepted.unlink()
     run = {"fingerprint": fingerprint, "version": report.version, "book": book.path.absolute(), "stage": stage}
-    kept = yield from portion(_check_out(scene, store.blend(report.version), before, run), 0.95, 1)
+    kept = yield from portion(to_the_end(_check_out(scene, store.blend(report.version), before, run)), 0.95, 1)
     write_atomically(scene.with_suffix(".accepted.toml"), book.text)
     return _joined(music, replace(report, details={**report.details, "kept": kept}))
 
@@ -134,7 +138,9 @@ def _fingerprint(book: Book, stage: Path | None, mix: Path | None) -> str:
     for actor in book.cast.values():
         paintings += [actor.profile.path, *(part.painting for part in actor.profile.parts)]
     hashes = [sha256(path) for path in (stage, mix, *paintings) if isinstance(path, Path)]
-    return hashlib.sha256(json.dumps([__version__, tomllib.loads(book.text), hashes]).encode()).hexdigest()
+    data = Document(book.path, BOOK, book.text).data
+    data["film"] = {key: value for key, value in data["film"].items() if key not in _FILM_ONLY}
+    return hashlib.sha256(json.dumps([__version__, data, hashes]).encode()).hexdigest()
 
 
 def _record_path(scene: Path) -> Path:

@@ -145,7 +145,7 @@ def read_text(path: Path) -> str:
 
 
 def _folded(word: str) -> str:
-    return word.strip().casefold()
+    return unicodedata.normalize("NFKC", word).strip().casefold()
 
 
 def _is_kind(value: object, kind: str) -> bool:

@@ -36,7 +36,7 @@ def _until(work: Steps[None], end: float) -> Steps[None]:
     with closing(work):
         for progress in work:
             yield progress
-            if time.monotonic() > end:
+            if time.monotonic() > end and not progress.is_final:
                 return
 
 
@@ -94,7 +94,7 @@ class _Writer:
         for subject in sorted(edit.subjects):
             if not self.remits.covers(owner, subject):
                 cause = f"{subject} is changed from {edit.proposal.base}, and is outside {owner}'s remit "
-                cause += f"({', '.join(self.remits.patterns(owner))})."
+                cause += f"({', '.join(self.remits.patterns(owner)) or 'which is empty'})."
                 yield _refusal(
                     "remit", subject, cause, f"Undo that edit, or widen the remit in {self.remits.path.name}."
                 )
@@ -155,9 +155,8 @@ class _Writer:
                 for edit in batch:
                     if own := tuple(each for each in refusals if len(batch) == 1 or self._concerns(each, edit)):
                         self._tell(edit.proposal, "checking", own)
-                yield Progress(
-                    f"{', '.join(each.proposal.owner for each in batch)}: {progress.label}", progress.fraction
-                )
+                owners = ", ".join(edit.proposal.owner for edit in batch)
+                yield replace(progress, label=f"{owners}: {progress.label}", findings=())
 
     def _concerns(self, finding: Finding, edit: Edit) -> bool:
         owner = edit.proposal.owner

@@ -11,7 +11,9 @@ from ...cache_io.moving import open_at
 from ...checks.errors import BadInput
 from ...checks.progress import Progress, Steps
 from ...scene.compat import set_output_format
+from ...scene.sound.hearing import until_written
 
+_RATE = 48_000
 _THUMBNAIL = (64, 36)
 _LUMA = (0.2126, 0.7152, 0.0722, 0)
 
@@ -49,11 +51,12 @@ def render(
         _still(scene, Path(folder) / f"{frame:06}.png")
 
 
-def mix_down(blend: str, scripts: bool, output: str) -> None:
+def mix_down(blend: str, scripts: bool, output: str) -> Steps[None]:
     scene = open_at(Path(blend), Path(blend), scripts=scripts)
-    scene.render.ffmpeg.audio_channels, scene.render.ffmpeg.audio_mixrate = "STEREO", 48_000
     scene.frame_set(scene.frame_start)
-    bpy.ops.sound.mixdown(filepath=output, container="WAV", codec="PCM", format="F32")
+    bpy.ops.sound.mixdown(filepath=output, container="WAV", codec="PCM", format="F32", channels="STEREO", mixrate=_RATE)
+    seconds = (scene.frame_end - scene.frame_start + 1) * scene.render.fps_base / scene.render.fps
+    yield from until_written(Path(output), 2 * 4 * int(seconds * _RATE))
 
 
 def encode(pictures: list[str], sound: str | None, size: list[int], rate: list[float], output: str) -> None:
@@ -64,7 +67,7 @@ def encode(pictures: list[str], sound: str | None, size: list[int], rate: list[f
     video.format, video.codec, video.constant_rate_factor, video.audio_codec = "MPEG4", "H264", "PERC_LOSSLESS", "NONE"
     if sound:
         strips.new_sound("Sound", sound, 2, 1)
-        video.audio_codec, video.audio_bitrate, video.audio_channels, video.audio_mixrate = "AAC", 192, "STEREO", 48_000
+        video.audio_codec, video.audio_bitrate, video.audio_channels, video.audio_mixrate = "AAC", 192, "STEREO", _RATE
     # Blender reads "#" and braces in an output path as templates, so it writes a plain name, which is then moved.
     draft = Path(bpy.app.tempdir) / "film.mp4"
     scene.frame_end, scene.render.filepath = len(pictures), str(draft)

@@ -26,7 +26,7 @@ _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 75em; margin: 2em auto; padding: 0 1em; }
 table { border-collapse: collapse; width: 100%; } h1 { margin: 0; }
 td, th { border-bottom: 1px solid #8884; padding: .4em .6em; text-align: left; vertical-align: top; }
-td:last-child { overflow-wrap: anywhere; } td:nth-child(4) { white-space: nowrap; }
+td:last-child { overflow-wrap: anywhere; } td:nth-child(4), td:nth-child(5) { white-space: nowrap; }
 .error, .refused { color: var(--bad); font-weight: 600; } .passed { color: var(--good); font-weight: 600; }
 """
 _COLUMNS = ("Status", "Shot", "Version", "Time", "Findings", "First reason")

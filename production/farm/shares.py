@@ -4,6 +4,7 @@ An offer is a folder with a copy of the scene. Whoever holds its lock bakes it, 
 shot's process takes any offer that nobody else has, or whose taker died, so it never waits for a free worker.
 """
 
+import math
 import shutil
 import time
 import uuid
@@ -22,6 +23,7 @@ _OFFER, _DONE = "offer.json", "done.json"
 _FIRST_REFUSAL_SECONDS = 5.0  # how long the farm has to take an offer
 _POLL_SECONDS = 0.01
 _BURST_SECONDS = 0.5
+_WITHIN_OURS = Allowance(seconds=math.inf)  # this worker's own allowance covers its children
 _MOST_ON_A_FARM = 16  # each share costs a copy of the scene
 
 
@@ -38,7 +40,7 @@ def place(work: Path, name: str) -> Path:
 def run_share(job: str, arguments: Mapping[str, Any], logs: Path, *, name: str) -> Steps[Any]:
     """Like `run_job`, for a job whose `blend` argument lies in a `place`. On a farm, this call offers it."""
     if not offers_folder():
-        return run_job(job, arguments, logs, name=name)
+        return run_job(job, arguments, logs, name=name, allowance=_WITHIN_OURS)
     offer = Path(arguments["blend"]).parent
     write_json(offer / _OFFER, {"job": job, "arguments": arguments, "name": name})
     return _collect(offer, logs, time.monotonic() + _FIRST_REFUSAL_SECONDS)
@@ -85,7 +87,7 @@ def _collect(offer: Path, logs: Path, ours_from: float) -> Steps[Any]:
     while not (offer / _DONE).exists():
         if time.monotonic() >= ours_from:
             with suppress(Busy):
-                yield from take(offer, Allowance())
+                yield from take(offer, _WITHIN_OURS)
         yield Progress("Baking on other workers")
         time.sleep(_POLL_SECONDS)
     done = read_json(offer / _DONE)

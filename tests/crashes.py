@@ -123,7 +123,7 @@ def until(condition, complaint, seconds=180):
     deadline = time.monotonic() + seconds
     while not (answer := condition()):
         assert time.monotonic() < deadline, complaint
-        time.sleep(0.02)
+        time.sleep(0.1)
     return answer
 
 

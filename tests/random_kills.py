@@ -1,5 +1,6 @@
 """Kill whole commands, Blender and all, at random moments. A test runs a few rounds, and a benchmark two hundred."""
 
+import itertools
 import random
 import time
 from collections import Counter
@@ -73,8 +74,12 @@ def kill_at_random(project, lengths, names, seed):
 
 def _run_for(process, seconds):
     used = {}
-    while process.poll() is None and sum(used.values()) < seconds:
-        for member in (process, *family(process)):
+    for look in itertools.count():
+        if process.poll() is not None or sum(used.values()) >= seconds:
+            break
+        if look % 10 == 0:  # this reads every process of the machine
+            members = [process, *family(process)]
+        for member in members:
             try:
                 used[member.pid] = sum(psutil.Process(member.pid).cpu_times()[:2])
             except psutil.NoSuchProcess:

@@ -12,6 +12,7 @@ import bpy
 import pytest
 import stages
 from crashes import command, family, is_alive, is_worker, litter, until
+from halves import run_with
 
 import stagecheck
 from stagecheck import Store
@@ -123,6 +124,7 @@ def kill(blender, worker):
     until(lambda: not is_alive(blender), "an orphan lives on")
 
 
+@run_with("4.5")
 def test_shot_is_split_by_cache_and_survives_the_death_of_each_worker_in_mid_bake(farm, tmp_path):
     farm.keep_workers(2)
     shot = curtains(tmp_path / "film" / "shot.blend", ["Left", "Right"], gate := tmp_path / "gate")
@@ -149,6 +151,7 @@ def test_shot_is_split_by_cache_and_survives_the_death_of_each_worker_in_mid_bak
         assert (stages.played(name, store.blend("v0001")) == stages.played(name, shot)).all()
 
 
+@run_with("5.2")
 def test_folder_is_split_by_shot_and_all_work_stops_when_the_client_dies(farm, tmp_path):
     farm.keep_workers(2)
     shots = [curtains(tmp_path / "film" / f"{name}.blend", ["Only"], tmp_path / "gate") for name in "ab"]
@@ -160,6 +163,7 @@ def test_folder_is_split_by_shot_and_all_work_stops_when_the_client_dies(farm, t
     assert [Store.beside(shot).versions() for shot in shots] == [[], []]
 
 
+@run_with("5.2")
 def test_verdicts_and_errors_come_back_from_the_workers(farm, tmp_path):
     farm.keep_workers(1)
     frozen = stages.baked_curtain(tmp_path / "film" / "frozen.blend")

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 import stages
+from halves import run_with
 
 from stagecheck import BadInput, Store
 from stagecheck.cli import main
@@ -92,6 +93,7 @@ def openjd(*words):
     return subprocess.run([sys.executable, "-m", "openjd", *words], capture_output=True, text=True, timeout=400)
 
 
+@run_with("5.2")
 def test_exported_job_is_checked_and_run_by_openjd(cli, film, tmp_path):
     good, message = film / "act 1" / "<b>été.blend", '-{{Param.Stagecheck}} $HOME "quoted"\nsecond line'
     outcome = cli(

@@ -7,6 +7,7 @@ import bpy
 import pytest
 import stages
 from crashes import interrupted, litter
+from halves import run_with
 
 import stagecheck
 from stagecheck import Report, Store, finish
@@ -18,6 +19,7 @@ from stagecheck.production.swap import finish_interrupted, replacement, swap_in
 from stagecheck.production.versions import pruning, restoring
 from stagecheck.production.worker import session
 
+pytestmark = run_with("4.5")
 either_way = pytest.mark.parametrize("by", ["kill", "full disk"])
 
 

@@ -39,7 +39,8 @@ def state_of(scene: bpy.types.Scene, cache: FileCache) -> CacheState:
     else:
         # Changing a scene's range does not change its bakes: what counts is that the show's part is there.
         wanted = range(wanted.start, min(wanted.stop, scene.frame_end + 1))
-        state = replace(state, last_played=cache.frames(scene)[-1] + getattr(cache.settings, "cache_frame_offset", 0))
+        offset = getattr(cache.settings, "cache_frame_offset", 0)
+        state = replace(state, last_played=cache.frames(scene).stop - 1 + offset)
     faults = _fluid_faults(cache, wanted) if cache.kind == "fluid" else _faults(wanted, found, formats.check_node_frame)
     state = replace(state, frames=len(wanted), can_rebake=can_bake(cache)).with_faults(faults)
     if cache.kind == "fluid" and not FLUIDS_PLAY and not state.faults:

@@ -45,12 +45,12 @@ def state_of(scene: bpy.types.Scene, simulation: Simulation, home: Path) -> Cach
         simulation.kind,
         f"in {folder_of(simulation).name}" if is_on_disk(simulation) else "in the .blend",
         frames=len(wanted_frames(simulation)),
-        last_played=scene_frames(scene, cache.frame_start, cache.frame_end)[-1],
+        last_played=scene_frames(scene, cache.frame_start, cache.frame_end).stop - 1,
     )
     if simulation.is_linked:
         state = replace(state, can_rebake=False)
-    if simulation.kind == "particles":
-        state = replace(state, last_played=max(state.last_played, scene.frame_end))  # it ends when they die
+    if simulation.kind == "particles" and cache.frame_end >= _last_death(simulation):
+        state = replace(state, last_played=max(state.last_played, scene.frame_end))
     if not simulation.is_evaluated:
         return replace(state, unmeasured="it is in no view layer that plays, so it was neither baked nor read")
     if not simulation.is_baked and simulation.is_linked:
@@ -73,10 +73,13 @@ def wanted_frames(simulation: Simulation) -> list[int]:
     first, last = simulation.cache.frame_start, simulation.cache.frame_end
     first += first < 0
     if simulation.kind == "particles":  # from the first birth to the last death
-        settings = simulation.settings.settings
-        first = max(first, int(settings.frame_start) + 1)
-        last = min(last, int(settings.frame_end + settings.lifetime))
+        first = max(first, int(simulation.settings.settings.frame_start) + 1)
+        last = min(last, _last_death(simulation))
     return [frame for frame in range(first, last + 1) if frame]
+
+
+def _last_death(particles: Simulation) -> int:
+    return int(particles.settings.settings.frame_end + particles.settings.settings.lifetime)
 
 
 def orphaned_folder(simulation: Simulation, home: Path) -> Path | None:

@@ -62,12 +62,18 @@ class Simulation:
 
 
 def simulations_of(scene: bpy.types.Scene) -> list[Simulation]:
-    """Those that are switched on."""
+    """Those that are switched on, and have frames to simulate."""
     found = [simulation for each in objects_of(scene) for simulation in simulations_on(each)]
     world = scene.rigidbody_world
     if world and world.collection and world.collection.all_objects:
         found.insert(0, Simulation(RIGID_WORLD, "rigid body", scene, world))
-    return [simulation for simulation in found if simulation.is_on]
+    return [simulation for simulation in found if simulation.is_on and not _starts_too_late(scene, simulation)]
+
+
+def _starts_too_late(scene: bpy.types.Scene, simulation: Simulation) -> bool:
+    """Blender ends an emitter's cache with the show, even before its start. There is then nothing to simulate."""
+    first, last = simulation.cache.frame_start, simulation.cache.frame_end
+    return first > last and scene_frames(scene, first, first).start > scene.frame_end
 
 
 def simulations_on(owner: bpy.types.Object) -> list[Simulation]:

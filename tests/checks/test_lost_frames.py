@@ -26,6 +26,18 @@ def test_particle_frame_lost_after_the_first_particle_has_died(tmp_path):
     assert (state("Sparks").status, state("Sparks").frame) == ("refused", 22)
 
 
+def test_emitter_that_starts_after_the_show_counts_once_the_show_reaches_it():
+    scene = new_scene(10)
+    for name, start in (("Early", 2), ("Late", 15)):
+        settings = block(name).modifiers.new("Sparks", "PARTICLE_SYSTEM").particle_system.settings
+        settings.count, settings.frame_start, settings.frame_end = 3, start, start + 2
+    bake_by_hand()
+    assert {name: each.status for name, each in judged("cache_state").items()} == {"Early": "passed"}
+    scene.frame_end = 20
+    assert state("Early").status in ("warning", "refused")
+    assert state("Late").status in ("warning", "refused")
+
+
 def test_alembic_sequence_may_start_late_but_not_end_early_or_skip(tmp_path):
     new_scene(8)
     add("Flag", mesh(bmesh.ops.create_grid, x_segments=4, y_segments=4, size=1)).modifiers.new("Wave", "WAVE")

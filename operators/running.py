@@ -13,6 +13,7 @@ from . import edits
 
 _TICK_SECONDS = 0.02
 _WORK_SECONDS_PER_TICK = 0.04
+_LONGEST_TICK_SECONDS = 0.25
 _REDRAW_SECONDS = 0.2
 
 
@@ -29,6 +30,7 @@ class Job:
     was_edited: bool = False  # the artist changed the scene meanwhile
     scene_state: edits.State = field(default_factory=edits.settled_state)
     drawn_at: float = 0.0
+    worked_until: float = field(default_factory=time.monotonic)
 
     @property
     def reading(self) -> str:
@@ -156,7 +158,9 @@ class STAGECHECK_OT_cancel(bpy.types.Operator):
 def _advance(job: Job) -> Report | None:
     """Work for one tick, or until there is only a worker to wait for. Returns the report once there is one."""
     job.was_edited |= edits.settled_state() != job.scene_state and not job.progress.holds_scene
-    deadline, before = time.monotonic() + _WORK_SECONDS_PER_TICK, None
+    # A heavy viewport must not get nearly all the time: work for as long as it took to draw.
+    drawing = min(time.monotonic() - job.worked_until, _LONGEST_TICK_SECONDS)
+    deadline, before = time.monotonic() + max(drawing, _WORK_SECONDS_PER_TICK), None
     try:
         with edits.ignored():
             while time.monotonic() < deadline and job.progress != before:
@@ -164,7 +168,7 @@ def _advance(job: Job) -> Report | None:
                 job.findings.extend(job.progress.findings)
     except StopIteration as done:
         return done.value
-    job.scene_state = edits.state(bpy.context.scene)
+    job.scene_state, job.worked_until = edits.state(bpy.context.scene), time.monotonic()
     if (now := time.monotonic()) - job.drawn_at >= _REDRAW_SECONDS:
         job.clock.mark(now, job.progress.fraction)
         job.drawn_at = now

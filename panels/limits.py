@@ -77,9 +77,9 @@ def _draw_limit(layout: bpy.types.UILayout, context: bpy.types.Context, limit: L
 def _line(layout: bpy.types.UILayout, context: bpy.types.Context, title: str) -> bpy.types.UILayout:
     """Draws the title, over several lines if need be, and returns the place for its value."""
     row = layout.row()
-    paragraph(row, context, title, margin=165)
+    paragraph(row, context, title, margin=170)
     value = row.row(align=True)
-    value.ui_units_x = 4
+    value.ui_units_x = 4.7
     return value
 
 

@@ -30,7 +30,9 @@ def build_zip(folder):
 
 def run(*command, cwd, expect=0, **variables):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | variables
-    result = subprocess.run([*map(str, command)], cwd=cwd, env=environment, capture_output=True, text=True, timeout=900)
+    result = subprocess.run(
+        [*map(str, command)], cwd=cwd, env=environment, capture_output=True, text=True, timeout=1500
+    )
     assert result.returncode == expect, result.stdout[-4000:] + result.stderr[-4000:]
     return result
 

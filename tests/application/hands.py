@@ -105,15 +105,23 @@ def find(*words, across=0.3):
     """The place of the sidebar's first enabled button whose Python command has all these words."""
     sidebar = region("UI")
     x, seen = sidebar.x + int(sidebar.width * across), {}
-    for y in (*_found_at.get(words, ()), *range(sidebar.y + sidebar.height - 30, sidebar.y, -_ROW)):
+
+    def is_at(y, ticks):
         yield from move(x, y)
+        yield from pause(ticks)
         with in_view("UI"):
-            if bpy.ops.ui.copy_python_command_button.poll():
-                bpy.ops.ui.copy_python_command_button()
-                seen[command := bpy.context.window_manager.clipboard] = None
-                if all(word in command for word in words):
-                    _found_at[words] = [y]
-                    return x, y
+            if not bpy.ops.ui.copy_python_command_button.poll():
+                return False
+            bpy.ops.ui.copy_python_command_button()
+        seen[command := bpy.context.window_manager.clipboard] = None
+        return all(word in command for word in words)
+
+    for y in (*_found_at.get(words, ()), *range(sidebar.y + sidebar.height - 30, sidebar.y, -_ROW)):
+        # While work runs, the highlight can lag a row behind the mouse: look again, slowly.
+        for place in (y, y + _ROW) if (yield from is_at(y, 0)) else ():
+            if (yield from is_at(place, 2)):
+                _found_at[words] = [place]
+                return x, place
     raise AssertionError(f"No button has {words}. There are: {[*seen]}")
 
 

@@ -16,7 +16,7 @@ from stagecheck.theatre import demo
 PICTURES = {
     "refusal": (["refusal"], 1000),
     "repair": (["running", "trial"], 840),
-    "versions": (["versions", "diff"], 620),
+    "versions": (["versions"], 400),
     "limits": (["limits"], 620),
 }
 

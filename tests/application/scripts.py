@@ -143,6 +143,10 @@ def versions_and_waivers():
 
     yield from alone("STAGECHECK_PT_limits")
     yield from photograph("limits", "UI")
+    yield from diff_restore_and_open()
+
+
+def diff_restore_and_open():
     yield from alone("STAGECHECK_PT_versions")
     yield from press("stagecheck.diff", across=0.5)
     yield from until(lambda: addon("operators.versions").compared)

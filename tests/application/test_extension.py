@@ -24,6 +24,11 @@ assert addon_utils.enable(name, default_set=True) and "commit" in dir(bpy.ops.st
 """
 
 
+def report_of(result):
+    """Blender may log a line of its own while it starts."""
+    return json.loads(result.stdout[result.stdout.index("{") :])
+
+
 @pytest.fixture
 def shot(tmp_path):
     """It is refused for its moving start, and passes with a repair."""
@@ -52,7 +57,7 @@ def test_a_pipeline_gate_in_the_application(desk, shot):
     assert "Rod moves 17.391 mm" in refusal.stdout + refusal.stderr
     desk.blender(*gate, "import bpy; bpy.ops.stagecheck.commit(repair=True, message='From the farm')")
     assert stagecheck.Store.beside(shot).manifest("v0001").message == "From the farm"
-    assert json.loads(desk.blender("-c", "stagecheck", "verify", shot, "--json").stdout)["status"] == "passed"
+    assert report_of(desk.blender("-c", "stagecheck", "verify", shot, "--json"))["status"] == "passed"
     desk.blender("-c", "stagecheck", "validate", shot.with_name("gone.blend"), expect=2)
 
 
@@ -63,7 +68,7 @@ def test_the_bundled_wheels_measure_loudness_offline(desk, tmp_path):
     tone = 10 ** (-23 / 20) * np.sin(2 * np.pi * 997 * np.arange(3 * 48000) / 48000)
     soundfile.write(tmp_path / "tone.flac", np.column_stack([tone, tone]), 48000)
     result = desk.blender("-c", "stagecheck", "loudness", tmp_path / "tone.flac", "--target", -23, "--json")
-    (finding,) = (each for each in json.loads(result.stdout)["findings"] if each["check"] == "loudness")
+    (finding,) = (each for each in report_of(result)["findings"] if each["check"] == "loudness")
     assert finding["status"] == "passed"
 
 

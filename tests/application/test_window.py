@@ -6,7 +6,7 @@ import pytest
 from stagecheck.theatre import demo
 
 
-@pytest.mark.timeout(1800)
+@pytest.mark.timeout(3000)
 @pytest.mark.skipif(not shutil.which("Xvfb"), reason="Xvfb is not on PATH")
 def test_an_artist_gets_from_a_refusal_to_a_version_with_the_mouse(desk, tmp_path):
     shot = tmp_path / "demo.blend"

@@ -15,6 +15,7 @@ import bpy
 
 from ...checks.errors import Failure
 from ...checks.progress import Progress, Steps
+from ..file_caches import unplayable_fluids
 from ..temporary import changed
 
 Visit = Callable[[int, Any, bool], object]
@@ -38,8 +39,9 @@ def visit_frames(scene: bpy.types.Scene, frames: Sequence[int], visit: Visit, la
 
 @contextmanager
 def camera_alone(scene: bpy.types.Scene) -> Iterator[None]:
-    """Render nothing but the 3D view: no compositing, strips or stamps."""
+    """Render nothing but the 3D view: no compositing, strips or stamps, and no fluid that would abort this Blender."""
     with ExitStack() as stack:
+        stack.enter_context(changed([each.modifier for each in unplayable_fluids(scene)], "show_render", False))
         for name in ("use_compositing", "use_sequencer", "use_multiview", "use_freestyle", "use_border", "use_stamp"):
             stack.enter_context(changed([scene.render], name, False))
         yield

@@ -74,6 +74,7 @@ def test_fluid_whose_bake_stayed_on_another_machine(cli, tmp_path):
     [finding] = cli("commit", shot).findings(status="refused")
     assert (finding["check"], finding["subject"], finding["measured"]) == ("cache_state", "Pool", 6)
 
+    assert cli("view", shot).exit_status == 0  # it renders, which evaluates the domain anew
     assert cli("hold", shot, "-o", tmp_path / "copy.blend").exit_status == 0
     with bpy.data.libraries.load(str(tmp_path / "copy.blend")) as (_, appended):
         appended.objects = ["Pool"]

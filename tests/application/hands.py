@@ -16,6 +16,7 @@ import bpy
 import numpy as np
 
 _ROW = 18  # pixels; less than a button's height
+_EDGE = 6  # a click this near to a button's edge can miss
 _found_at = {}  # a person looks first where the button was last time
 
 
@@ -120,8 +121,9 @@ def find(*words, across=0.3):
         # While work runs, the highlight can lag a row behind the mouse: look again, slowly.
         for place in (y, y + _ROW) if (yield from is_at(y, 0)) else ():
             if (yield from is_at(place, 2)):
-                _found_at[words] = [place]
-                return x, place
+                above, below = (yield from is_at(place + _EDGE, 1)), (yield from is_at(place - _EDGE, 1))
+                _found_at[words] = [place + _EDGE * (above - below)]
+                return x, _found_at[words][0]
     raise AssertionError(f"No button has {words}. There are: {[*seen]}")
 
 

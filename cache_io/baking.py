@@ -155,10 +155,13 @@ def _name_safely(simulation: Simulation) -> None:
 
 
 def _outdate(scene: bpy.types.Scene, simulations: Sequence[Simulation]) -> None:
-    """Blender drops the frames of an outdated cache when it next plays the cache's start."""
-    for simulation in simulations:
-        simulation.cache.frame_step = simulation.cache.frame_step
+    """Blender drops the frames of an outdated cache when it next plays the cache's start.
+
+    Playing one cache's start makes particles that start sooner store that frame, so those are outdated again.
+    """
     for start in sorted({each.cache.frame_start for each in simulations}, reverse=True):
+        for cache in (each.cache for each in simulations if each.cache.frame_start <= start):
+            cache.frame_step = cache.frame_step
         scene.frame_set(scene_frames(scene, start, start).start)
 
 

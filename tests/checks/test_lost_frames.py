@@ -8,6 +8,10 @@ import bpy
 import pytest
 from stages import add, bake_by_hand, block, judged, mesh, new_scene, played, save
 
+from stagecheck import finish
+from stagecheck.cache_io.baking import bake
+from stagecheck.scene.simulations import simulations_of
+
 
 def state(subject):
     return judged("cache_state")[subject]
@@ -36,6 +40,17 @@ def test_emitter_that_starts_after_the_show_counts_once_the_show_reaches_it():
     scene.frame_end = 20
     assert state("Early").status in ("warning", "refused")
     assert state("Late").status in ("warning", "refused")
+
+
+def test_emitters_that_start_apart_are_baked_whole(tmp_path):
+    scene = new_scene(16)
+    for name, start in (("First", 3), ("Second", 6)):
+        settings = block(name).modifiers.new("Sparks", "PARTICLE_SYSTEM").particle_system.settings
+        settings.count, settings.frame_start, settings.frame_end, settings.lifetime = 20, start, start + 4, 4
+    scene.frame_set(1)
+    save(tmp_path / "shot.blend")
+    finish(bake(scene, simulations_of(scene)))
+    assert {each.status for each in judged("cache_state").values()} == {"passed"}
 
 
 def test_alembic_sequence_may_start_late_but_not_end_early_or_skip(tmp_path):

@@ -15,7 +15,7 @@ STILLNESS = Limit("held_frame", "Held Frame", 0.01, "mm")
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
     facts = recording.facts("forming")
     frame = facts["frame"]
-    fix = "Insert the held frame: `stagecheck hold`, the Insert Held Frame button, or Repair."
+    fix = "Insert the held frame: with its button, with Repair, or with the hold command."
     if frame - 1 > recording.timeline.show_start:
         fix = (
             f"The cache starts inside the show. Keep it still on frames {frame - 1}-{frame}, or start the cache sooner."

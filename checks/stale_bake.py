@@ -36,7 +36,12 @@ def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
 def _finding(audit: Audit, limit_mm: float) -> Finding:
     name = audit.subject
     if audit.unmeasured:
-        return Finding(STALE.id, "not_measured", name, cause=f"{name} was not simulated again: {audit.unmeasured}.")
+        return Finding(
+            STALE.id,
+            "not_measured",
+            name,
+            cause=f"{name} cannot be compared with a new simulation: {audit.unmeasured}.",
+        )
     details = {"changed": audit.changed, "frames_compared": audit.compared}
     if audit.by_record:
         since = "it was baked" if audit.compared is None else f"{audit.compared} of its frames were simulated again"

@@ -5,7 +5,6 @@ import signal
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -109,8 +108,7 @@ def supervise(
                 stopped_for = "time"
             else:
                 yield Progress(label)
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(_POLL_SECONDS)
+                time.sleep(_POLL_SECONDS)
     finally:
         process_tree.end(process.pid)
         if watchdog:

@@ -75,7 +75,7 @@ def _why_not(bake: Bake) -> str | None:
         return "it was baked in its library, so check it there"
     if isinstance(bake, Simulation) and bake.cache.use_external:
         return "its cache is external, and was not made by this scene"
-    return "a fluid is too costly, and too little repeatable, to simulate again" if bake.kind == "fluid" else None
+    return "a fluid is too costly, and too little repeatable" if bake.kind == "fluid" else None
 
 
 def _changed(now: Mapping[str, str], then: Mapping[str, str]) -> tuple[str, ...]:

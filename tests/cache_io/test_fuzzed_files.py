@@ -9,7 +9,7 @@ from functools import partial
 import cache_kinds as kinds
 import pytest
 import zstandard
-from stages import baked_curtain
+from stages import baked_curtain, new_scene
 
 from stagecheck.cache_io import formats
 from stagecheck.cache_io.bphys import Damaged, point_count
@@ -40,6 +40,7 @@ def test_readers_survive_mutated_files(tmp_path):
     kinds.bake_nodes("//bakes")
     kinds.mesh_cache(tmp_path)
     kinds.imported(tmp_path, ".abc")
+    new_scene()  # Blender must not read these files once they are spoilt
     (tmp_path / "smoke.vdb").write_bytes(one_grid())
     (tmp_path / "smoke.uni").write_bytes(gzip.compress(bytes(500)))
     readers = {

@@ -5,7 +5,7 @@ import struct
 import bmesh
 import bpy
 import numpy as np
-from stages import add, bake_by_hand, block, mesh, move
+from stages import add, block, mesh, move
 
 from stagecheck.scene.simulations import simulations_of
 
@@ -36,9 +36,8 @@ def hair(folder):
 
 
 def bake_as_played():
-    """Bake All passes over hair when a script calls it. Playing, then Current Cache to Bake, leaves out nothing."""
+    """Play, then Current Cache to Bake. Called from a script, Bake All leaves hair half baked."""
     scene = bpy.context.scene
-    bake_by_hand()
     for frame in range(scene.frame_start, scene.frame_end + 1):
         scene.frame_set(frame)
     for simulation in simulations_of(scene):

@@ -75,7 +75,7 @@ DAMAGES = [
 ]
 
 
-@pytest.mark.parametrize(("seed", "damage"), enumerate(DAMAGES))
+@pytest.mark.parametrize(("seed", "damage"), list(enumerate(DAMAGES)))
 def test_healthy_scene_commits_and_the_same_scene_with_one_fault_does_not(tmp_path, seed, damage):
     rng, shot = random.Random(seed), tmp_path / "shot.blend"
     sheet = build(rng, shot)

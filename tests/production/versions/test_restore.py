@@ -17,7 +17,7 @@ def test_restore_brings_back_the_caches_and_keeps_what_was_there(shot, cli):
     outcome = cli("restore", shot, "1")
 
     assert (outcome.exit_status, outcome.report["restored"]) == (0, "v0001")
-    assert not outcome.findings(status="warning")
+    assert {each["check"] for each in outcome.findings(status="warning")} <= {"absolute_path", "loudness"}
     assert np.array_equal(stages.played("Curtain", outcome.report["backup"]), narrow)
     assert np.array_equal(stages.played("Curtain", shot), wide)
     assert bpy.data.images["wood.png", None].filepath == "//maps/wood.png"

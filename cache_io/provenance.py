@@ -9,7 +9,9 @@ from typing import Any
 
 import bpy
 
+from ..scene.exposure import as_rendered
 from ..scene.file_caches import FileCache
+from ..scene.probes.points import points_of
 from ..scene.recorder import frame_restored
 from ..scene.shapes import matrices
 from ..scene.simulations import Simulation, scene_frames
@@ -38,7 +40,7 @@ def record_of(scene: bpy.types.Scene, bake: Simulation | FileCache, fingerprint:
 
 
 def outcome_of(scene: bpy.types.Scene, simulation: Simulation | FileCache) -> str:
-    """A hash of the bake's files. Rigid bodies have none, so their poses on a few frames stand in."""
+    """A hash of the bake's files. Where it is in memory, what it plays on a few frames stands in."""
     if isinstance(simulation, FileCache):
         files = simulation.path.rglob("*") if simulation.path else ()
         return hash_files(sorted(path for path in files if path.is_file()))
@@ -46,10 +48,13 @@ def outcome_of(scene: bpy.types.Scene, simulation: Simulation | FileCache) -> st
         return hash_frames(frames_of(simulation))
     poses = hashlib.sha256()
     frames = scene_frames(scene, simulation.cache.frame_start, simulation.cache.frame_end)
-    with frame_restored(scene):
+    with frame_restored(scene), as_rendered(scene):
         for frame in (*frames[:: max(len(frames) // 8, 1)], frames[-1]):
             scene.frame_set(frame)
-            poses.update(matrices(simulation.settings.collection.all_objects).tobytes())
+            if simulation.kind == "rigid body":
+                poses.update(matrices(simulation.settings.collection.all_objects).tobytes())
+            else:
+                poses.update(points_of(simulation, bpy.context.evaluated_depsgraph_get()).tobytes())
     return poses.hexdigest()
 
 

@@ -5,6 +5,9 @@ from typing import Any
 
 import bpy
 
+# In the 4.5 wheel, a thread that oneTBB is told to do without spins instead of sleeping.
+THREAD_POOL_OBEYS = bpy.app.version >= (5, 0)
+
 
 def fcurves(block: Any) -> Iterator[Any]:
     """The F-curves of a data-block's active action. `Action.fcurves` is gone in 5.0, and saw only one slot before."""

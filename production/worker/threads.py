@@ -5,6 +5,7 @@ from pathlib import Path
 
 import bpy
 
+from ...scene.compat import THREAD_POOL_OBEYS
 from ..processes import own_threads
 
 _CREATE_CONTROL = "_ZN3tbb6detail2r16createERNS0_2d114global_controlE"  # tbb::detail::r1::create(global_control&)
@@ -20,7 +21,7 @@ _in_force: list[_GlobalControl] = []  # the library keeps a pointer to it
 
 def limit_threads() -> None:
     """The application takes `--threads`. The `bpy` wheel takes no arguments, so tell oneTBB, its thread pool."""
-    if bpy.app.binary_path or not (threads := own_threads()):
+    if bpy.app.binary_path or not THREAD_POOL_OBEYS or not (threads := own_threads()):
         return
     wheel = Path(bpy.utils.resource_path("LOCAL")).parent
     for library in (*wheel.glob("lib/libtbb.so.12"), *wheel.glob("lib/libtbb.dylib")):

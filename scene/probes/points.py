@@ -54,10 +54,12 @@ def points_of(simulation: Simulation | FileCache, depsgraph: bpy.types.Depsgraph
         frame = depsgraph.scene_eval.frame_current_final
         return read(particles, "location", 3)[(born < frame) & (frame < dead)]
     if simulation.kind == "hair":
-        system = evaluated.particle_systems[simulation.settings.name]
-        strands = range(0, len(system.particles), max(len(system.particles) // 256, 1))
-        tip = 2**system.settings.display_step
-        return np.array([system.co_hair(evaluated, particle_no=each, step=tip) for each in strands]).reshape(-1, 3)
+        # Not `co_hair`: it reads the drawn paths, which a file that has just been opened may not have.
+        strands = evaluated.particle_systems[simulation.settings.name].particles
+        modifier = evaluated.modifiers[simulation.modifier.name]
+        chosen = (strands[row] for row in range(0, len(strands), max(len(strands) // 256, 1)))
+        tips = [each.hair_keys[-1].co_object(evaluated, modifier, each) for each in chosen if each.hair_keys]
+        return transformed(np.array(tips).reshape(-1, 3), np.array(evaluated.matrix_world))
     if evaluated.type == "LATTICE":
         return transformed(read(evaluated.data.points, "co_deform", 3), np.array(evaluated.matrix_world))
     if simulation.kind == "fluid" and simulation.settings.domain_type == "GAS":

@@ -17,18 +17,21 @@ from stagecheck import BadInput, Store, finish
 from stagecheck.production.capacity import MOST_FILE_BYTES, MOST_FRAMES
 from stagecheck.production.processes import Allowance, cores, supervise
 from stagecheck.production.worker.capacity import require_capacity
+from stagecheck.scene.compat import THREAD_POOL_OBEYS
 
 BUSY = """
 import bpy, time
-bpy.ops.mesh.primitive_cube_add()
-bpy.context.object.modifiers.new("Smooth", "SUBSURF").levels = 8
-everyone, alone = time.process_time(), time.thread_time()
-bpy.context.object.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+for _ in range(3):  # a thread that is already awake leaves only when it runs out of work
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.context.object.modifiers.new("Smooth", "SUBSURF").levels = 8
+    everyone, alone = time.process_time(), time.thread_time()
+    bpy.context.object.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
 print((time.process_time() - everyone) / (time.thread_time() - alone), cores(), flush=True)
 """
 
 
 @pytest.mark.skipif(cores() < 2, reason="one core cannot show a second thread")
+@pytest.mark.skipif(not THREAD_POOL_OBEYS, reason="the thread pool of the 4.5 wheel cannot be limited")
 def test_worker_keeps_to_one_thread(tmp_path):
     start = "from stagecheck.production.worker.threads import *; from stagecheck.production.processes import cores\n"
     line = [sys.executable, "-c", f"{start}limit_threads()\n{BUSY}import os; os._exit(0)"]

@@ -39,15 +39,24 @@ def finish(steps: Steps[T], show: Callable[[Progress], object] | None = None) ->
                 show(progress)
 
 
-def portion(steps: Steps[T], start: float, end: float, prefix: str = "") -> Steps[T]:
-    """The same work as a part of something longer: its fraction runs from `start` to `end`."""
+def relayed(steps: Steps[T], change: Callable[[Progress], Progress]) -> Steps[T]:
+    """The same work, with each of its reports passed through `change`."""
     with closing(steps):
         while True:
             try:
                 progress = next(steps)
             except StopIteration as done:
                 return done.value
-            yield replace(progress, label=prefix + progress.label, fraction=start + progress.fraction * (end - start))
+            yield change(progress)
+
+
+def portion(steps: Steps[T], start: float, end: float, prefix: str = "") -> Steps[T]:
+    """The same work as a part of something longer: its fraction runs from `start` to `end`."""
+
+    def rescaled(progress: Progress) -> Progress:
+        return replace(progress, label=prefix + progress.label, fraction=start + progress.fraction * (end - start))
+
+    return relayed(steps, rescaled)
 
 
 def to_the_end(steps: Steps[T]) -> Steps[T]:
@@ -92,15 +101,13 @@ class Ahead(Generic[T]):
 
     def beside(self, other: Steps[Other]) -> Steps[Other]:
         """The other work, with this one advanced along with it from the moment that it gets under way."""
-        with closing(other):
-            while True:
-                try:
-                    progress = next(other)
-                except StopIteration as done:
-                    return done.value
-                yield progress
-                if progress.fraction > 0:
-                    self._advance()
+
+        def keep_up(progress: Progress) -> Progress:
+            if progress.fraction > 0:
+                self._advance()
+            return progress
+
+        return relayed(other, keep_up)
 
     def wait(self) -> Steps[T]:
         while progress := self._advance():

@@ -10,7 +10,7 @@ import bpy
 from ..scene.outside_files import matches
 from ..scene.path_properties import PathProperty, path_properties
 from .folders import copy_tree
-from .names import OCEAN_FRAME, FrameName, cache_folder, frames_in
+from .names import OCEAN_FRAME, cache_folder, external_name, frames_in
 
 _HOLDERS = (
     bpy.types.PointCache,
@@ -70,7 +70,7 @@ def _files_of(found: PathProperty) -> list[Path] | None:
     """Only the cache's own files and folders, since it may share its folder. None if it has to stay where it is."""
     holder, path = found.holder, found.path
     if isinstance(holder, bpy.types.PointCache):
-        name = FrameName(holder.name, holder.index if holder.index >= 0 else None)
+        name = external_name(holder.name, holder.index)
         return list(frames_in(path).get(name, {}).values()) or None
     if isinstance(holder, bpy.types.OceanModifier):
         return [file for file in sorted(path.glob("*.exr")) if OCEAN_FRAME.fullmatch(file.name)] or None

@@ -6,7 +6,7 @@ import bpy
 
 from ..scene.outside_files import absolute
 from ..scene.simulations import Simulation
-from .names import FrameName, cache_folder, frame_name, frames_in
+from .names import FrameName, cache_folder, external_name, frame_name, frames_in
 
 
 def is_on_disk(simulation: Simulation) -> bool:
@@ -23,7 +23,7 @@ def folder_of(simulation: Simulation) -> Path:
 def name_of(simulation: Simulation) -> FrameName:
     cache = simulation.cache
     if cache.use_external:
-        return FrameName(cache.name, cache.index if cache.index >= 0 else None)
+        return external_name(cache.name, cache.index)
     return frame_name(cache.name, simulation.owner.name, cache.index)
 
 

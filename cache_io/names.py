@@ -29,6 +29,11 @@ def frame_name(cache_name: str, owner_name: str, index: int) -> FrameName:
     return FrameName(cache_name or owner_name.encode(errors="surrogateescape").hex().upper(), max(index, 0))
 
 
+def external_name(cache_name: str, index: int) -> FrameName:
+    """An external cache never takes its owner's name, and a negative index means that its files have none."""
+    return FrameName(cache_name, index if index >= 0 else None)
+
+
 def frames_in(folder: Path) -> dict[FrameName, dict[int, Path]]:
     """The frames of every cache in a folder."""
     caches: dict[FrameName, dict[int, Path]] = {}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...checks.errors import BadInput, StagecheckError
 from ...checks.findings import Finding, Report
-from ...checks.progress import Progress, Steps
+from ...checks.progress import Progress, Steps, relayed
 from ..locks import Busy, locked
 from ..store import Store
 from .inbox import Inbox, Proposal, State
@@ -145,18 +145,16 @@ class _Writer:
 
     def _relaying(self, gate: Steps[Report], batch: list[Edit]) -> Steps[Report]:
         """Pass an owner each refusal that concerns them while the gate is still running."""
-        with closing(gate):
-            while True:
-                try:
-                    progress = next(gate)
-                except StopIteration as done:
-                    return done.value
-                refusals = [each for each in progress.findings if each.status == "refused"]
-                for edit in batch:
-                    if own := tuple(each for each in refusals if len(batch) == 1 or self._concerns(each, edit)):
-                        self._tell(edit.proposal, "checking", own)
-                owners = ", ".join(edit.proposal.owner for edit in batch)
-                yield replace(progress, label=f"{owners}: {progress.label}", findings=())
+        owners = ", ".join(edit.proposal.owner for edit in batch)
+
+        def pass_on(progress: Progress) -> Progress:
+            refusals = [each for each in progress.findings if each.status == "refused"]
+            for edit in batch:
+                if own := tuple(each for each in refusals if len(batch) == 1 or self._concerns(each, edit)):
+                    self._tell(edit.proposal, "checking", own)
+            return replace(progress, label=f"{owners}: {progress.label}", findings=())
+
+        return relayed(gate, pass_on)
 
     def _concerns(self, finding: Finding, edit: Edit) -> bool:
         owner = edit.proposal.owner

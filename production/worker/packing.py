@@ -1,9 +1,7 @@
 """The job that gathers a scene, its caches and its outside files in one folder."""
 
-import glob
 import hashlib
 import os
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,13 +12,11 @@ import bpy
 
 from ...cache_io.folders import copy_tree
 from ...cache_io.moving import open_at, save
-from ...cache_io.names import FrameName, frames_in
+from ...cache_io.names import external_name, frames_in
 from ...checks.progress import Progress, Steps
 from ...scene.opening import open_blend
+from ...scene.outside_files import matches
 from ...scene.path_properties import PathProperty, path_properties
-
-_VARYING = re.compile(r"<UDIM>|<UVTILE>")
-_LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
 
 
 @dataclass
@@ -67,14 +63,14 @@ def _files_of(found: PathProperty) -> list[Path]:
     """The files, or the folder, that a path stands for. There are none if it leads nowhere."""
     path, holder = found.path, found.holder
     if isinstance(holder, bpy.types.PointCache):
-        name = FrameName(holder.name, holder.index if holder.index >= 0 else None)
+        name = external_name(holder.name, holder.index)
         return list(frames_in(path).get(name, {}).values())
     if isinstance(holder, bpy.types.ImageStrip):
         return [path / each.filename for each in holder.elements if (path / each.filename).is_file()]
     is_sequence = getattr(holder, "source", "") == "SEQUENCE" or getattr(holder, "is_sequence", False)
-    if varying := _VARYING if _VARYING.search(path.name) else _LAST_NUMBER if is_sequence else None:
-        return sorted(path.parent.glob(varying.sub("*", glob.escape(path.stem)) + glob.escape(path.suffix)))
-    return [path] if os.path.exists(path) else []  # noqa: PTH110 - Path.exists raises for an overlong name
+    if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for an overlong name
+        return [path]
+    return list(matches(path, is_sequence))
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -94,16 +94,16 @@ def together(works: Sequence[Steps[T]], at_once: int) -> Steps[list[T]]:
 class Ahead(Generic[T]):
     """Work that runs before its result is wanted. If it fails, that counts only once it is waited for."""
 
-    def __init__(self, steps: Steps[T]) -> None:
-        self._steps = steps
+    def __init__(self, steps: Steps[T], *, at_once: bool = False) -> None:
+        self._steps, self._at_once = steps, at_once
         self._result: list[T] = []
         self._error: Exception | None = None
 
     def beside(self, other: Steps[Other]) -> Steps[Other]:
-        """The other work, with this one advanced along with it from the moment that it gets under way."""
+        """The other work, with this one advanced along with it: `at_once`, or when the other has got under way."""
 
         def keep_up(progress: Progress) -> Progress:
-            if progress.fraction > 0:
+            if self._at_once or progress.fraction > 0:
                 self._advance()
             return progress
 

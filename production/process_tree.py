@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 
@@ -51,9 +50,8 @@ def _table() -> dict[int, _Row]:
         rows = (map(int, line.split()) for line in listing.stdout.splitlines())
         return {pid: _Row(parent, group, kilobytes * 1024) for pid, parent, group, kilobytes in rows}
     table, page_bytes = {}, os.sysconf("SC_PAGE_SIZE")
-    for entry in Path("/proc").iterdir():
-        if entry.name.isdigit():
-            with suppress(OSError, IndexError):  # it ended as we looked
-                after_name = (entry / "stat").read_bytes().rpartition(b")")[2].split()
-                table[int(entry.name)] = _Row(int(after_name[1]), int(after_name[2]), int(after_name[21]) * page_bytes)
+    for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208 - four times a second, so kept cheap
+        with suppress(OSError, IndexError), open(f"/proc/{pid}/stat", "rb", buffering=0) as file:  # noqa: PTH123
+            after_name = file.read(1024).rpartition(b")")[2].split()
+            table[int(pid)] = _Row(int(after_name[1]), int(after_name[2]), int(after_name[21]) * page_bytes)
     return table

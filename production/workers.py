@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 
 from ..checks.errors import BadInput, Failure
 from ..checks.findings import Finding, plain
-from ..checks.progress import Progress, Steps
+from ..checks.progress import Ahead, Progress, Steps, relayed
 from .claims import scratch
 from .files import read_json, write_json
 from .processes import Allowance, Receipt, own_threads, supervise
@@ -23,7 +23,7 @@ _SHARES = "STAGECHECK_SHARES"
 
 def run_job(
     job: str,
-    arguments: Mapping[str, Any],
+    arguments: Mapping[str, Any] | Callable[[], Mapping[str, Any] | None],
     logs: Path,
     *,
     name: str,
@@ -32,7 +32,7 @@ def run_job(
     """Call `job`, such as "production.worker.gate:reopen", with JSON `arguments`, and return its JSON result.
 
     Paths arrive as text. The job's progress and its errors are passed on. It leaves `<name>.log` and
-    `<name>.receipt.json` in `logs`.
+    `<name>.receipt.json` in `logs`. If `arguments` is a function, the worker stands by until that returns them.
     """
     logs.mkdir(parents=True, exist_ok=True)
     log = logs / f"{name}.log"
@@ -40,11 +40,11 @@ def run_job(
         if not _is_worker():  # else the reserves were seen to when that worker started, with the user's own figures
             require_memory(allowance.reserve_memory_mb)
             require_disk(desk, 0, allowance.reserve_disk_mb)
-        (desk / "request.json").write_text(json.dumps({"job": job, "arguments": plain(arguments)}), encoding="utf-8")
+        (desk / "job.txt").write_text(job, encoding="utf-8")
         (desk / "progress.jsonl").touch()
         command, environment = _command(desk, allowance), {**_environment(desk), _SHARES: allowance.shares or ""}
         process = supervise(command, log, allowance, label="Starting Blender", env=environment, lifeline=True)
-        receipt = yield from _with_progress(process, desk / "progress.jsonl")
+        receipt = yield from _with_progress(_briefed(process, arguments, desk), desk / "progress.jsonl")
         blame_full_disk(desk)
         write_json(logs / f"{name}.receipt.json", {"format": 1, "job": job, **asdict(receipt)})
         if receipt.exit_status or not (desk / "answer.json").exists():
@@ -53,6 +53,18 @@ def run_job(
     if "error" in answer:
         raise (BadInput if answer["exit_status"] == BadInput.exit_status else Failure)(answer["error"])
     return answer["result"]
+
+
+class Standby(Ahead[Any]):
+    """A worker that starts `beside` other work, before its arguments are known."""
+
+    def __init__(self, job: str, logs: Path, *, name: str, allowance: Allowance) -> None:
+        self._arguments: Mapping[str, Any] | None = None
+        super().__init__(run_job(job, lambda: self._arguments, logs, name=name, allowance=allowance), at_once=True)
+
+    def run(self, arguments: Mapping[str, Any]) -> Steps[Any]:
+        self._arguments = arguments
+        return self.wait()
 
 
 def offers_folder() -> Path | None:
@@ -82,9 +94,23 @@ def _environment(desk: Path) -> dict[str, str]:
     (desk / "user").mkdir()
     return {
         "PYTHONPATH": (";" if sys.platform == "win32" else ":").join(packages),
+        "OPENBLAS_NUM_THREADS": "1",  # our matrices are small, and its idle threads spin on Blender's cores
         "BLENDER_USER_RESOURCES": str(desk / "user"),
         **dict.fromkeys(("TMPDIR", "TEMP"), str(desk)),  # so that a killed worker leaves nothing behind
     }
+
+
+def _briefed(process: Steps[Receipt], arguments: Any, desk: Path) -> Steps[Receipt]:
+    """Hand the arguments to the process as soon as they are known."""
+
+    def brief(progress: Progress) -> Progress:
+        known = arguments() if callable(arguments) else arguments
+        if known is not None and not (desk / "arguments.json").exists():
+            (desk / "arguments").write_text(json.dumps(plain(known)), encoding="utf-8")
+            (desk / "arguments").rename(desk / "arguments.json")
+        return progress
+
+    return relayed(process, brief)
 
 
 def _with_progress(process: Steps[Receipt], path: Path) -> Steps[Receipt]:

@@ -1,7 +1,7 @@
 """A solve from end to end: search in one Blender, judge the saved result in another, and only then hand it over."""
 
 import shutil
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from ..gate import DEFAULTS, Options
 from ..rewrite import File, output_path
 from ..sources import Source, as_source
 from ..swap import replacement, swap_in
-from ..workers import run_job
+from ..workers import Standby, run_job
 from .evidence import Evidence, review_finding
 from .request import Request
 
@@ -59,22 +59,25 @@ def read_character(scene: Source | File, request: Request, options: Options = DE
 
 
 def _judged(source: Source, candidate: Path, evidence: Evidence, request: Request, options: Options) -> Steps[Report]:
-    def job(name: str, start: float, end: float, **arguments: object) -> Steps[dict[str, Any]]:
-        arguments |= {"candidate": candidate, "folder": evidence.folder, "scripts": options.scripts}
-        steps = run_job(f"{_JOBS}:{name}", arguments, evidence.logs, name=name, allowance=options.allowance)
-        return portion(steps, start, end)
+    common = {"candidate": candidate, "folder": evidence.folder, "scripts": options.scripts}
+
+    def job(name: str, **arguments: object) -> Steps[dict[str, Any]]:
+        return run_job(f"{_JOBS}:{name}", common | arguments, evidence.logs, name=name, allowance=options.allowance)
 
     judged = 0.2 if request.render else 1.0
     handed = yield from source.hand_over(candidate, evidence.logs)
-    live = Report.from_json((yield from job("search", 0, 0.7 * judged, blend=handed.blend, request=request.to_json())))
-    findings, details = live.findings, {"scene": source.path, **live.details}
-    digest = details.get("protocol_sha256")
-    yield Progress("Judged before saving", 0.7 * judged, live.refusals)
-    if not live.refusals:
-        reopened = yield from job("reopen", 0.7 * judged, judged, digest=digest, proposal=details["proposal"])
-        findings += tuple(map(Finding.from_json, reopened["findings"]))
+    with closing(Standby(f"{_JOBS}:reopen", evidence.logs, name="reopen", allowance=options.allowance)) as fresh:
+        search = fresh.beside(job("search", blend=handed.blend, request=request.to_json()))
+        live = Report.from_json((yield from portion(search, 0, 0.7 * judged)))
+        findings, details = live.findings, {"scene": source.path, **live.details}
+        digest = details.get("protocol_sha256")
+        yield Progress("Judged before saving", 0.7 * judged, live.refusals)
+        if not live.refusals:
+            reopening = fresh.run({**common, "digest": digest, "proposal": details["proposal"]})
+            reopened = yield from portion(reopening, 0.7 * judged, judged)
+            findings += tuple(map(Finding.from_json, reopened["findings"]))
     if request.render and digest:
-        details["render"] = yield from job("film", judged, 1, digest=digest, methods=details["methods"])
+        details["render"] = yield from portion(job("film", digest=digest, methods=details["methods"]), judged, 1)
     if not Report(findings).refusals:
         findings += (review_finding(details["character"]["rig"]),)
     return Report(findings, details=details)

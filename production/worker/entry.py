@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 _PROGRESS_SECONDS = 0.1
+_STANDBY_SECONDS = 0.01
 
 
 def serve(desk: Path) -> None:
@@ -25,10 +26,9 @@ def serve(desk: Path) -> None:
     from .threads import limit_threads
 
     limit_threads()
-    request = json.loads((desk / "request.json").read_text(encoding="utf-8"))
-    module, function = request["job"].split(":")
+    module, function = (desk / "job.txt").read_text(encoding="utf-8").split(":")
     try:
-        result = getattr(importlib.import_module(f"stagecheck.{module}"), function)(**request["arguments"])
+        result = getattr(importlib.import_module(f"stagecheck.{module}"), function)(**_arguments(desk))
         if isinstance(result, Generator):
             with (desk / "progress.jsonl").open("a", encoding="utf-8") as file:
                 result = finish(result, _progress_writer(file))
@@ -40,6 +40,12 @@ def serve(desk: Path) -> None:
         message = " ".join(f"The worker failed: {type(error).__name__}: {error}".split())
         answer = {"error": message, "exit_status": Failure.exit_status}
     (desk / "answer.json").write_text(json.dumps(answer), encoding="utf-8")
+
+
+def _arguments(desk: Path) -> Any:
+    while not (desk / "arguments.json").exists():
+        time.sleep(_STANDBY_SECONDS)
+    return json.loads((desk / "arguments.json").read_text(encoding="utf-8"))
 
 
 def _progress_writer(file: TextIO) -> Callable[[Any], None]:

@@ -12,8 +12,8 @@ from ...checks.footing.performance import ANKLE, Floats, Performance
 from ...solvers.footing.legs import bend_leg
 from ...solvers.footing.problem import Correction
 from .character import Channel, Character, Control, Leg
-from .controls import holder, location_space
-from .spaces import in_metres, transformed
+from .controls import holder, location_matrix
+from .spaces import stacked, transformed
 
 _ROTATION_CHANNELS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 
@@ -27,17 +27,17 @@ class Poses:
         moved = (character.body, *character.carried, *(leg.control for leg in character.legs if leg.control))
         self._moved = {control: holder(control) for control in moved}
         self._turned = {name: self._rig.pose.bones[name] for leg in character.legs for name in leg.chain}
-        self._rig_matrices: list[Floats] = []
-        self._spaces: dict[Control, list[Floats]] = defaultdict(list)
-        self._axes: dict[str, list[Floats]] = defaultdict(list)
+        self._rig_matrices: list[Any] = []
+        self._spaces: dict[Control, list[Any]] = defaultdict(list)
+        self._poses: dict[str, list[tuple[Any, Any]]] = defaultdict(list)
         self._rotations: dict[str, list[tuple[float, ...]]] = defaultdict(list)
 
     def note(self) -> None:
-        self._rig_matrices.append(in_metres(self._rig.matrix_world))
+        self._rig_matrices.append(self._rig.matrix_world.copy())
         for control, target in self._moved.items():
-            self._spaces[control].append(location_space(target))
+            self._spaces[control].append(location_matrix(target))
         for name, bone in self._turned.items():
-            self._axes[name].append(np.array([row[:3] for row in bone.matrix[:3]]) / bone.scale[:])
+            self._poses[name].append((bone.matrix.to_3x3(), bone.scale[:]))
             self._rotations[name].append(getattr(bone, _rotation_channel(bone))[:])
 
     def channels(self, source: Performance, correction: Correction) -> list[Channel]:
@@ -52,31 +52,35 @@ class Poses:
             if leg.chain:
                 channels += self._turns(leg, source.joints[:, foot], own, source.outlines[:, foot].mean(axis=1))
         for control, move in moves.items():
-            values = (np.linalg.pinv(np.array(self._spaces[control])) @ move[..., None])[..., 0]
+            values = (np.linalg.pinv(stacked(self._spaces[control])[:, :3, :3]) @ move[..., None])[..., 0]
             channels.append(_channel(self._moved[control], "location", values))
         return channels
 
     def _turns(self, leg: Leg, joints: Floats, move: Floats, middle: Floats) -> list[Channel]:
         """The leg is bent in the armature's own space, where a scaled or mirrored object cannot shear it."""
         world = np.concatenate([joints, (joints[:, ANKLE] + move)[:, None], middle[:, None]], axis=1)
-        points = transformed(np.linalg.pinv(np.array(self._rig_matrices)), world)
+        points = transformed(np.linalg.pinv(stacked(self._rig_matrices)), world)
         forward = points[:, 4] - points[:, ANKLE]
-        turns = bend_leg(points[:, :3], np.array(self._axes[leg.chain[0]]), points[:, 3], forward)
+        turns = bend_leg(points[:, :3], self._axes(leg.chain[0]), points[:, 3], forward)
         channels = []
         for index, name in enumerate(leg.chain):
             bone = self._turned[name]
             if index == ANKLE and not bone.bone.use_inherit_rotation:
                 continue
-            authored, own = self._rotations[name], map(Quaternion, _own(turns[:, index], self._axes[name]))
+            authored, own = self._rotations[name], map(Quaternion, _own(turns[:, index], self._axes(name)))
             turned = [_turned(bone.rotation_mode, *each) for each in zip(authored, own, strict=True)]
             channels.append(_channel(bone, _rotation_channel(bone), np.subtract(turned, authored)))
         return channels
 
+    def _axes(self, bone: str) -> Floats:
+        """`(frames, 3, 3)` in the armature's space, without the bone's own scale."""
+        matrices, scales = (np.array(each, float) for each in zip(*self._poses[bone], strict=True))
+        return matrices / scales[:, None]
 
-def _own(turns: Floats, axes: list[Floats]) -> Floats:
+
+def _own(turns: Floats, axes: Floats) -> Floats:
     """Rotation vectors, `(frames, 3)`, in the bone's own axes."""
-    matrices = np.array(axes)
-    return (np.linalg.pinv(matrices) @ turns[..., None])[..., 0] * np.cbrt(np.linalg.det(matrices))[:, None]
+    return (np.linalg.pinv(axes) @ turns[..., None])[..., 0] * np.cbrt(np.linalg.det(axes))[:, None]
 
 
 def _turned(mode: str, authored: tuple[float, ...], turn: Any) -> tuple[float, ...]:

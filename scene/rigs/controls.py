@@ -27,14 +27,22 @@ def control_of(target: Any) -> Control:
 
 def world_matrix(target: Any) -> Floats:
     """`(4, 4)` of a pose bone or an object."""
-    is_bone = isinstance(target, bpy.types.PoseBone)
-    return in_metres(target.id_data.matrix_world @ target.matrix if is_bone else target.matrix_world)
+    return in_metres(bone_in_world(target) if isinstance(target, bpy.types.PoseBone) else target.matrix_world)
+
+
+def bone_in_world(bone: bpy.types.PoseBone) -> Any:
+    return bone.id_data.matrix_world @ bone.matrix
 
 
 def location_space(target: Any) -> Floats:
     """`(3, 3)` from a change of the location channel to the move that it makes in the world, in metres."""
+    return in_metres(location_matrix(target))[:3, :3]
+
+
+def location_matrix(target: Any) -> Any:
+    """`location_space` as a `Matrix`, in the scene's units."""
     if not isinstance(target, bpy.types.PoseBone):
-        return in_metres(target.matrix_world @ target.matrix_basis.inverted_safe())[:3, :3]
+        return target.matrix_world @ target.matrix_basis.inverted_safe()
     bone, parent = target.bone, target.parent
     rest = parent.bone.matrix_local.inverted() @ bone.matrix_local if parent else bone.matrix_local
     if parent and (not bone.use_inherit_rotation or bone.inherit_scale != "FULL"):
@@ -43,7 +51,7 @@ def location_space(target: Any) -> Floats:
         space = target.matrix @ target.matrix_basis.inverted_safe()
     if not bone.use_local_location:
         space = space @ rest.inverted()
-    return in_metres(target.id_data.matrix_world @ space)[:3, :3]
+    return target.id_data.matrix_world @ space
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """A group of objects over the frames of a shot, so that rays can be cast on any frame without playing it again."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, lru_cache, partial
 from itertools import product
 from typing import Any
@@ -43,17 +43,27 @@ class Scenery:
             self._layouts.append((still or self._group(self._names - self._moving), self._group(self._moving)))
         self._layout_of[row] = len(self._layouts) - 1
 
-    def first_hits(self, rows: Ints | int, starts: Floats, ends: Floats) -> Floats:
+    @property
+    def deforms(self) -> bool:
+        return bool(self._deforming)
+
+    def first_hits(self, rows: Ints, starts: Floats, ends: Floats) -> Floats:
         """`Solids.first_hits`, with each line on its own row, `(n,)`."""
-        if isinstance(rows, int):
-            return np.minimum(*(each.first_hits(starts, ends) for each in self._layouts[self._layout_of[rows]]))
-        distinct, which = np.unique(rows, return_inverse=True)
-        layouts = np.array([self._layout_of[row] for row in distinct.tolist()], dtype=int)[which]
-        order = np.argsort(layouts, kind="stable")
         hits = np.empty(len(starts))
-        for lines in np.split(order, np.flatnonzero(np.diff(layouts[order])) + 1) if len(order) else ():
-            hits[lines] = self.first_hits(int(rows[lines[0]]), starts[lines], ends[lines])
+        for layout, lines in self._by_layout(rows):
+            still, moving = (each.first_hits(starts[lines], ends[lines]) for each in self._layouts[layout])
+            hits[lines] = np.minimum(still, moving)
         return hits
+
+    def _by_layout(self, rows: Ints) -> Iterator[tuple[int, Ints | slice]]:
+        if len(self._layouts) == 1:
+            yield 0, slice(None)
+        elif len(rows):
+            distinct, which = np.unique(rows, return_inverse=True)
+            layouts = np.array([self._layout_of[row] for row in distinct.tolist()], dtype=int)[which]
+            order = np.argsort(layouts, kind="stable")
+            for lines in np.split(order, np.flatnonzero(np.diff(layouts[order])) + 1):
+                yield layouts[lines[0]], lines
 
     def _group(self, names: Iterable[str]) -> Solids:
         return Solids([solid for name in sorted(names) for solid in self._solids[name]])

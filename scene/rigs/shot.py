@@ -3,52 +3,23 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import bpy
 import numpy as np
 
-from ...checks.footing.performance import Floats, Ints, Mask
+from ...checks.footing.performance import Floats, Ints
 from ..exposure import as_rendered
 from ..recorder import frame_restored, timeline_of
 from ..temporary import changed
 from .character import Character
 from .scenery import Scenery
 from .skin import Marks
-from .spaces import in_metres, metres_per_unit, transformed
+from .views import View, Views
 
 _DEEPEST = 1e4
 _UP = np.array([0.0, 0.0, 1.0])
-
-
-@dataclass(frozen=True)
-class View:
-    """The camera on one frame."""
-
-    matrix: Floats  # (4, 4), with no scale
-    window: Floats  # (2, 2) the picture's lower left and upper right; for a lens, one metre in front of it
-    near: float
-    orthographic: bool
-
-    @classmethod
-    def of(cls, scene: bpy.types.Scene) -> Self | None:
-        if not scene.camera or scene.camera.type != "CAMERA":
-            return None
-        camera, matrix = scene.camera.data, in_metres(scene.camera.matrix_world)
-        matrix[:3, :3] /= np.linalg.norm(matrix[:3, :3], axis=0)
-        corners, orthographic = np.array(camera.view_frame(scene=scene)), camera.type == "ORTHO"
-        corners = corners[:, :2] * metres_per_unit() if orthographic else corners[:, :2] / -corners[:, 2:]
-        window = np.array([corners.min(axis=0), corners.max(axis=0)])
-        return cls(matrix, window, camera.clip_start * metres_per_unit(), orthographic)
-
-    def look(self, points: Floats) -> tuple[Floats, Mask]:
-        """Where the ray to each of `points`, `(n, 3)`, starts, and whether the point is in the picture."""
-        local = (points - self.matrix[:3, 3]) @ self.matrix[:3, :3]
-        distance = np.maximum(-local[:, 2:], self.near)
-        seen = local[:, :2] if self.orthographic else local[:, :2] / distance
-        inside = ((seen >= self.window[0]) & (seen <= self.window[1])).all(axis=1) & (distance[:, 0] > self.near)
-        starts = np.column_stack([seen if self.orthographic else seen * self.near, np.full(len(seen), -self.near)])
-        return transformed(self.matrix, starts), inside
+_SHAPELESS = {"ARMATURE", "CAMERA", "EMPTY", "LATTICE", "LIGHT", "LIGHT_PROBE", "SPEAKER"}
 
 
 class Shot:
@@ -95,15 +66,26 @@ class Shot:
             heights[lines] = np.where(np.isfinite(hits), starts[lines, 2] + way * hits, np.nan)
         return heights
 
-    def sight(self, row: int, points: Floats) -> tuple[Floats, Floats]:
-        """The shares of `points`, `(regions, points, 3)`, that are hidden and that are outside the picture."""
-        if not (view := self.views[row]):
-            return np.full(len(points), np.nan), np.full(len(points), np.nan)
-        ends = points.reshape(-1, 3)
-        starts, inside = view.look(ends)
-        hidden = inside.copy()
-        hidden[inside] = self._occluders.first_hits(row, starts[inside], ends[inside]) < 1
-        return hidden.reshape(len(points), -1).mean(axis=1), 1 - inside.reshape(len(points), -1).mean(axis=1)
+    def sight(self, rows: Ints | int, points: Floats) -> tuple[Floats, Floats]:
+        """The shares of `points`, `(..., regions, points, 3)`, that are hidden and that are outside the picture.
+
+        `rows` is `(...)`. Both shares are `(..., regions)`, and NaN on a row with no camera.
+        """
+        rows, shape = np.ravel(rows), points.shape[:-1]
+        filmed = np.array([self.views[row] is not None for row in rows.tolist()])
+        hidden, outside = np.full((2, len(rows), *shape[-2:]), np.nan)
+        if filmed.any():
+            rows, ends = rows[filmed], points.reshape(len(filmed), -1, 3)[filmed]
+            starts, inside = Views.of(filter(None, map(self.views.get, rows.tolist()))).look(ends)
+            blocked = inside.copy()
+            blocked[inside] = self._occluders.first_hits(rows.repeat(inside.sum(1)), starts[inside], ends[inside]) < 1
+            hidden[filmed], outside[filmed] = blocked.reshape(-1, *shape[-2:]), ~inside.reshape(-1, *shape[-2:])
+        return hidden.reshape(shape).mean(axis=-1), outside.reshape(shape).mean(axis=-1)
+
+    @property
+    def sees_back(self) -> bool:
+        """Whether `sight` can look at an earlier row without playing it again."""
+        return not self._occluders.deforms
 
     def watch(self, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
         """A handler for frame changes: only there does Blender say what a frame has changed."""
@@ -131,7 +113,8 @@ def opened_shot(scene: bpy.types.Scene, members: Collection[str], terrain: Colle
     shapes = {bone.custom_shape for each in scene.objects if each.pose for bone in each.pose.bones}
     shown = {each for group in collections for each in group.objects if not each.hide_render} - shapes
     needed = {each for each in scene.objects if each.name in terrain or each.name in members}
-    shot = Shot(scene, terrain, {each.name for each in shown if each.visible_camera} - set(members))
+    solid = (each for each in shown if each.visible_camera and (each.is_instancer or each.type not in _SHAPELESS))
+    shot = Shot(scene, terrain, {each.name for each in solid} - set(members))
     with frame_restored(scene), as_rendered(scene), changed(needed, "hide_viewport", False):
         bpy.app.handlers.frame_change_post.append(shot.watch)
         try:

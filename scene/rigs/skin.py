@@ -1,6 +1,6 @@
 """The character's evaluated surface, and the points on it that are measured."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,12 +9,14 @@ import numpy as np
 
 from ...checks.errors import BadInput
 from ...checks.footing.performance import Floats, Ints
-from .spaces import bone_ends, in_metres, positions_of, transformed, triangles_of
+from .spaces import local_bone_ends, positions_of, stacked, transformed, triangles_of
 
 SAMPLES = 128
 _OUTLINE = 8
 _MOSTLY = 0.5
 _TRIED = 16 * SAMPLES
+
+Pieces = list[tuple[Any, Any]]  # for each mesh, its matrix and some vertices in its own space
 
 
 class Skin:
@@ -31,18 +33,27 @@ class Skin:
 
     def positions(self, vertices: Ints) -> Floats:
         """Where `vertices`, `(n,)` in ascending order, are now: `(n, 3)`."""
+        return placed([self.reader(vertices)()])[0]
+
+    def reader(self, vertices: Ints) -> Callable[[], Pieces]:
+        """What notes `vertices` on a frame with the least work. `placed` then gives their positions."""
         if not self._meshes:
-            return bone_ends(self._rig).reshape(-1, 3)[vertices]
-        pieces = []
-        for evaluated, own, count in zip(self._evaluated(), self._split(vertices), np.diff(self._starts), strict=True):
-            if len(evaluated.data.vertices) != count:
-                raise BadInput(
-                    f"{evaluated.name} changes its number of vertices at frame {bpy.context.scene.frame_current}. "
-                    "Name the other deforming meshes, so that it is left out."
-                )
-            if len(own):
-                pieces.append(transformed(in_metres(evaluated.matrix_world), positions_of(evaluated.data)[own]))
-        return np.concatenate(pieces)
+            return lambda: [(self._rig.matrix_world.copy(), local_bone_ends(self._rig).reshape(-1, 3)[vertices])]
+        shares = list(zip(self._split(vertices), np.diff(self._starts).tolist(), strict=True))
+
+        def read() -> Pieces:
+            pieces = []
+            for evaluated, (own, count) in zip(self._evaluated(), shares, strict=True):
+                if len((mesh := evaluated.data).vertices) != count:
+                    raise BadInput(
+                        f"{evaluated.name} changes its number of vertices at frame {bpy.context.scene.frame_current}. "
+                        "Name the other deforming meshes, so that it is left out."
+                    )
+                if len(own):
+                    pieces.append((evaluated.matrix_world.copy(), positions_of(mesh).take(own, axis=0)))
+            return pieces
+
+        return read
 
     def triangles(self) -> Ints:
         """`(triangles, 3)`. Each deforming bone of a bare skeleton is one thin triangle."""
@@ -85,6 +96,12 @@ class Skin:
     def _split(self, vertices: Ints) -> list[Ints]:
         pieces = np.split(vertices, np.searchsorted(vertices, self._starts[1:-1]))
         return [piece - start for piece, start in zip(pieces, self._starts, strict=False)]
+
+
+def placed(frames: Sequence[Pieces]) -> Floats:
+    """`(frames, n, 3)` in the world."""
+    meshes = (zip(*mesh, strict=True) for mesh in zip(*frames, strict=True))
+    return np.hstack([transformed(stacked(matrices), np.array(points, float)) for matrices, points in meshes])
 
 
 @dataclass(frozen=True)

@@ -47,15 +47,16 @@ class Solids:
         """Each solid whose box some lines cross, with those lines."""
         if not self._solids or not len(starts):
             return
-        low, high = np.minimum(starts, ends).min(axis=0), np.maximum(starts, ends).max(axis=0)
+        starts, ends = starts.T.copy(), ends.T.copy()  # NumPy is many times quicker along a long last axis
+        low, high = np.minimum(starts, ends).min(axis=1), np.maximum(starts, ends).max(axis=1)
         nearby = np.flatnonzero(((self._low <= high) & (self._high >= low)).all(axis=1))
-        ways = (ends - starts).T
+        ways = ends - starts
         pace = 1 / np.where(ways == 0, 1e-30, ways)
-        batch = max(_MOST_PAIRS // len(starts), 1)
+        batch = max(_MOST_PAIRS // starts.shape[1], 1)
         for first in range(0, len(nearby), batch):
             some = nearby[first : first + batch]
-            at_low = (self._low[some, :, None] - starts.T) * pace
-            at_high = (self._high[some, :, None] - starts.T) * pace
+            at_low = (self._low[some, :, None] - starts) * pace
+            at_high = (self._high[some, :, None] - starts) * pace
             enter, leave = np.minimum(at_low, at_high).max(axis=1), np.maximum(at_low, at_high).min(axis=1)
             crossed = np.maximum(enter, 0) <= np.minimum(leave, 1)
             for row in np.flatnonzero(crossed.any(axis=1)):

@@ -1,5 +1,6 @@
 """Blender's matrices as arrays, and world space in real metres."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -17,6 +18,11 @@ def in_metres(matrix: Any) -> Floats:
     scaled = np.array(matrix, dtype=float)
     scaled[..., :3, :] *= metres_per_unit()
     return scaled
+
+
+def stacked(matrices: Iterable[Any]) -> Floats:
+    """`(n, 4, 4)` of Blender's world matrices, giving real metres. NumPy reads a `Matrix` itself three times slower."""
+    return in_metres(np.reshape([row[:] for matrix in matrices for row in matrix[:]], (-1, 4, 4)))
 
 
 def transformed(matrix: Floats, points: Floats) -> Floats:
@@ -43,5 +49,8 @@ def triangles_of(mesh: bpy.types.Mesh) -> Any:
 
 def bone_ends(rig: bpy.types.Object) -> Floats:
     """`(2, bones, 3)` the heads and the tails of the posed bones, in the world."""
-    ends = np.array([read_array(rig.pose.bones, end, 3) for end in ("head", "tail")], dtype=float)
-    return transformed(in_metres(rig.matrix_world), ends)
+    return transformed(in_metres(rig.matrix_world), local_bone_ends(rig))
+
+
+def local_bone_ends(rig: bpy.types.Object) -> Floats:
+    return np.array([read_array(rig.pose.bones, end, 3) for end in ("head", "tail")], dtype=float)

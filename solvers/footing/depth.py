@@ -11,7 +11,7 @@ from ...checks.footing.performance import Floats, Ints, Mask
 from ...checks.progress import Progress, Steps
 from .corridor import build_corridor
 from .footholds import place_feet, stances
-from .problem import Segment
+from .problem import Segment, with_height
 from .trellis import cheapest_path
 
 _DRIFT_OF_LIMIT = 0.25
@@ -80,11 +80,9 @@ class _Table:
             self._measure_footing(column)
         segment = self.segment
         shift = segment.shift_at(segment.task.depths[column])
-        frames = range(len(segment))[self.starts[block] :][: self.size]
-        hidden, outside = np.max(
-            [segment.sight_change(frame, np.append(shift, self.heights[column][frame])) for frame in frames],
-            axis=0,
-        )
+        frames = np.arange(len(segment))[self.starts[block] :][: self.size]
+        offsets = with_height(np.tile(shift, (len(frames), 1)), self.heights[column][frames])
+        hidden, outside = np.max(segment.sight_change(frames, offsets), axis=1)
         limit = segment.most_hidden
         self.trouble[block, column] += _COST_OF_BREAKING * hidden * (hidden > limit)
         if segment.task.depths[column]:  # a depth of our own choosing should leave a margin, and stay in the picture

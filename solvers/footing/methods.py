@@ -57,7 +57,7 @@ def per_frame(segment: Segment) -> Steps[Correction]:
         for frame in np.flatnonzero(grounded & (best > 0)):
             offset = np.append(shift[frame, 0], height[frame])
             hidden, _ = segment.sight_change(int(frame), offset)
-            fault = unreached[frame] + max(hidden - segment.most_hidden, 0)
+            fault = unreached[frame] + max(float(hidden) - segment.most_hidden, 0)
             if fault < best[frame]:
                 best[frame], body[frame], soles[frame] = fault, offset, offset
                 soles[frame, :, 2] = np.where(segment.support[frame], targets[frame], offset[2])

@@ -14,8 +14,8 @@ from ...checks.footing.performance import Floats, Ints, Mask, Performance, leg_l
 Ground = Callable[[Ints, Floats], Floats]
 """Rows `(n,)` and points `(n, 3)` to the terrain's height there, `(n,)`; NaN where it has none."""
 
-Sight = Callable[[int, Floats], tuple[Floats, Floats]]
-"""A row and points `(regions, points, 3)` to the shares hidden and outside, each `(regions,)`."""
+Sight = Callable[[Ints | int, Floats], tuple[Floats, Floats]]
+"""Rows `(...)` and points `(..., regions, points, 3)` to the shares hidden and outside, each `(..., regions)`."""
 
 _SLACK_OF_LIMIT = 0.75
 _SPEED_OF_LIMIT = 0.96
@@ -160,13 +160,13 @@ class Segment:
         lift: Floats = np.fmax.reduce(ground - outline[..., 2] + authored, axis=-1)
         return lift
 
-    def sight_change(self, frame: int, offset: Floats) -> tuple[float, float]:
-        """Return the worst added shares, hidden and outside, of a body moved by `offset`."""
-        source, row = self.task.source, int(self.rows[frame])
-        hidden, outside = self.task.sight(row, source.samples[row] + offset)
+    def sight_change(self, frames: Ints | int, offsets: Floats) -> tuple[Floats, Floats]:
+        """Return the worst added shares, hidden and outside, `(...)`, of a body moved by `offsets`, `(..., 3)`."""
+        source, rows = self.task.source, self.rows[frames]
+        hidden, outside = self.task.sight(rows, source.samples[rows] + offsets[..., None, None, :])
         return (
-            float(np.fmax.reduce(hidden - source.hidden[row], initial=0.0)),
-            float(np.fmax.reduce(outside - source.outside[row], initial=0.0)),
+            np.fmax.reduce(hidden - source.hidden[rows], axis=-1, initial=0.0),
+            np.fmax.reduce(outside - source.outside[rows], axis=-1, initial=0.0),
         )
 
 

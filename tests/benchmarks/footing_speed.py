@@ -1,16 +1,21 @@
 """Time the solver against the reference search, and against plain playback of long shots.
 
-    PYTHONPATH=tests python tests/benchmarks/footing_speed.py [--subdivide LEVELS] [FRAMES...]
+    PYTHONPATH=tests ./dev python tests/benchmarks/footing_speed.py [--runs N] [--subdivide LEVELS] [FRAMES...]
 
-The character is a generated Rigify human with a smoothly weighted skin, moved 1 m onto bumps. Times are CPU seconds
-on one thread, workers included.
+The character is a generated Rigify human with a smoothly weighted skin, moved 1 m onto bumps. Each time is by the
+clock, and the median of runs that take turns with those they are compared with.
 """
 
 import argparse
 import os
+import subprocess
+import sys
 import tempfile
+import time
+from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 
 import bpy
 import numpy as np
@@ -21,10 +26,7 @@ from scipy.optimize import minimize
 from stagecheck.checks.footing.judge import judge
 from stagecheck.checks.progress import finish
 from stagecheck.production.files import read_json
-from stagecheck.production.gate import Options
-from stagecheck.production.processes import Allowance
 from stagecheck.production.solve.evidence import Evidence
-from stagecheck.production.solve.flow import solve
 from stagecheck.production.solve.request import Request
 from stagecheck.production.worker.footing.jobs import search_scene
 from stagecheck.production.worker.footing.search import Search
@@ -35,13 +37,28 @@ from stagecheck.solvers.footing.problem import Correction, Lesson, Segment
 
 REQUEST = Request(move=(1, 0, 0))
 DEPTHS, CROUCHES = np.linspace(-0.5, 0.5, 17), np.linspace(-0.08, 0.0, 5)
+PLAIN = """
+import bpy, os, sys, time
+bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
+scene, started = bpy.context.scene, time.perf_counter()
+for frame in range(scene.frame_start, scene.frame_end + 1):
+    scene.frame_set(frame)
+    # Blender puts off a final subdivision until the mesh is drawn or read.
+    len(scene.objects["Skin"].evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices)
+print(time.perf_counter() - started, flush=True)
+os._exit(0)
+"""
 
 
 @contextmanager
-def timed(seconds, name):
-    before = sum(os.times()[:4])
+def timed(seconds):
+    started = time.perf_counter()
     yield
-    seconds[name] = sum(os.times()[:4]) - before
+    seconds.append(time.perf_counter() - started)
+
+
+def run(*arguments):
+    return subprocess.run([sys.executable, *arguments], check=True, capture_output=True, timeout=3600).stdout
 
 
 def build(frames, subdivide, path):
@@ -108,44 +125,52 @@ def reference(scene):
         return judge(brief, search.task.source, result, "live").row
 
 
-def measure(frames, subdivide, folder):
-    blend, seconds = build(frames, subdivide, folder / "shot.blend"), {}
-    scene = bpy.context.scene
-    scene.frame_set(frames)
-    print(f"{len(scene.objects['rig'].pose.bones)} bones, {len(scene.objects['Skin'].data.vertices)} vertices")
-    with timed(seconds, "playback"):
-        for frame in range(1, frames + 1):
-            scene.frame_set(frame)
-            # Blender puts off a final subdivision until the mesh is drawn or read.
-            len(scene.objects["Skin"].evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices)
-    with timed(seconds, "whole"):
-        report = finish(solve(blend, folder / "moved.blend", REQUEST, Options(allowance=Allowance(threads=1))))
-    receipt = read_json(Path(report.details["evidence"], "logs", "search.receipt.json"))
-    search, playback = report.details["search_cpu_seconds"], seconds["playback"]
+def against_playback(blend, runs):
+    seconds = defaultdict(list)
+    for _ in range(runs):
+        with timed(seconds["plain"]):
+            seconds["frames"].append(float(run("-c", PLAIN, blend).splitlines()[-1]))
+        with timed(seconds["solve"]):
+            run("-m", "stagecheck", "solve", blend, "--move", *map(str, REQUEST.move), "-o", blend.with_stem("moved"))
+    plain, frames, solve = (median(seconds[name]) for name in ("plain", "frames", "solve"))
+    peak = read_json(blend.with_name("moved.solves") / "0001" / "logs" / "search.receipt.json")["peak_memory_mb"]
     print(
-        f"{frames} frames, {report.status}: playback {playback:.2f} s; "
-        f"search and live judging {search:.2f} s ({search / playback:.1f}x); "
-        f"whole solve {seconds['whole']:.2f} s ({seconds['whole'] / playback:.1f}x); "
-        f"peak {receipt['peak_memory_mb']:.0f} MB",
+        f"  plain playback {plain:.2f} s, of which the frames {frames:.2f} s; "
+        f"stagecheck solve {solve:.2f} s ({solve / plain:.1f}x, {solve / frames:.1f}x), {peak:.0f} MB",
         flush=True,
     )
-    if frames <= 24:
-        with timed(seconds, "reference"):
-            row = reference(scene)
-        with timed(seconds, "ours"):
-            finish(search_scene(scene, REQUEST, Evidence(folder), "benchmark"))
-        print(
-            f"{frames} frames, in one process: reference {seconds['reference']:.1f} s ({row['frames_passed']} passed); "
-            f"ours {seconds['ours']:.2f} s ({seconds['reference'] / seconds['ours']:.1f}x faster); "
-            f"our whole solve is {seconds['reference'] / seconds['whole']:.1f}x faster"
-        )
+
+
+def against_reference(blend, runs):
+    seconds = defaultdict(list)
+    for _ in range(runs):
+        bpy.ops.wm.open_mainfile(filepath=str(blend))
+        with timed(seconds["reference"]):
+            row = reference(bpy.context.scene)
+        bpy.ops.wm.open_mainfile(filepath=str(blend))
+        with timed(seconds["ours"]):
+            report = finish(search_scene(bpy.context.scene, REQUEST, Evidence.beside(blend), "benchmark"))
+    theirs, ours = median(seconds["reference"]), median(seconds["ours"])
+    print(
+        f"  reference search {theirs:.1f} s, {row['frames_passed']} frames passed; "
+        f"ours {ours:.2f} s ({theirs / ours:.1f}x faster), {report.status}",
+        flush=True,
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("frames", type=int, nargs="*", default=[24, 240, 2400])
     parser.add_argument("--subdivide", type=int, default=0, metavar="LEVELS")
+    parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     for count in arguments.frames:
         with tempfile.TemporaryDirectory() as temporary:
-            measure(count, arguments.subdivide, Path(temporary))
+            shot = build(count, arguments.subdivide, Path(temporary, "shot.blend"))
+            bones, vertices = bpy.data.objects["rig"].pose.bones, bpy.data.objects["Skin"].data.vertices
+            print(f"{count} frames, {len(bones)} bones, {len(vertices)} vertices")
+            against_playback(shot, arguments.runs)
+            if count <= 24:
+                against_reference(shot, arguments.runs)
+    sys.stdout.flush()
+    os._exit(0)  # the bpy module's own shutdown can hang

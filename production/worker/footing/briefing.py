@@ -12,7 +12,8 @@ from ....checks.footing.phases import detect_cuts, detect_support, runs, segment
 from ....checks.limits import Limits
 from ....scene.rigs.character import Leg
 from ....scene.rigs.playback import others_of
-from ....scene.rigs.shot import Reading, View
+from ....scene.rigs.shot import Reading
+from ....scene.rigs.views import View, Views
 from ....solvers.footing.problem import Task
 from ...solve.request import Phase, Request
 
@@ -58,7 +59,7 @@ def _directions(request: Request, view: View | None) -> tuple[Floats, Floats]:
     """The whole move and the depth axis. Both go by the first frame's camera, laid level."""
     move = np.array(request.move, dtype=float)
     if view:
-        _, up, back = view.matrix[:3, :3].T
+        _, up, back = Views.of([view]).matrix[0, :3, :3].T
         # A camera that looks straight down has no level view direction: the top of its picture stands in.
         away = -back[:2] if np.linalg.norm(back[:2]) > 1e-3 else up[:2]
     elif request.camera_right:

@@ -13,6 +13,7 @@ from ....checks.footing.performance import Performance
 from ....checks.footing.phases import spell
 from ....checks.progress import Progress, Steps, portion
 from ....scene.rigs.channels import Poses
+from ....scene.rigs.character import Channel
 from ....scene.rigs.layer import add_layer
 from ....scene.rigs.playback import record_performance
 from ....scene.rigs.shot import Reading
@@ -60,8 +61,10 @@ class Search:
         return max(attempts, key=lambda attempt: attempt.row.get("frames_passed", -1))
 
     def replay(self, correction: Correction) -> Steps[Performance]:
-        rig = self.reading.shot.scene.objects[self.reading.character.rig]
-        add_layer(rig, self.poses.channels(self.task.source, correction), self.task.brief.cuts)
+        return self._play(self.poses.channels(self.task.source, correction))
+
+    def _play(self, channels: list[Channel]) -> Steps[Performance]:
+        add_layer(self.reading.shot.scene.objects[self.reading.character.rig], channels, self.task.brief.cuts)
         return (yield from record_performance(self.reading, "Judging through the rig"))
 
     def _attempt(
@@ -72,8 +75,9 @@ class Search:
             correction = yield from portion(propose(method, task, lesson), 0, 0.3)
         except NoAnswerError as error:
             return Attempt(name, (self._no_answer(error),), {"proposal": name}), None
-        evidence.keep_layer(name, correction, self.poses.channels(task.source, correction))
-        result = yield from portion(self.replay(correction), 0.3, 1)
+        channels = self.poses.channels(task.source, correction)
+        evidence.keep_layer(name, correction, channels)
+        result = yield from portion(self._play(channels), 0.3, 1)
         result.save(evidence.playback(name))
         verdict = judge(task.brief, task.source, result, "live")
         attempt = Attempt(name, verdict.findings, {"proposal": name, **verdict.row}, result)

@@ -3,8 +3,8 @@
     PYTHONPATH=tests python tests/benchmarks/footing_field.py WORK [FILE...]
 
 A generated Rigify human always takes part. Each FILE is a public character (.glb, .fbx or .bvh) that you have
-downloaded. Each walks 48 frames on level ground, and is moved 1 m to camera-right: onto a slope, steps or bumps, where
-a post stands in its way. The scenes and their evidence stay in WORK.
+downloaded. Each walks up to 48 frames on level ground, and is moved 1 m to camera-right: onto a slope, steps or bumps,
+where a post stands in its way. The scenes and their evidence stay in WORK.
 """
 
 import sys
@@ -16,6 +16,7 @@ from footing.human import repeat, rigify_human
 from footing.walkers import box, camera, link, save, terrain
 from mathutils import Matrix, Vector
 
+from stagecheck.checks.errors import BadInput
 from stagecheck.checks.progress import finish
 from stagecheck.production.solve import table
 from stagecheck.production.solve.flow import solve
@@ -42,9 +43,8 @@ def imported(path):
         (bpy.ops.import_scene.fbx if path.suffix == ".fbx" else bpy.ops.import_scene.gltf)(filepath=str(path))
     scene.frame_start, scene.frame_end = 1, FRAMES
     rig = next(each for each in scene.objects if each.type == "ARMATURE")
-    rig.animation_data.action = bpy.data.actions.get("Walk", rig.animation_data.action)
-    if rig.animation_data.action.frame_range[1] < FRAMES:
-        repeat(rig, "REPEAT")
+    if rig.animation_data:
+        _choose_clip(rig, is_cycle=path.suffix != ".bvh")
     roots = [each for each in scene.objects if not each.parent and each.visible_get()]
     carrier = link("Travel")
     for root in roots:
@@ -53,9 +53,18 @@ def imported(path):
     return rig
 
 
+def _choose_clip(rig, is_cycle):
+    rig.animation_data.action = bpy.data.actions.get("Walk", rig.animation_data.action)
+    if (last := int(rig.animation_data.action.frame_range[1])) < FRAMES:
+        if is_cycle:
+            repeat(rig, "REPEAT")
+        else:
+            bpy.context.scene.frame_end = last
+
+
 def _played(rig):
     skin, frames = Skin(rig, find_meshes(bpy.context.scene, rig, ())), []
-    for frame in range(1, FRAMES + 1):
+    for frame in range(1, bpy.context.scene.frame_end + 1):
         bpy.context.scene.frame_set(frame)
         frames.append(skin.positions(np.arange(len(skin))))
     return np.array(frames)
@@ -66,14 +75,14 @@ def _stage(carrier, points):
     size = np.ptp(points[0], axis=0)
     scale = (1.7 if size[2] > size[:2].max() * 0.8 else 0.75) / size[2]
     lowest = points[:-1, :, 2].argmin(axis=1)
-    rows = np.arange(FRAMES - 1)
+    rows = np.arange(len(points) - 1)
     added = -np.median((points[rows + 1, lowest] - points[rows, lowest])[:, :2], axis=0)
     middles = points.mean(axis=1)[:, :2]
-    way = middles[-1] - middles[0] + added * (FRAMES - 1)
+    way = middles[-1] - middles[0] + added * len(rows)
     turn = Vector(way).angle_signed(Vector((0, -1))) if np.linalg.norm(way) * scale > 0.2 else 0
     placing = Matrix.Rotation(-turn, 4, "Z") @ Matrix.Scale(scale, 4)
     floor = np.median(points[..., 2].min(axis=1))
-    for frame in range(FRAMES):
+    for frame in range(len(points)):
         carrier.matrix_world = placing @ Matrix.Translation((*(added * frame - middles[0]), -floor))
         carrier.keyframe_insert("location", frame=frame + 1)
 
@@ -101,7 +110,11 @@ def main(work, *files):
             bpy.ops.wm.read_factory_settings(use_empty=True)
             build_set(imported(path) if path.suffix else rigify_human(FRAMES, "human", voxel=0.02), ground)
             blend = save(work / f"{path.stem}-{name}.blend")
-            report = finish(solve(blend, work / f"{blend.stem}-moved.blend", Request(camera_right=1, compare=True)))
+            try:
+                report = finish(solve(blend, work / f"{blend.stem}-moved.blend", Request(camera_right=1, compare=True)))
+            except BadInput as error:
+                print(f"NOT READ {blend.stem}: {error}", file=sys.stderr)
+                continue
             lines += [(path.stem, name, *row) for row in table.rows(report.details["methods"])]
             for refusal in report.refusals:
                 print(f"REFUSED {blend.stem}: {refusal.cause}", file=sys.stderr)

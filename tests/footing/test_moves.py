@@ -7,8 +7,10 @@ from footing.solving import finding, refused, row, solve, vertices
 from footing.walkers import BUMPS, FLAT, SLOPE, STEPS, beside, box, camera, link, terrain, walker
 
 from stagecheck import BadInput
+from stagecheck.production.solve.evidence import Evidence
 from stagecheck.production.solve.request import Phase
 from stagecheck.scene.compat import fcurves
+from stagecheck.scene.rigs import playback
 
 FINE = np.arange(-4.0, 2.0, 0.01)
 ACROSS = np.array([-1.5, 0.45, 0.55, 3.0])
@@ -135,6 +137,23 @@ def test_whatever_renders_can_hide_the_character(scene, occluder, first):
     assert finding(solve((3, 0, 0)), "occlusion").details["frames"] == list(range(first, 7))
     made.hide_render = True
     assert solve((3, 0, 0)).status == "passed"
+
+
+@pytest.mark.parametrize("occluder", [occluder_that_slides_in, occluder_that_deforms])
+def test_frames_measured_in_runs_give_the_figures_of_frames_measured_singly(scene, monkeypatch, tmp_path, occluder):
+    walker(40)
+    terrain(FLAT, xs=np.array([-2.0, 5.0]), ys=np.array([-4.0, 2.0]))
+    side_camera()
+    occluder().location.x = -3
+    first, second = (Evidence.beside(tmp_path / "shot.blend") for _ in range(2))
+    solve(folder=first.folder)
+    monkeypatch.setattr(playback, "_RUN", 1)
+    solve(folder=second.folder)
+
+    with np.load(first.source) as runs, np.load(second.source) as singly:
+        assert runs["hidden"][0].max() < 0.1 < runs["hidden"][3].max()
+        for name in singly:
+            np.testing.assert_array_equal(runs[name], singly[name], name)
 
 
 def test_grass_is_no_support_and_authored_penetration_stays(scene):

@@ -158,6 +158,7 @@ class Describer:
             yield [_array(each.hair_keys, "co_local", 3) for each in struct.particles]
         elif isinstance(struct, bpy.types.MeshCacheModifier):
             yield _file_stamp(struct)
+        yield from self.value(_acting(struct))
         if not isinstance(struct, bpy.types.ID):
             yield getattr(struct, "name", None)
 
@@ -182,6 +183,20 @@ def _names(kind: Any) -> list[str]:
             and (not each.is_readonly or each.type in ("POINTER", "COLLECTION"))
         )
     ]
+
+
+def _acting(struct: Any) -> list[Any]:
+    """Settings that are named like those of the display, and yet move things. Nothing, while they are not in use."""
+    match struct:
+        case bpy.types.NlaTrack(is_solo=True) | bpy.types.DynamicPaintSurface(is_active=False):
+            return ["switched"]
+        case bpy.types.Object(show_only_shape_key=True):
+            return [struct.active_shape_key_index]
+        case bpy.types.ExplodeModifier() | bpy.types.ParticleInstanceModifier():
+            return [struct.show_unborn, struct.show_alive, struct.show_dead]
+        case bpy.types.ColorRampElement():
+            return [struct.color]
+    return []
 
 
 def _attributes(mesh: bpy.types.Mesh) -> Iterator[tuple[str, str]]:

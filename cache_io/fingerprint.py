@@ -3,7 +3,7 @@
 A fingerprint only saves work and names causes. Where one differs, the simulation is run again, and that decides.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,11 +38,36 @@ def fingerprints(scene: bpy.types.Scene, simulations: Sequence[Simulation | File
     dependencies, describer = Dependencies(scene), Describer()
     with frame_restored(scene), as_rendered(scene):
         scene.frame_set(1)
-        return {each.subject: _of(scene, each, dependencies.inputs([each.owner]), describer) for each in simulations}
+        absent = _absences(scene)
+        return {
+            each.subject: _of(scene, each, dependencies.inputs([each.owner]), describer, absent) for each in simulations
+        }
+
+
+def _absences(scene: bpy.types.Scene) -> dict[Any, tuple[str, ...]]:
+    """The objects that are out of the show, and how. A collider or a field that is hidden or excluded does not act."""
+
+    def enabled(layer: bpy.types.LayerCollection) -> set[Any]:
+        if layer.collection.hide_viewport:
+            return set()
+        return set(() if layer.exclude else layer.collection.objects).union(*map(enabled, layer.children))
+
+    layer = bpy.context.view_layer
+    objects = set(scene.objects)
+    ways = {
+        "hidden": {each for each in objects if each.hide_viewport},
+        "excluded": objects - set(layer.objects),
+        "in no enabled collection": objects - enabled(layer.layer_collection),
+    }
+    return {each: tuple(way for way in ways if each in ways[way]) for each in set().union(*ways.values())}
 
 
 def _of(
-    scene: bpy.types.Scene, simulation: Simulation | FileCache, read: set[Any], describer: Describer
+    scene: bpy.types.Scene,
+    simulation: Simulation | FileCache,
+    read: set[Any],
+    describer: Describer,
+    absent: Mapping[Any, tuple[str, ...]],
 ) -> Fingerprint:
     render = scene.render
     inputs: dict[str, Any] = {
@@ -61,7 +86,11 @@ def _of(
         inputs |= _own_inputs(simulation, describer)
     for other in (each for each in read - {simulation.owner} if isinstance(each, bpy.types.Object)):
         spans = [_span(scene, each) for each in simulations_on(other)]
-        inputs[f"{_role(other)} {other.name_full}"] = describer.value(other, is_root=True), spans
+        inputs[f"{_role(other)} {other.name_full}"] = (
+            describer.value(other, is_root=True),
+            spans,
+            *absent.get(other, ()),
+        )
     return Fingerprint({name: digest(inputs[name]) for name in sorted(inputs)}, not any(map(_is_opaque, read)))
 
 

@@ -20,12 +20,15 @@ from .location import frames_of, is_on_disk, name_of
 _LONGEST_NAME = 200  # bytes; file systems allow 255, and the frame's number comes on top
 
 
-def bake(scene: bpy.types.Scene, simulations: Sequence[Simulation], *, alone: bool = False) -> Steps[None]:
+def bake(
+    scene: bpy.types.Scene, simulations: Sequence[Simulation], *, alone: bool = False, most_frames: int | None = None
+) -> Steps[None]:
     """Simulate these together from nothing, and mark them baked.
 
     With `alone`, nothing else is evaluated. That is quicker, and safe unless scripts read objects behind our back.
     """
     frames = scene_frames(scene, min(each.span[0] for each in simulations), max(each.span[1] for each in simulations))
+    frames = frames[:most_frames]
     with closing(simulate(scene, simulations, frames, alone)) as played:
         for done, frame in enumerate(played):
             if frame == frames[-1]:  # before the scene goes back to its own frame, which may be the cache's first
@@ -135,7 +138,7 @@ def delete_frames(simulation: Simulation) -> None:
 def move_to_disk(simulations: Iterable[Simulation]) -> None:
     """Have Blender write bakes that are in memory as files, which can be checked.
 
-    Rigid bodies stay in the `.blend`: switching their Disk Cache on crashes Blender 4.5 and 5.2.
+    Rigid bodies stay in the `.blend`: Blender has no button for their Disk Cache, and it can crash 4.5 and 5.2.
     """
     for simulation in simulations:
         if simulation.modifier and simulation.cache.is_baked and not is_on_disk(simulation):

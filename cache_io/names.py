@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _FRAME_FILE = re.compile(r"(?P<name>.*)_(?P<frame>-\d{5,}|\d{6,})(?:_(?P<index>\d\d+))?\.bphys", re.DOTALL)
+BODIES_FILE = "rigid_bodies.zst"  # in a version, beside its cache folder; `bodies` has its format
 OCEAN_FRAME = re.compile(r"(?:disp|foam|normal|spray|spray_inverse)_(-?\d+)\.exr")
 
 

@@ -12,7 +12,7 @@ from ..checks.limits import Limits
 from ..checks.progress import Progress, Steps, portion
 from .capacity import require_room
 from .claims import scratch as scratch
-from .gate import DEFAULTS, Options, Proof, prove
+from .gate import DEFAULTS, Options, Proof, Task, prove
 from .reserves import blame_full_disk
 from .sealing import seal
 from .sources import Source, as_source
@@ -36,14 +36,14 @@ def validate(scene: Scene, options: Options = DEFAULTS) -> Steps[Report]:
     source = as_source(scene)
     head = Store.beside(source.path).head()
     with scratch() as work:
-        return (yield from _prove(source, work / "candidate" / source.path.name, work, head, options)).report
+        return (yield from _prove(source, work / "candidate" / source.path.name, work, head, options, Task())).report
 
 
 def propose(source: Source, staging: Path, parent: str | None, message: str, options: Options) -> Steps[Report]:
     """Build a whole version in `staging`, if the scene passes. Nothing else changes, so it can be done twice."""
     candidate = staging / source.path.name
     with scratch() as work:
-        proof = yield from portion(_prove(source, candidate, work, parent, options), 0, 0.95)
+        proof = yield from portion(_prove(source, candidate, work, parent, options, Task(is_stored=True)), 0, 0.95)
         if proof.report.refusals:
             return proof.report
         yield Progress("Storing the version", 0.95)
@@ -63,13 +63,13 @@ def conclude(store: Store, staging: Path, parent: str | None, report: Report) ->
     return report
 
 
-def _prove(source: Source, candidate: Path, work: Path, head: str | None, options: Options) -> Steps[Proof]:
+def _prove(source: Source, candidate: Path, work: Path, head: str | None, options: Options, task: Task) -> Steps[Proof]:
     """The gate, with room to work in. Its report also points out each limit that is looser than the head's."""
     store = Store.beside(source.path)
     accepted = store.manifest(head) if head else None
     require_room(source.path, candidate.parent, options.allowance)
     try:
-        proof = yield from prove(source, candidate, work, options)
+        proof = yield from prove(source, candidate, work, options, task)
     except Failure:
         blame_full_disk(candidate.parent, work)
         raise

@@ -18,7 +18,7 @@ from .pictures.attachments import illustrated
 from .processes import Allowance
 from .sources import Handed, Source
 from .store import Store
-from .workers import run_job
+from .workers import Arguments, run_job
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Options:
 
 
 DEFAULTS = Options()
+SAVED = "saved"  # appears in the work folder when the candidate can be reopened
 _CUMULATIVE = ("baked", "reused", "changed")  # what a repaired candidate owes to both of its preparations
 
 
@@ -48,6 +49,7 @@ class Task:
     resimulate: bool = False
     accepted_bakes: Mapping[str, Any] = field(default_factory=dict)  # the records of the accepted version's bakes,
     accepted_caches: str = ""  # and their folder
+    is_stored: bool = False  # the candidate is to become a version
 
     @property
     def is_whole(self) -> bool:
@@ -64,6 +66,7 @@ class Proof:
     playback: Recording | None = None
     exported: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # subject -> frame -> file
     bakes: Mapping[str, Any] = field(default_factory=dict)  # their records, for the manifest
+    bodies: Path | None = None  # the rigid bodies' frames, for the next commit to reuse
 
 
 @dataclass(frozen=True)
@@ -105,10 +108,13 @@ def prove(source: Source, candidate: Path, work: Path, options: Options, task: T
 def play(
     blend: Path, work: Path, options: Options, checks: Collection[str] | None = None, *, early: bool = False
 ) -> Steps[Recording]:
-    """Record a saved file in a fresh process."""
-    tracks = needed_tracks(checks)
-    arguments = {"candidate": blend, "work": work, "tracks": tracks, "scripts": options.scripts, "early": early}
-    return Recording(Path((yield from _job("reopen", arguments, work, options))))
+    """Record a saved file in a fresh process. If started `early`, that waits for the sign that the file is saved."""
+    arguments = {"candidate": blend, "work": work, "tracks": needed_tracks(checks), "scripts": options.scripts}
+
+    def once_saved() -> Mapping[str, Any] | None:
+        return None if early and not (work / SAVED).exists() else arguments
+
+    return Recording(Path((yield from _job("reopen", once_saved, work, options))))
 
 
 def _with_context(task: Task, working: Path, options: Options) -> Task:
@@ -124,8 +130,8 @@ def _with_context(task: Task, working: Path, options: Options) -> Task:
 
 
 def _reopening(candidate: Path, work: Path, options: Options, task: Task) -> Ahead[Recording]:
-    """The fresh process starts during the bake, and opens the candidate as soon as that is saved."""
-    return Ahead(play(candidate, work, options, task.checks, early=True))
+    """The fresh process starts at once, and opens the candidate as soon as that is saved."""
+    return Ahead(play(candidate, work, options, task.checks, early=True), at_once=True)
 
 
 def _proof(source: Source, live: _Prepared, task: Task) -> Proof:
@@ -133,7 +139,8 @@ def _proof(source: Source, live: _Prepared, task: Task) -> Proof:
     details["checks"] = [check.id for check in all_checks(task.checks)]
     details |= {key: live.answer[key] for key in ("blender", "found", "baked", "reused", "repairs")}
     report = Report((*live.findings, *unknown_limits(live.limits)), details=details)
-    return Proof(report, live.limits, exported=live.answer["exported"], bakes=live.answer["bakes"])
+    bodies = Path(live.answer["bodies"]) if live.answer["bodies"] else None
+    return Proof(report, live.limits, exported=live.answer["exported"], bakes=live.answer["bakes"], bodies=bodies)
 
 
 def _replayed(handed: Handed, live: _Prepared, reopened: Recording) -> Iterator[Finding]:
@@ -173,6 +180,6 @@ def _repaired(before: _Prepared, candidate: Path, work: Path, options: Options, 
     return replace(after, answer={**after.answer, **both})
 
 
-def _job(name: str, arguments: Mapping[str, Any], work: Path, options: Options) -> Steps[Any]:
+def _job(name: str, arguments: Arguments, work: Path, options: Options) -> Steps[Any]:
     job = f"production.worker.gate:{name}"
     return run_job(job, arguments, work / "logs", name=name, allowance=options.allowance)

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -76,10 +76,12 @@ def supervise(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     lifeline: bool = False,
+    stands_by: Callable[[], bool] = bool,
 ) -> Steps[Receipt]:
     """Run `command`, with no shell, writing both its streams to `log`. `env` adds to our environment.
 
     With `lifeline`, its standard input is a pipe that closes when this process dies, however it dies.
+    `stands_by` is asked on every look at the process. Its time counts from when that is no longer so.
     """
     started = time.monotonic()
     with log.open("wb") as output:
@@ -93,18 +95,20 @@ def supervise(
             start_new_session=True,
         )
     memory_limit_mb = allowance.memory_mb or 0.9 * machine_memory_mb()
-    peak_mb, next_look = 0.0, started
+    peak_mb, next_look, deadline = 0.0, started, started + allowance.seconds
     stopped_for: Literal["time", "memory"] | None = None
     watchdog = None
     try:
         watchdog = _watchdog(process.pid)
         while process.poll() is None and not stopped_for:
+            if stands_by():
+                deadline = time.monotonic() + allowance.seconds
             if time.monotonic() >= next_look:
                 peak_mb = max(peak_mb, (process_tree.memory_bytes(process.pid) or 0) / 1e6)
                 next_look = time.monotonic() + _MEMORY_POLL_SECONDS
             if peak_mb > memory_limit_mb:
                 stopped_for = "memory"
-            elif time.monotonic() - started > allowance.seconds:
+            elif time.monotonic() > deadline:
                 stopped_for = "time"
             else:
                 yield Progress(label)

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from .. import __version__
+from ..cache_io.names import BODIES_FILE
 from ..checks.catalogue import in_force
 from ..checks.findings import Report
 from ..checks.recording import Recording
@@ -29,6 +30,8 @@ def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, messag
     staging, version = candidate.parent, store.next_version()
     report = replace(proof.report, version=version)
     shutil.copytree(logs, staging / "logs")
+    if proof.bodies:
+        shutil.copyfile(proof.bodies, staging / BODIES_FILE)
     Trace.of(proof.playback).save(staging / TRACE_FILE)
     if thumbnail := proof.report.attachments.get(THUMBNAIL):
         (staging / THUMBNAIL).write_bytes(thumbnail)

@@ -6,12 +6,13 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..checks.errors import BadInput, Failure
 from ..checks.findings import Finding, plain
-from ..checks.progress import Ahead, Progress, Steps, relayed
+from ..checks.progress import Ahead, Progress, Steps
 from .claims import scratch
 from .files import read_json, write_json
 from .processes import Allowance, Receipt, own_threads, supervise
@@ -20,10 +21,12 @@ from .reserves import blame_full_disk, require_disk, require_memory
 _ENTRY = Path(__file__).with_name("worker") / "entry.py"
 _SHARES = "STAGECHECK_SHARES"
 
+Arguments = Mapping[str, Any] | Callable[[], Mapping[str, Any] | None]
+
 
 def run_job(
     job: str,
-    arguments: Mapping[str, Any] | Callable[[], Mapping[str, Any] | None],
+    arguments: Arguments,
     logs: Path,
     *,
     name: str,
@@ -43,8 +46,11 @@ def run_job(
         (desk / "job.txt").write_text(job, encoding="utf-8")
         (desk / "progress.jsonl").touch()
         command, environment = _command(desk, allowance), {**_environment(desk), _SHARES: allowance.shares or ""}
-        process = supervise(command, log, allowance, label="Starting Blender", env=environment, lifeline=True)
-        receipt = yield from _with_progress(_briefed(process, arguments, desk), desk / "progress.jsonl")
+        waits = partial(_awaits_arguments, arguments, desk)
+        process = supervise(
+            command, log, allowance, label="Starting Blender", env=environment, lifeline=True, stands_by=waits
+        )
+        receipt = yield from _with_progress(process, desk / "progress.jsonl")
         blame_full_disk(desk)
         write_json(logs / f"{name}.receipt.json", {"format": 1, "job": job, **asdict(receipt)})
         if receipt.exit_status or not (desk / "answer.json").exists():
@@ -100,17 +106,14 @@ def _environment(desk: Path) -> dict[str, str]:
     }
 
 
-def _briefed(process: Steps[Receipt], arguments: Any, desk: Path) -> Steps[Receipt]:
-    """Hand the arguments to the process as soon as they are known."""
-
-    def brief(progress: Progress) -> Progress:
-        known = arguments() if callable(arguments) else arguments
-        if known is not None and not (desk / "arguments.json").exists():
-            (desk / "arguments").write_text(json.dumps(plain(known)), encoding="utf-8")
-            (desk / "arguments").rename(desk / "arguments.json")
-        return progress
-
-    return relayed(process, brief)
+def _awaits_arguments(arguments: Arguments, desk: Path) -> bool:
+    """Hand them over as soon as they are known. Until then, and for that one last look, the worker is idle."""
+    if (desk / "arguments.json").exists():
+        return False
+    if (known := arguments() if callable(arguments) else arguments) is not None:
+        (desk / "arguments").write_text(json.dumps(plain(known)), encoding="utf-8")
+        (desk / "arguments").rename(desk / "arguments.json")
+    return True
 
 
 def _with_progress(process: Steps[Receipt], path: Path) -> Steps[Receipt]:

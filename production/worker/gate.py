@@ -2,7 +2,6 @@
 
 import importlib
 import pkgutil
-import time
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -27,16 +26,13 @@ from ...scene.inventory import inventory
 from ...scene.recorder import record
 from ...scene.settings.gate import limits_of
 from ...scene.simulations import Simulation
-from ..gate import Task
+from ..gate import SAVED, Task
 from .audit import Evidence, audit
 from .baking import bake_all
 from .capacity import require_capacity
 from .early import early_refusals
 from .repairs import plan_bakes
-from .reuse import reuse
-
-_SAVED = "saved"  # appears in the work folder when the candidate can be reopened
-_WAIT_SECONDS = 0.02
+from .reuse import keep_bodies, reuse
 
 
 def prepare(
@@ -68,16 +64,18 @@ def prepare(
         each.subject: provenance.record_of(scene, each, prints[each.subject], scripts) for each in baked
     }
     provenance.keep_records(scene, records)
+    bodies = keep_bodies(plan.baked, records, folder) if wanted.is_stored else None
 
     yield Progress("Saving the candidate", 0.6)
     save(Path(candidate))
-    (folder / _SAVED).touch()
+    (folder / SAVED).touch()
     answer = {
         "limits": limits.to_json(),
         "blender": bpy.app.version_string,
         "found": inventory(scene),
         "baked": [each.subject for each in baked],
         "reused": list(reused),
+        "bodies": bodies,
         "repairs": plan.repairs,
         "fresh": plan.fresh,
         "changed": plan.changed,
@@ -94,11 +92,9 @@ def prepare(
     return {**answer, "recording": recording.folder, "bakes": provenance.to_json(records)}
 
 
-def reopen(candidate: str, work: str, tracks: list[str], scripts: bool, early: bool = False) -> Steps[Path]:
-    """Open the saved candidate as any user would, and record it. If started `early`, wait until it is saved."""
+def reopen(candidate: str, work: str, tracks: list[str], scripts: bool) -> Steps[Path]:
+    """Open the saved candidate as any user would, and record it."""
     register_settings()
-    while early and not (Path(work) / _SAVED).exists():
-        time.sleep(_WAIT_SECONDS)
     yield Progress("Reopening the saved file")
     scene = open_at(Path(candidate), Path(candidate), scripts=scripts)
     recording = yield from record_exposed(scene, tracks, Path(work), "reopened", Path(candidate).parent)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import bpy
 
-from ...cache_io import baking
+from ...cache_io import baking, bodies
 from ...cache_io.fingerprint import Fingerprint
 from ...cache_io.folders import link_or_copy
-from ...cache_io.location import folder_of, name_of
-from ...cache_io.names import frames_in
-from ...cache_io.provenance import Record, hash_frames
+from ...cache_io.location import folder_of, is_on_disk, name_of
+from ...cache_io.names import BODIES_FILE, frames_in
+from ...cache_io.provenance import Record, hash_frames, outcome_of
 from ...cache_io.resimulation import Bake
 from ...scene.simulations import Simulation
 
@@ -23,14 +23,40 @@ def reuse(
     folder: Path,
 ) -> dict[str, Record]:
     """Adopt what can be had from the cache `folder`, whose bakes `records` describe. Returns the records of those."""
-    available, found = frames_in(folder) if records else {}, {}
-    for simulation in (
-        each for each in wanted if isinstance(each, Simulation) and each.modifier and each.subject in records
-    ):
-        record, frames = records[simulation.subject], available.get(name_of(simulation))
-        fits = record.inputs == fingerprints[simulation.subject].inputs and record.blender == bpy.app.version_string
-        if fits and record.is_reusable and frames and hash_frames(frames) == record.outcome:
-            found[simulation] = frames
+    fitting = {
+        each: record
+        for each in wanted
+        if isinstance(each, Simulation) and (record := records.get(each.subject)) and record.is_reusable
+        if record.inputs == fingerprints[each.subject].inputs and record.blender == bpy.app.version_string
+    }
+    taken = _take_frames(scene, {each: record for each, record in fitting.items() if each.modifier}, folder)
+    for world in filter(_is_world_in_memory, fitting):
+        is_loaded = bodies.load(scene, world, folder.with_name(BODIES_FILE))
+        if is_loaded and outcome_of(scene, world) == fitting[world].outcome:
+            taken.append(world)
+    return {each.subject: record for each, record in fitting.items() if each in taken}
+
+
+def keep_bodies(made: Sequence[Bake], records: Mapping[str, Record], work: Path) -> Path | None:
+    """Leave a new rigid-body bake in `work`, for the version to keep and the next commit to reuse."""
+    for each in made:
+        if isinstance(each, Simulation) and _is_world_in_memory(each) and records[each.subject].is_reusable:
+            bodies.write(each, work / BODIES_FILE)
+            return work / BODIES_FILE
+    return None
+
+
+def _is_world_in_memory(simulation: Simulation) -> bool:
+    return simulation.kind == "rigid body" and not is_on_disk(simulation)
+
+
+def _take_frames(scene: bpy.types.Scene, fitting: Mapping[Simulation, Record], folder: Path) -> list[Simulation]:
+    available = frames_in(folder) if fitting else {}
+    found = {
+        simulation: frames
+        for simulation, record in fitting.items()
+        if (frames := available.get(name_of(simulation))) and hash_frames(frames) == record.outcome
+    }
 
     def bring_frames() -> None:
         for simulation, frames in found.items():
@@ -42,4 +68,4 @@ def reuse(
 
     if found:
         baking.adopt(scene, list(found), bring_frames)
-    return {simulation.subject: records[simulation.subject] for simulation in found}
+    return list(found)

@@ -1,12 +1,13 @@
 import os
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
 from stagecheck import Failure, finish
 from stagecheck.production.processes import Allowance, supervise
-from stagecheck.production.workers import run_job
+from stagecheck.production.workers import Standby, run_job
 
 FAMILY = """
 import subprocess, sys, time
@@ -52,6 +53,19 @@ def test_cancel_ends_the_children(tmp_path):
 def test_job_answers_from_a_fresh_blender_and_leaves_a_receipt(tmp_path):
     assert finish(run_job("checks.findings:within", {"measured": 4, "limit": 3}, tmp_path, name="ask")) == "refused"
     assert {path.name for path in tmp_path.iterdir()} == {"ask.log", "ask.receipt.json"}
+
+
+def test_worker_on_standby_takes_arguments_that_come_later(tmp_path):
+    with closing(Standby("checks.findings:within", tmp_path, name="late", allowance=Allowance())) as late:
+        first = finish(late.beside(run_job("checks.findings:plain", {"value": 4}, tmp_path, name="first")))
+        assert (tmp_path / "late.log").exists() and not (tmp_path / "late.receipt.json").exists()
+        assert finish(late.run({"measured": first, "limit": 3})) == "refused"
+
+
+@pytest.mark.parametrize(("stands_by", "stopped_for"), [(True, None), (False, "time")])
+def test_time_on_standby_is_not_counted(tmp_path, stands_by, stopped_for):
+    steps = supervise(["sleep", "1"], tmp_path / "log", Allowance(seconds=0.2), label="", stands_by=lambda: stands_by)
+    assert finish(steps).stopped_for == stopped_for
 
 
 def test_fault_in_a_job_is_our_failure(tmp_path):

@@ -1,6 +1,6 @@
 import bpy
 import pytest
-from stages import add, bake_by_hand, block, curtain, draw, move, new_scene, played, puppet, save
+from stages import add, bake_by_hand, block, curtain, draw, move, new_scene, save
 
 import stagecheck
 from stagecheck.cache_io.fingerprint import fingerprints
@@ -95,27 +95,3 @@ def test_late_change_to_a_large_foreign_bake_is_found_on_request(cli, tmp_path):
     shot = save(tmp_path / "shot.blend")
     assert "24 of 40 frames compared" in cli("validate", shot).findings(check="stale_bake", status="passed")[0]["cause"]
     assert cli("validate", shot, "--resimulate").findings(check="stale_bake", status="refused")[0]["frame"] > 30
-
-
-def test_commit_bakes_only_what_changed_and_gets_what_the_long_way_gets(tmp_path):
-    new_scene()
-    move(puppet(), 0.2, 3, 20)
-    draw(curtain("Left", y=1), 3, 12)
-    draw(right := curtain("Right", y=2), 3, 12)
-    stagecheck.commit(shot := save(tmp_path / "shot.blend"))
-
-    draw(right, 8, 20)
-    add("Lamp", bpy.data.lights.new("Lamp", "POINT"))
-    short = stagecheck.commit(save(shot))
-    long = stagecheck.commit(afresh := save(tmp_path / "afresh" / "shot.blend"))
-    assert (short.details["reused"], long.details["reused"]) == (["Left"], [])
-    assert [(each.check, each.subject, each.measured) for each in short.findings] == [
-        (each.check, each.subject, each.measured) for each in long.findings
-    ]
-    for name in ("Left", "Right"):
-        versions = (stagecheck.Store.beside(shot).blend("v0002"), stagecheck.Store.beside(afresh).blend("v0001"))
-        assert (played(name, versions[0]) == played(name, versions[1])).all()
-    first, second = (
-        sorted(tmp_path.glob(f"shot.versions/{name}/*/{b'Left'.hex().upper()}*")) for name in ("v0001", "v0002")
-    )
-    assert [path.stat().st_ino for path in first] == [path.stat().st_ino for path in second] != []

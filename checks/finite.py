@@ -30,11 +30,12 @@ def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
 def _bad_objects(recording: Recording) -> Iterator[tuple[str, int]]:
     names = recording.facts("objects")["names"]
     seen = np.zeros(len(names), bool)
-    for frame, indices, corners in motion.changes(recording):
-        if not np.isfinite(corners).all():
-            bad = indices[~np.isfinite(corners).all(axis=(1, 2)) & ~seen[indices]]
-            seen[bad] = True
-            yield from ((names[index], frame) for index in bad)
+    for piece in motion.pieces(recording):
+        if not np.isfinite(piece["corners"]).all():
+            bad = piece[~np.isfinite(piece["corners"]).all(axis=(1, 2)) & ~seen[piece["index"]]]
+            seen[bad["index"]] = True
+            for row, index in bad[["row", "index"]].tolist():
+                yield names[index], recording.timeline.show_start + row
 
 
 def _bad_points(recording: Recording) -> Iterator[tuple[str, int]]:

@@ -1,10 +1,11 @@
 """The file in which the `objects` track keeps the corners of every object's box.
 
-For each frame of the show: the number of objects that changed (int32), their indices (int32), and their corners
-(float32, 8 by 3 each). The first frame lists every object.
+It has one `CHANGE` for each object on each frame of the show on which that changed, in order. The first frame lists
+every object.
 """
 
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,32 +14,65 @@ from numpy.typing import NDArray
 
 from .recording import Recording
 
+CHANGE = np.dtype([("row", "<i4"), ("index", "<i4"), ("corners", "<f4", (8, 3))])  # row 0 is the show's first frame
+_PIECE = 8192  # changes
+
 
 class ChangesWriter:
     def __init__(self, path: Path) -> None:
         self._file = path.open("wb")
+        self._rows = 0
 
     def append(self, indices: NDArray[Any], corners: NDArray[Any]) -> None:
-        self._file.write(len(indices).to_bytes(4, "little"))
-        self._file.write(indices.astype("<i4").tobytes() + corners.astype("<f4").tobytes())
+        """The next frame."""
+        self.extend(1, np.zeros(len(indices), int), indices, corners)
+
+    def extend(self, frames: int, rows: NDArray[Any], indices: NDArray[Any], corners: NDArray[Any]) -> None:
+        """The next so many frames. `rows` counts from the first of them."""
+        piece = np.empty(len(rows), CHANGE)
+        piece["row"], piece["index"], piece["corners"] = rows + self._rows, indices, corners
+        self._file.write(piece.data)
+        self._rows += frames
 
     def close(self) -> None:
         self._file.close()
 
 
-def changes(recording: Recording) -> Iterator[tuple[int, NDArray[Any], NDArray[Any]]]:
-    """For each frame of the show: its number, the indices that changed, and their corners `(changed, 8, 3)`."""
+def pieces(recording: Recording) -> Iterator[NDArray[Any]]:
+    """Every `CHANGE`, some thousands at a time."""
     with (recording.folder / recording.facts("objects")["file"]).open("rb") as file:
-        for frame in recording.timeline.show:
-            count = int.from_bytes(file.read(4), "little")
-            indices = np.frombuffer(file.read(4 * count), "<i4")
-            yield frame, indices, np.frombuffer(file.read(96 * count), "<f4").reshape(count, 8, 3)
+        while content := file.read(_PIECE * CHANGE.itemsize):
+            yield np.frombuffer(content, CHANGE)
 
 
-def corners(recording: Recording) -> Iterator[NDArray[np.float32]]:
-    """`(objects, 8, 3)` for each frame of the show. It is one array, changed in place."""
+def changes(
+    recording: Recording, frames: Sequence[int] | None = None
+) -> Iterator[tuple[int, NDArray[Any], NDArray[Any]]]:
+    """For each frame of the show: its number, the indices that changed, and their corners `(changed, 8, 3)`.
+
+    Given some `frames`, in order, it has the latest change of each object since the one before.
+    """
+    show, coming, waiting = recording.timeline.show, pieces(recording), np.empty(0, CHANGE)
+    for frame in show if frames is None else frames:
+        found = waiting[:0]
+        while True:
+            count = bisect_right(waiting["row"], frame - show.start)
+            found = _latest(np.concatenate([found, waiting[:count]]) if len(found) else waiting[:count])
+            if len(waiting := waiting[count:]) or not len(waiting := next(coming, waiting)):
+                break
+        yield frame, found["index"], found["corners"]
+
+
+def _latest(piece: NDArray[Any]) -> NDArray[Any]:
+    if not len(piece) or (piece["row"] == piece["row"][0]).all():
+        return piece
+    return piece[::-1][np.unique(piece["index"][::-1], return_index=True)[1]]
+
+
+def corners(recording: Recording, frames: Sequence[int] | None = None) -> Iterator[NDArray[np.float32]]:
+    """`(objects, 8, 3)` for each frame of the show, or of `frames`. It is one array, changed in place."""
     now = np.zeros((len(recording.facts("objects")["names"]), 8, 3), np.float32)
-    for _, indices, changed in changes(recording):
+    for _, indices, changed in changes(recording, frames):
         now[indices] = changed
         yield now
 
@@ -47,6 +81,6 @@ def movers(recording: Recording) -> set[str]:
     """The objects that move or change shape during the show."""
     names = recording.facts("objects")["names"]
     moved = np.zeros(len(names), bool)
-    for frame, indices, _ in changes(recording):
-        moved[indices] = frame > recording.timeline.show_start
+    for piece in pieces(recording):
+        moved[piece["index"][piece["row"] > 0]] = True
     return {names[index] for index in np.flatnonzero(moved)}

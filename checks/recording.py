@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from .errors import Failure
 from .findings import Stage, plain
 
-RECORDING_FORMAT = 1
+RECORDING_FORMAT = 2
 _INDEX = "recording.json"
 _PIECE_BYTES = 1 << 20
 _PIECE_ROWS = 256
@@ -93,17 +93,20 @@ class RecordingWriter:
         self._pending: dict[str, bytearray] = {}
 
     def append(self, track: str, row: Mapping[str, ArrayLike]) -> None:
-        for name, values in row.items():
-            key, array = f"{track}/{name}", np.asarray(values)
+        self.extend(track, {name: np.asarray(values)[None] for name, values in row.items()})
+
+    def extend(self, track: str, rows: Mapping[str, NDArray[Any]]) -> None:
+        for name, array in rows.items():
+            key, shape = f"{track}/{name}", array.shape[1:]
             if key not in self._arrays:
-                self._arrays[key] = {"file": f"{len(self._arrays)}.bin", "dtype": array.dtype.str, "shape": array.shape}
+                self._arrays[key] = {"file": f"{len(self._arrays)}.bin", "dtype": array.dtype.str, "shape": shape}
                 self._pending[key] = bytearray()
                 (self._folder / self._arrays[key]["file"]).write_bytes(b"")
             stored = self._arrays[key]
-            if array.shape != stored["shape"]:
-                raise Failure(f"The probe's array {key} changed shape from {stored['shape']} to {array.shape}.")
+            if shape != stored["shape"]:
+                raise Failure(f"The probe's array {key} changed shape from {stored['shape']} to {shape}.")
             self._pending[key] += array.astype(stored["dtype"], copy=False).tobytes()
-            if len(self._pending[key]) >= min(_PIECE_BYTES, _PIECE_ROWS * array.nbytes):
+            if len(self._pending[key]) >= min(_PIECE_BYTES, _PIECE_ROWS * array[0].nbytes):
                 self._flush(key)
 
     def close(self, facts: Mapping[str, Any]) -> Recording:

@@ -30,8 +30,7 @@ class Trace:
     def of(cls, recording: Recording) -> Self:
         show, mm_per_unit = recording.timeline.show, recording.timeline.mm_per_unit
         frames = tuple(show[index] for index in _spread(len(show), _FRAMES))
-        played = zip(show, motion.corners(recording), strict=True)
-        corners = np.array([now.copy() for frame, now in played if frame in frames])
+        corners = np.array([now.copy() for now in motion.corners(recording, frames)])
         places = dict(zip(recording.facts("objects")["names"], corners.swapaxes(0, 1), strict=True))
         for row, subject in enumerate(recording.facts("points")["subjects"] if recording.has("points") else ()):
             rows = (recording.array("points", str(row), range(frame, frame + 1))[0] for frame in frames)

@@ -11,6 +11,7 @@ from ..checks.findings import Stage
 from ..checks.progress import Progress, Steps, portion
 from ..checks.recording import Recording, RecordingWriter, Timeline
 from .probes import Probe
+from .runs import Gatherer
 from .simulations import scene_frames, simulations_of
 
 Attach = Callable[[bpy.types.Scene, Timeline, Path], Probe | None]
@@ -59,12 +60,18 @@ def record(
                     attached.callback(probe.close)
         later = [(probe.facts, probe.afterwards) for probe in probes.values() if probe.afterwards]
         share = 1 / (1 + len(later))
+        samplers = {track: probe.sample for track, probe in probes.items() if probe.sample}
+        measurers = {track: probe.measure for track, probe in probes.items() if probe.measure}
+        gatherer = Gatherer((read for probe in probes.values() for read in probe.reads), timeline.frames)
         for done, frame in enumerate(timeline.frames):
             scene.frame_set(frame)
             depsgraph = bpy.context.evaluated_depsgraph_get()
-            for track, probe in probes.items():
-                if probe.sample:
-                    writer.append(track, probe.sample(depsgraph))
+            for track, sample in samplers.items():
+                if row := sample(depsgraph):
+                    writer.append(track, row)
+            for run in gatherer.take(depsgraph):
+                for track, measure in measurers.items():
+                    writer.extend(track, measure(run))
             yield Progress(f"Playing frame {frame}", share * done / len(timeline.frames), holds_scene=True)
         for done, (facts, afterwards) in enumerate(later, 1):
             facts.update((yield from portion(afterwards(), share * done, share * (done + 1))))

@@ -35,10 +35,21 @@ def box_corners(boxes: NDArray[Any], matrix: NDArray[Any]) -> NDArray[Any]:
 
 def world_vertices(evaluated: Any) -> NDArray[np.float32]:
     """`(vertices, 3)` of an evaluated object, which need not be a mesh."""
+    return transformed(local_vertices(evaluated), matrix_of(evaluated))
+
+
+def local_vertices(evaluated: Any) -> NDArray[np.float32]:
     is_mesh = evaluated.type == "MESH"
     mesh = evaluated.data if is_mesh else evaluated.to_mesh()
     positions = mesh.attributes.get("position") if mesh else None
     local = read(positions.data, "vector", 3) if positions else np.empty((0, 3), np.float32)
     if not is_mesh:
         evaluated.to_mesh_clear()
-    return transformed(local, np.array(evaluated.matrix_world, np.float32))
+    return local
+
+
+def matrix_of(owner: Any) -> NDArray[np.float32]:
+    """`(4, 4)`: its world matrix. NumPy takes four times as long to read a `Matrix`."""
+    columns = np.empty((4, 4), np.float32)
+    owner.path_resolve("matrix_world", False).foreach_get(columns.ravel())
+    return columns.T

@@ -44,17 +44,13 @@ def illustrated(report: Report, recording: Recording) -> Report:
 
 
 def _moments(recording: Recording, frames: Collection[int]) -> Iterator[tuple[int, Moment]]:
-    """One pass over the boxes. `moving` is one array for all moments, and is complete when the pass ends."""
     names = recording.facts("objects")["names"]
     subjects = recording.facts("points")["subjects"] if recording.has("points") else []
-    corners, moving = np.zeros((len(names), 8, 3), np.float32), np.zeros(len(names), bool)
-    for frame, indices, changed in motion.changes(recording):
-        corners[indices] = changed
-        moving[indices] = frame > recording.timeline.show_start
-        if frame in frames:
-            rows = (recording.array("points", str(row), range(frame, frame + 1))[0] for row in range(len(subjects)))
-            points = {subject: own for subject, own in zip(subjects, rows, strict=True) if own.any()}
-            yield frame, Moment(names, corners.copy(), moving, points)
+    moving, wanted = np.isin(names, list(motion.movers(recording))), sorted({*frames} & {*recording.timeline.show})
+    for frame, corners in zip(wanted, motion.corners(recording, wanted), strict=True):
+        rows = (recording.array("points", str(row), range(frame, frame + 1))[0] for row in range(len(subjects)))
+        points = {subject: own for subject, own in zip(subjects, rows, strict=True) if own.any()}
+        yield frame, Moment(names, corners.copy(), moving, points)
 
 
 def _anchors(recording: Recording) -> dict[str, dict[str, Any]]:

@@ -5,11 +5,12 @@ A probe is a module here with `attach(scene, timeline, folder) -> Probe | None`,
 files in `folder`. It leaves the scene as it found it.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ...checks.progress import Steps
+from ..runs import Read, Run
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class Probe:
     """`facts` are JSON values, stored after the last frame, so sampling may add to them.
 
     `sample` gets the evaluated depsgraph of every frame in turn, and returns arrays whose shapes never change.
+    `measure` is far quicker, where copies of Blender's values are enough. It gets what `reads` copied on a run of
+    frames, and returns arrays with a row for each of them.
     `close` undoes whatever the probe set up, however the recording ends.
     `afterwards` is work that cannot share the playback, such as Blender's own mixdown. It returns further facts.
     """
@@ -25,3 +28,5 @@ class Probe:
     sample: Callable[[Any], Mapping[str, Any]] | None = None
     close: Callable[[], object] | None = None
     afterwards: Callable[[], Steps[Mapping[str, Any]]] | None = None
+    reads: Sequence[Read] = ()
+    measure: Callable[[Run], Mapping[str, Any]] | None = None

@@ -5,15 +5,17 @@ pin in the fabric and on the carrier.
 """
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
+from numpy.typing import NDArray
 
 from ...checks.recording import Timeline
 from ..cloth import carried_twin, carriers_of, pins_can_change, pins_of
-from ..shapes import world_vertices
+from ..runs import Arrays, Read, Run, Vertices
 from ..simulations import simulations_of
 from . import Probe
 
@@ -40,19 +42,29 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
         if len(pins[row]) or changing[row]
     }
 
-    def sample(depsgraph: bpy.types.Depsgraph) -> dict[str, Any]:
-        farthest = np.zeros((len(cloths), 2, 3), np.float32)
+    def new_pins(row: int, depsgraph: bpy.types.Depsgraph) -> Arrays:
+        return (pins_of(cloths[row], twins[row].evaluated_get(depsgraph).data),)
+
+    def measure(run: Run) -> dict[str, Any]:
+        farthest = np.zeros((len(run.frames), len(cloths), 2, 3), np.float32)
         for row, twin in twins.items():
-            carrier = twin.evaluated_get(depsgraph)
-            if changing[row]:
-                pins[row] = pins_of(cloths[row], carrier.data)
-                facts[row]["pins"] = max(facts[row]["pins"], len(pins[row]))
-            fabric, wanted = world_vertices(cloths[row].owner.evaluated_get(depsgraph)), world_vertices(carrier)
-            if len(fabric) != len(wanted) or (pins[row] >= len(fabric)).any():
-                farthest[row] = np.nan
-            elif len(pins[row]):
-                pin = pins[row][np.square(fabric[pins[row]] - wanted[pins[row]]).sum(axis=1).argmax()]
-                farthest[row] = fabric[pin], wanted[pin]
+            own = run.arrays[repinned[row]][0] if changing[row] else pins[row][None]
+            facts[row]["pins"] = max(facts[row]["pins"], own.shape[1])
+            farthest[:, row] = _farthest(run.vertices(cloths[row].owner), run.vertices(twin), own)
         return {"pins": farthest}
 
-    return Probe({"cloths": facts}, sample, stack.close)
+    repinned = {row: partial(new_pins, row) for row in twins if changing[row]}
+    reads: list[Read] = [Vertices(each) for row, twin in twins.items() for each in (cloths[row].owner, twin)]
+    return Probe({"cloths": facts}, close=stack.close, reads=[*reads, *repinned.values()], measure=measure)
+
+
+def _farthest(fabric: NDArray[Any], wanted: NDArray[Any], pins: NDArray[np.intp]) -> NDArray[Any] | float:
+    """`(frames, 2, 3)` from two `(frames, vertices, 3)`, and `pins`, `(frames or 1, pins)`."""
+    if fabric.shape != wanted.shape or (pins >= fabric.shape[1]).any():
+        return np.nan
+    if not pins.size:
+        return 0.0
+    frames = np.arange(len(fabric))
+    both = np.stack([fabric[frames[:, None], pins], wanted[frames[:, None], pins]], axis=2)
+    with np.errstate(all="ignore"):  # a place that is not a number is for the checks to report
+        return both[frames, np.square(both[:, :, 0] - both[:, :, 1]).sum(axis=2).argmax(axis=1)]

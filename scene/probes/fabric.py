@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ...checks.recording import Timeline
 from ..collisions import Collider, colliders_of
 from ..recorder import frame_restored
+from ..runs import Arrays, Run, Vertices
 from ..shapes import world_vertices
 from ..simulations import Simulation, objects_of, scene_frames, simulations_of
 from . import Probe
@@ -41,17 +42,30 @@ class _Fabric:
         self.tested = slice(None, None, len(vertices) // _VERTICES + 1)
         self.colliders = [Collider(each, depsgraph, vertices[self.tested]) for each in colliders_of(cloth, objects)]
 
-    def measure(self, depsgraph: bpy.types.Depsgraph) -> tuple[float, float, float, int]:
-        vertices = world_vertices(self.cloth.owner.evaluated_get(depsgraph))
-        if len(vertices) != self.count or not len(self.rest):
-            return 1, 1, 0, 0
+    def stretch(self, run: Run) -> NDArray[Any]:
+        """`(frames, 2)`."""
+        vertices = run.vertices(self.cloth.owner)
+        if not self._fits(vertices):
+            return np.ones((len(run.frames), 2), np.float32)
         stretch = self._lengths(vertices) / self.rest
-        depths = [collider.depth(depsgraph, vertices[self.tested]) for collider in self.colliders] or [0.0]
-        return stretch.max(), stretch.mean(), max(depths), depths.index(max(depths))
+        return np.stack([stretch.max(axis=1), stretch.mean(axis=1)], axis=1)
+
+    def deepest(self, depsgraph: bpy.types.Depsgraph) -> tuple[float, int]:
+        """It asks the colliders themselves, so it cannot wait for the end of a run."""
+        if not self.colliders or not self._fits(vertices := world_vertices(self.cloth.owner.evaluated_get(depsgraph))):
+            return 0, 0
+        depths = [collider.depth(depsgraph, vertices[self.tested]) for collider in self.colliders]
+        return max(depths), depths.index(max(depths))
+
+    def _fits(self, vertices: NDArray[Any]) -> bool:
+        return vertices.shape[-2] == self.count and len(self.rest) > 0
 
     def _lengths(self, vertices: NDArray[Any]) -> NDArray[Any]:
-        along = vertices.take(self.ends[0], axis=0) - vertices.take(self.ends[1], axis=0)
-        return np.sqrt(np.einsum("ij,ij->i", along, along))
+        """`(..., edges)` from `(..., vertices, 3)`."""
+        by_axis = np.ascontiguousarray(vertices.T)  # so that each vertex is fetched for all frames at once
+        with np.errstate(all="ignore"):
+            x, y, z = np.square(by_axis.take(self.ends[0], axis=1) - by_axis.take(self.ends[1], axis=1))
+            return np.ascontiguousarray(np.sqrt(x + y + z).T)
 
 
 def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | None:
@@ -61,9 +75,13 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
     with frame_restored(scene):
         fabrics = [_Fabric(scene, cloth, objects_of(scene)) for cloth in cloths]
 
-    def sample(depsgraph: bpy.types.Depsgraph) -> dict[str, Any]:
-        rows = np.array([fabric.measure(depsgraph) for fabric in fabrics], np.float32)
-        return {"stretch": rows[:, :2], "depth": rows[:, 2], "collider": rows[:, 3].astype(np.int32)}
+    def depths(depsgraph: bpy.types.Depsgraph) -> Arrays:
+        return (np.array([fabric.deepest(depsgraph) for fabric in fabrics], np.float32),)
+
+    def measure(run: Run) -> dict[str, Any]:
+        stretch = np.stack([fabric.stretch(run) for fabric in fabrics], axis=1).astype(np.float32)
+        (deepest,) = run.arrays[depths]
+        return {"stretch": stretch, "depth": deepest[..., 0], "collider": deepest[..., 1].astype(np.int32)}
 
     facts = [{"name": each.cloth.subject, "colliders": [one.name for one in each.colliders]} for each in fabrics]
-    return Probe({"cloths": facts}, sample)
+    return Probe({"cloths": facts}, reads=[depths, *(Vertices(cloth.owner) for cloth in cloths)], measure=measure)

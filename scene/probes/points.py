@@ -4,7 +4,6 @@ Facts: `subjects`, in the order of their arrays. Arrays: `"0"`, `"1"`... `(point
 the number of points changes during the shot, an even sample of them is kept.
 """
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,13 +14,12 @@ from numpy.typing import NDArray
 
 from ...checks.recording import Timeline
 from ..file_caches import FileCache, file_caches_of, unplayable_fluids
+from ..runs import Arrays, Read, Run, Vertices
 from ..shapes import read, transformed, world_vertices
 from ..simulations import Simulation, simulations_of
 from . import Probe
 
 _SAMPLE = 2048
-
-Reader = Callable[[bpy.types.Depsgraph], NDArray[Any]]
 
 
 def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | None:
@@ -29,20 +27,33 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
     caches: list[Simulation | FileCache] = [*simulations_of(scene), *file_caches_of(scene)]
     unplayable = unplayable_fluids(scene)
     simulations = [each for each in caches if each.modifier and each.is_evaluated and each not in unplayable]
-    readers: list[Reader] = [partial(points_of, each) for each in simulations]
-    if not readers:
+    if not simulations:
         return None
     sizes = [
-        len(reader(depsgraph)) if each.kind in ("cloth", "soft body", "mesh cache") else _SAMPLE
-        for each, reader in zip(simulations, readers, strict=True)
+        len(points_of(each, depsgraph)) if each.kind in ("cloth", "soft body", "mesh cache") else _SAMPLE
+        for each in simulations
+    ]
+    reads: list[Read] = [
+        Vertices(each.owner) if each.kind == "cloth" and each.owner.type == "MESH" else partial(_sampled, each, size)
+        for each, size in zip(simulations, sizes, strict=True)
     ]
 
-    def sample(depsgraph: bpy.types.Depsgraph) -> dict[str, Any]:
-        points = [reader(depsgraph) for reader in readers]
-        row = {str(index): evenly(own, sizes[index]) for index, own in enumerate(points)}
-        return {**row, "counts": np.array([len(own) for own in points])}
+    def measure(run: Run) -> dict[str, Any]:
+        rows, counts = {}, np.empty((len(run.frames), len(reads)), int)
+        for index, (own, size) in enumerate(zip(reads, sizes, strict=True)):
+            if isinstance(own, Vertices):
+                vertices = run.vertices(own.owner)
+                rows[str(index)], counts[:, index] = evenly(vertices, size), vertices.shape[1]
+            else:
+                rows[str(index)], counts[:, index : index + 1] = run.arrays[own]
+        return {**rows, "counts": counts}
 
-    return Probe({"subjects": [each.subject for each in simulations]}, sample)
+    return Probe({"subjects": [each.subject for each in simulations]}, reads=reads, measure=measure)
+
+
+def _sampled(simulation: Simulation | FileCache, size: int, depsgraph: bpy.types.Depsgraph) -> Arrays:
+    points = points_of(simulation, depsgraph)
+    return evenly(points, size), np.array([len(points)])
 
 
 def points_of(simulation: Simulation | FileCache, depsgraph: bpy.types.Depsgraph) -> NDArray[Any]:
@@ -86,8 +97,8 @@ def _geometry(evaluated: bpy.types.Object) -> NDArray[Any]:
 
 
 def evenly(points: NDArray[Any], size: int) -> NDArray[np.float32]:
-    """Exactly `size` of the points, evenly spread, repeating some if there are too few."""
-    if not len(points):
-        return np.zeros((size, 3), np.float32)
-    chosen = points if len(points) == size else points[np.arange(size) * len(points) // max(size, 1)]
+    """Exactly `size` of `(..., points, 3)`, evenly spread, repeating some if there are too few."""
+    if not (count := points.shape[-2]):
+        return np.zeros((*points.shape[:-2], size, 3), np.float32)
+    chosen = points if count == size else points[..., np.arange(size) * count // max(size, 1), :]
     return chosen.astype(np.float32, copy=False)

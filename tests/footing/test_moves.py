@@ -144,7 +144,7 @@ def test_frames_measured_in_runs_give_the_figures_of_frames_measured_singly(scen
     walker(40)
     terrain(FLAT, xs=np.array([-2.0, 5.0]), ys=np.array([-4.0, 2.0]))
     side_camera()
-    occluder().location.x = -3
+    occluder().delta_location.x = -3
     first, second = (Evidence.beside(tmp_path / "shot.blend") for _ in range(2))
     solve(folder=first.folder)
     monkeypatch.setattr(playback, "_RUN", 1)

@@ -17,6 +17,7 @@ import zstandard
 
 MAX_POINTS = 200_000_000
 
+_SMALL_FILE = 1 << 16  # bytes; it is read in one go
 _MAGIC = b"BPHYSICS"
 _COMPRESSED, _HAS_EXTRA = 1 << 16, 1 << 17
 _DYNAMIC_PAINT = 5
@@ -33,8 +34,9 @@ class Damaged(Exception):
 
 def point_count(path: Path) -> int:
     """How many points the frame holds, once its structure is seen to be whole. Memory use does not grow with it."""
-    with path.open("rb") as file:
-        frame = Reader(file)
+    with path.open("rb", buffering=0) as file:
+        start = file.read(_SMALL_FILE)
+        frame = Reader(io.BufferedReader(file) if file.read(1) else io.BytesIO(start))
         if frame.take(len(_MAGIC)) != _MAGIC:
             raise Damaged("is not a point-cache file")
         flags, points, channels = frame.number(), frame.number(), frame.number()

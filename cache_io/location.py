@@ -28,4 +28,5 @@ def name_of(simulation: Simulation) -> FrameName:
 
 
 def frames_of(simulation: Simulation) -> dict[int, Path]:
-    return frames_in(folder_of(simulation)).get(name_of(simulation), {})
+    name = name_of(simulation)
+    return frames_in(folder_of(simulation), name.name).get(name, {})

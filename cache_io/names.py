@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,11 +36,11 @@ def external_name(cache_name: str, index: int) -> FrameName:
     return FrameName(cache_name, index if index >= 0 else None)
 
 
-def frames_in(folder: Path) -> dict[FrameName, dict[int, Path]]:
-    """The frames of every cache in a folder."""
-    caches: dict[FrameName, dict[int, Path]] = {}
+def frames_in(folder: Path, starting: str = "") -> dict[FrameName, dict[int, Path]]:
+    """The frames of every cache in a folder, or of those whose names start so."""
+    caches: dict[tuple[str, str | None], dict[int, Path]] = defaultdict(dict)
     for name in os.listdir(folder) if folder.is_dir() else ():  # noqa: PTH208 - far quicker for a long shot
-        if match := _FRAME_FILE.fullmatch(name):
-            index = None if match["index"] is None else int(match["index"])
-            caches.setdefault(FrameName(match["name"], index), {})[int(match["frame"])] = folder / name
-    return caches
+        if name.startswith(starting) and (match := _FRAME_FILE.fullmatch(name)):
+            cache, frame, index = match.groups()
+            caches[cache, index][int(frame)] = folder / name
+    return {FrameName(cache, None if index is None else int(index)): own for (cache, index), own in caches.items()}

@@ -65,8 +65,8 @@ def hash_frames(frames: Mapping[int, Path]) -> str:
 def hash_files(paths: Iterable[Path]) -> str:
     whole = hashlib.sha256()
     for path in paths:
-        with path.open("rb") as file:
-            while piece := file.read(1 << 20):
+        with path.open("rb", buffering=0) as file:
+            while piece := file.read(1 << 16):
                 whole.update(piece)
     return whole.hexdigest()
 

@@ -6,16 +6,25 @@ import json
 import os
 import tempfile
 import uuid
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ..checks.errors import BadInput, Failure
 from ..checks.findings import plain
 
+_MANY_FILES = 256
+_FLUSHERS = 16
+
 
 def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    digest = hashlib.sha256()  # `file_digest` clears a large buffer first, which doubles the time for a cache frame
+    with path.open("rb", buffering=0) as file:
+        while piece := file.read(1 << 16):
+            digest.update(piece)
+    return digest.hexdigest()
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -66,10 +75,29 @@ def make_folder(folder: Path) -> None:
         raise BadInput(f"{folder} cannot be written: {error.strerror}. Use a folder that you can write to.") from None
 
 
-def flush_tree(folder: Path) -> None:
-    for parent, _, names in os.walk(folder):
-        for path in (*(Path(parent, name) for name in names), Path(parent)):
+def flush_tree(folder: Path, flushed: Path | None = None) -> None:
+    """Files that it shares with the folder `flushed` are on the disk already."""
+    names = files_under(folder)
+    files = [folder / name for name in sorted({*names} - (shared_files(folder, flushed, names) if flushed else set()))]
+    if len(files) < _MANY_FILES:
+        for path in files:
             flush(path)
+    else:
+        with ThreadPoolExecutor(_FLUSHERS) as pool:  # a file system serves those that wait together with one write
+            list(pool.map(flush, files))
+    for parent, _, _ in os.walk(folder):
+        flush(Path(parent))
+
+
+def shared_files(one: Path, other: Path, names: Iterable[str]) -> set[str]:
+    """Those of these relative paths that are hard links to one file in both folders."""
+    shared = set()
+    for name in names:
+        with suppress(OSError):
+            here = os.stat(f"{one}/{name}")  # noqa: PTH116 - a long shot has thousands
+            if here.st_nlink > 1 and here.st_ino and os.path.samestat(here, os.stat(f"{other}/{name}")):  # noqa: PTH116
+                shared.add(name)
+    return shared
 
 
 def files_under(folder: Path) -> list[str]:

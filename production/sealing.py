@@ -16,7 +16,7 @@ from ..checks.recording import Recording
 from ..checks.summary import THUMBNAIL
 from ..checks.trace import Trace
 from . import manifest
-from .files import files_under, sha256, write_atomically
+from .files import files_under, sha256, shared_files, write_atomically
 from .gate import Proof
 from .report_page import report_page
 from .store import Store
@@ -31,12 +31,18 @@ def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, messag
     report = replace(proof.report, version=version)
     shutil.copytree(logs, staging / "logs")
     if proof.bodies:
-        shutil.copyfile(proof.bodies, staging / BODIES_FILE)
+        with suppress(FileNotFoundError):  # it was the parent's, and that has been pruned: the race is lost
+            shutil.copyfile(proof.bodies, staging / BODIES_FILE)
     Trace.of(proof.playback).save(staging / TRACE_FILE)
     if thumbnail := proof.report.attachments.get(THUMBNAIL):
         (staging / THUMBNAIL).write_bytes(thumbnail)
     write_atomically(staging / "report.json", report.dumps())
     write_atomically(staging / "report.html", report_page(report))
+    # If the race is lost, the parent may be gone.
+    inherited = store.manifest(parent).files if parent and parent == store.head() else {}
+    before, names = store.folder / (parent or ""), files_under(staging)
+    reused = shared_files(staging, before, inherited.keys() & names)  # they were hashed when they were linked
+    new = {name: sha256(staging / name) for name in names if name not in reused}
     record = manifest.Manifest(
         version=version,
         parent=parent,
@@ -46,14 +52,13 @@ def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, messag
         blender=report.details["blender"],
         stagecheck=__version__,
         limits=in_force(proof.limits).to_json(),
-        files={name: sha256(staging / name) for name in files_under(staging)},
+        files={name: new.get(name) or inherited[name] for name in names},
         outside_files=dict(_outside_hashes(proof.playback, staging)),
         bakes=proof.bakes,
     )
-    if parent and parent == store.head():  # else the race is lost, and the parent may be gone
-        _share_unchanged(staging, record.files, store.folder / parent, store.manifest(parent).files)
+    _share_unchanged(staging, new, before, inherited)
     write_atomically(staging / manifest.FILE, record.dumps())
-    _protect(staging, [*record.files, manifest.FILE])
+    _protect(staging, [*new, manifest.FILE])
     return report
 
 
@@ -73,7 +78,7 @@ def _share_unchanged(staging: Path, hashes: Mapping[str, str], parent: Path, par
         if parent_hashes.get(name) == digest:
             ours, theirs = staging / name, parent / name
             with suppress(OSError):  # no hard links here, or the parent's file is gone: keep our copy
-                if not theirs.samefile(ours) and sha256(theirs) == digest:
+                if sha256(theirs) == digest:
                     link.hardlink_to(theirs)
                     link.replace(ours)
     link.unlink(missing_ok=True)

@@ -110,7 +110,7 @@ class Store:
 
     def accept(self, staging: Path, parent: str | None, version: str) -> None:
         """Make a sealed staging folder the accepted version, if `HEAD` still names `parent`."""
-        flush_tree(staging)
+        flush_tree(staging, self.folder / parent if parent else None)
         with self.writing():
             self._sweep()
             if (head := self.head()) != parent or version != self.next_version():

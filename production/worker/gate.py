@@ -14,6 +14,7 @@ from ...cache_io.carrying import carry_in
 from ...cache_io.fingerprint import fingerprints
 from ...cache_io.location import frames_of
 from ...cache_io.moving import open_at, save
+from ...cache_io.names import BODIES_FILE
 from ...cache_io.resimulation import Bake
 from ...checks.findings import Stage
 from ...checks.limits import Limits
@@ -25,7 +26,7 @@ from ...scene.exposure import as_rendered, fabric_bare
 from ...scene.inventory import inventory
 from ...scene.recorder import record
 from ...scene.settings.gate import limits_of
-from ...scene.simulations import Simulation
+from ...scene.simulations import RIGID_WORLD, Simulation
 from ..gate import SAVED, Task
 from .audit import Evidence, audit
 from .baking import bake_all
@@ -64,7 +65,9 @@ def prepare(
         each.subject: provenance.record_of(scene, each, prints[each.subject], scripts) for each in baked
     }
     provenance.keep_records(scene, records)
-    bodies = keep_bodies(plan.baked, records, folder) if wanted.is_stored else None
+    bodies = keep_bodies(baked, records, folder) if wanted.is_stored else None
+    if RIGID_WORLD in reused:
+        bodies = Path(wanted.accepted_caches).with_name(BODIES_FILE)
 
     yield Progress("Saving the candidate", 0.6)
     save(Path(candidate))

@@ -43,7 +43,10 @@ _UNFORMED = {"state": "unformed"}
 
 
 class _Mechanism:
-    """The joints of a recording. A joint's two anchors are its pivot, as each body sees it on the first frame."""
+    """The joints of a recording. A joint's two anchors are its pivot, as each body sees it on the first frame.
+
+    Here x, y and z come first in each array and the frames last, which makes NumPy several times faster.
+    """
 
     def __init__(self, recording: Recording) -> None:
         self.recording, self.facts = recording, recording.facts("joints")
@@ -52,25 +55,26 @@ class _Mechanism:
         self.pairs = np.array([joint["bodies"] for joint in joints])
         axes, pivots = _rigid(np.array([joint["pivot"] for joint in joints], float))
         turns, places = _rigid(np.array(self.facts["rest"], float)[self.pairs])
-        self.anchors = np.einsum("jbki,jbk->jbi", turns, pivots[:, None] - places)
-        self.axes = turns[:, 0].swapaxes(-1, -2) @ axes  # they turn with the first body, as in Bullet
-        self.travel = np.array([[ends or (-np.inf, np.inf) for ends in joint["travel"]] for joint in joints])
+        self.anchors = np.einsum("kijb,kjb->ijb", turns, pivots[..., None] - places)
+        self.axes = np.einsum("kij,klj->ilj", turns[..., 0], axes)  # they turn with the first body, as in Bullet
+        self.travel = np.array([[ends or (-np.inf, np.inf) for ends in joint["travel"]] for joint in joints]).T
 
     def gaps_mm(self) -> Iterator[tuple[range, NDArray[Any]]]:
         """Pieces of `(frames, joints)`."""
         for frames in self.recording.pieces("joints", "poses", self.frames):
             turns, anchors = self._anchors(frames)
-            apart = np.einsum("fjki,fjk->fji", turns[:, :, 0], anchors[:, :, 1] - anchors[:, :, 0])
-            along_axes = np.einsum("jki,fjk->fji", self.axes, apart)
-            forbidden = along_axes - np.clip(along_axes, self.travel[..., 0], self.travel[..., 1])
-            gaps_mm = np.linalg.norm(forbidden, axis=-1) * self.recording.timeline.mm_per_unit
+            apart = np.einsum("kijf,kjf->ijf", turns, anchors[1] - anchors[0])
+            along_axes = np.einsum("kij,kjf->ijf", self.axes, apart)
+            forbidden = along_axes - np.clip(along_axes, *self.travel[..., None])
+            gaps_mm = np.linalg.norm(forbidden, axis=0).T * self.recording.timeline.mm_per_unit
             yield frames, np.where(self.recording.array("joints", "enabled", frames), gaps_mm, NOT_MEASURED)
 
     def driver(self, joint: int, frame: int) -> tuple[str, float] | None:
         """The nearest moving control that the joint hangs from, and its speed in m/s where it is fastened."""
         timeline = self.recording.timeline
         _, anchors = self._anchors(range(max(frame - 1, timeline.first), frame + 1))
-        speeds = np.linalg.norm(anchors[-1] - anchors[0], axis=-1) * timeline.mm_per_unit / 1000 * timeline.fps
+        steps = np.linalg.norm(anchors[..., -1] - anchors[..., 0], axis=1).T
+        speeds = steps * timeline.mm_per_unit / 1000 * timeline.fps
         controls = np.isin(self.pairs, self.facts["controls"])
         reached, nearest = np.arange(len(self.pairs)) == joint, None
         while True:
@@ -86,19 +90,27 @@ class _Mechanism:
             reached = wider
 
     def _anchors(self, frames: range) -> tuple[NDArray[Any], NDArray[Any]]:
-        """The bodies' rotations `(frames, joints, 2, 3, 3)`, and the anchors `(frames, joints, 2, 3)`."""
-        turns, places = _rigid(self.recording.array("joints", "poses", frames).astype(float))
-        turns = turns[:, self.pairs]
-        return turns, np.einsum("fjbik,jbk->fjbi", turns, self.anchors) + places[:, self.pairs]
+        """The first bodies' rotations `(3, 3, joints, frames)`, and the anchors `(2, 3, joints, frames)`."""
+        turns, places = _rigid(self.recording.array("joints", "poses", frames).swapaxes(0, 1))
+        own = [turns.take(bodies, axis=2) for bodies in self.pairs.T]
+        anchors = [
+            np.einsum("ikjf,kj->ijf", own[end], self.anchors[..., end]) + places.take(self.pairs[:, end], axis=1)
+            for end in range(2)
+        ]
+        return own[0], np.array(anchors)
 
 
 def _rigid(poses: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Rotation and place of `(..., 3, 4)` poses. Bullet's joints know no scale, and so no mirroring either."""
-    x, y, z = np.moveaxis(poses[..., :3], -1, 0)
-    mirrored = np.einsum("...i,...i", np.cross(x, y), z) < 0
-    scales = np.sqrt(np.einsum("...ij,...ij->...j", poses[..., :3], poses[..., :3]))
-    scales = np.maximum(scales, 1e-12) * np.where(mirrored, -1, 1)[..., None]
-    return poses[..., :3] / scales[..., None, :], poses[..., 3]
+    """Rotation `(3, 3, ...)` and place `(3, ...)` of `(..., 3, 4)` poses.
+
+    Bullet's joints know no scale, and so no mirroring either.
+    """
+    poses = np.ascontiguousarray(np.moveaxis(poses, (-2, -1), (0, 1)), float)
+    x, y, z = axes = poses[:, :3].swapaxes(0, 1)
+    with np.errstate(invalid="ignore", over="ignore"):  # a place that is not a number gives a gap that is none
+        volume = sum(x[i] * (y[i - 2] * z[i - 1] - y[i - 1] * z[i - 2]) for i in range(3))
+        scales = np.maximum(np.sqrt(np.einsum("ij...,ij...->i...", axes, axes)), 1e-12) * np.where(volume < 0, -1, 1)
+        return poses[:, :3] / scales, poses[:, 3]
 
 
 def _breaks(mechanism: _Mechanism, limits_mm: NDArray[Any]) -> NDArray[Any]:

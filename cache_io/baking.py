@@ -27,8 +27,8 @@ def bake(
 
     With `alone`, nothing else is evaluated. That is quicker, and safe unless scripts read objects behind our back.
     """
-    frames = scene_frames(scene, min(each.span[0] for each in simulations), max(each.span[1] for each in simulations))
-    frames = frames[:most_frames]
+    first, last = min(each.span[0] for each in simulations), max(each.span[1] for each in simulations)
+    frames = scene_frames(scene, first, range(first, last + 1)[:most_frames].stop - 1)
     with closing(simulate(scene, simulations, frames, alone)) as played:
         for done, frame in enumerate(played):
             if frame == frames[-1]:  # before the scene goes back to its own frame, which may be the cache's first

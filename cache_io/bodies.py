@@ -17,12 +17,18 @@ from ..checks.progress import finish
 from ..scene.simulations import Simulation
 from ..scene.temporary import changed
 from . import baking
-from .location import folder_of, frames_of, name_of
+from .location import folder_of, frames_of, is_on_disk, name_of
 
 BODIES_FORMAT = 1
 
 
+def can_keep(simulation: Simulation) -> bool:
+    """A cache with a negative start plays wrongly once it has been on the disk."""
+    return simulation.kind == "rigid body" and not is_on_disk(simulation) and simulation.cache.frame_start >= 0
+
+
 def write(world: Simulation, path: Path) -> None:
+    """Afterwards the world plays what was written."""
     with _on_disk(world), zstandard.open(path, "wb", zstandard.ZstdCompressor(1, write_checksum=True)) as file:
         frames = dict(sorted(frames_of(world).items()))
         sizes = {frame: each.stat().st_size for frame, each in frames.items()}
@@ -41,6 +47,7 @@ def load(scene: bpy.types.Scene, world: Simulation, path: Path) -> bool:
             finish(baking.bake(scene, [world], most_frames=2))  # else Blender calls the loaded bake outdated
             with _on_disk(world):
                 folder, name = folder_of(world), name_of(world)
+                folder.mkdir(exist_ok=True)
                 for frame, size in index["frames"].items():
                     if len(content := file.read(size)) != size:
                         return False

@@ -120,11 +120,15 @@ def _damaged(simulation: Simulation, frames: dict[int, Path]) -> Iterator[tuple[
                     yield frame, f"has {points} points, and the mesh {expected}"
 
 
+def frames_in_memory(simulation: Simulation) -> int:
+    """Python cannot see them, but `info` counts them, as in "1,152 frames in memory"."""
+    return int(match[0]) if (match := re.search(r"\d+", simulation.cache.info.replace(",", ""))) else 0
+
+
 def _in_memory(simulation: Simulation, state: CacheState) -> CacheState:
-    """Python cannot see frames in memory, but `info` counts them, as in "1,152 frames in memory"."""
     if simulation.cache.frame_step > 1:
         return state
-    held = int(match[0]) if (match := re.search(r"\d+", simulation.cache.info.replace(",", ""))) else 0
+    held = frames_in_memory(simulation)
     if held >= state.frames:
         return state
     return replace(state, bad_frames=state.frames - held, faults=((wanted_frames(simulation)[held], "is missing"),))

@@ -65,9 +65,6 @@ def prepare(
         each.subject: provenance.record_of(scene, each, prints[each.subject], scripts) for each in baked
     }
     provenance.keep_records(scene, records)
-    bodies = keep_bodies(baked, records, folder) if wanted.is_stored else None
-    if RIGID_WORLD in reused:
-        bodies = Path(wanted.accepted_caches).with_name(BODIES_FILE)
 
     yield Progress("Saving the candidate", 0.6)
     save(Path(candidate))
@@ -78,13 +75,12 @@ def prepare(
         "found": inventory(scene),
         "baked": [each.subject for each in baked],
         "reused": list(reused),
-        "bodies": bodies,
         "repairs": plan.repairs,
         "fresh": plan.fresh,
         "changed": plan.changed,
         "exported": {each.subject: frames_of(each) for each in baked if wanted.export and _has_frames(each)},
     }
-    recording = yield from portion(record_exposed(scene, tracks, folder, "live", Path(home)), 0.6, 0.9)
+    recording = yield from portion(record_exposed(scene, tracks, folder, "live", Path(home), scripts), 0.6, 0.9)
     if wanted.is_whole:
         evidence = Evidence(prints, (provenance.records_in(scene), accepted), is_older_file, wanted.resimulate)
         audits, audited = yield from portion(
@@ -92,7 +88,10 @@ def prepare(
         )
         recording.note("audits", [asdict(each) for each in audits])
         records |= audited
-    return {**answer, "recording": recording.folder, "bakes": provenance.to_json(records)}
+    bodies = keep_bodies(scene, baked, records, folder) if wanted.is_stored else None
+    if RIGID_WORLD in reused:
+        bodies = Path(wanted.accepted_caches).with_name(BODIES_FILE)
+    return {**answer, "recording": recording.folder, "bodies": bodies, "bakes": provenance.to_json(records)}
 
 
 def reopen(candidate: str, work: str, tracks: list[str], scripts: bool) -> Steps[Path]:
@@ -100,7 +99,7 @@ def reopen(candidate: str, work: str, tracks: list[str], scripts: bool) -> Steps
     register_settings()
     yield Progress("Reopening the saved file")
     scene = open_at(Path(candidate), Path(candidate), scripts=scripts)
-    recording = yield from record_exposed(scene, tracks, Path(work), "reopened", Path(candidate).parent)
+    recording = yield from record_exposed(scene, tracks, Path(work), "reopened", Path(candidate).parent, scripts)
     return recording.folder
 
 
@@ -114,10 +113,13 @@ def register_settings() -> None:
             module.register()
 
 
-def record_exposed(scene: bpy.types.Scene, tracks: list[str], work: Path, stage: Stage, home: Path) -> Steps[Recording]:
+def record_exposed(
+    scene: bpy.types.Scene, tracks: list[str], work: Path, stage: Stage, home: Path, scripts: bool = True
+) -> Steps[Recording]:
     with as_rendered(scene), fabric_bare(scene):
         played = [track for track in tracks if track != "audits"]
-        return (yield from record(scene, played, work / stage, stage, {"caches": partial(state.attach, home=home)}))
+        own = {"caches": partial(state.attach, home=home)}
+        return (yield from record(scene, played, work / stage, stage, own, is_scripted=scripts))
 
 
 def _has_frames(bake: Bake) -> TypeGuard[Simulation]:

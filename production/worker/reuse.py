@@ -8,10 +8,11 @@ import bpy
 from ...cache_io import baking, bodies
 from ...cache_io.fingerprint import Fingerprint
 from ...cache_io.folders import link_or_copy
-from ...cache_io.location import folder_of, is_on_disk, name_of
+from ...cache_io.location import folder_of, name_of
 from ...cache_io.names import BODIES_FILE, frames_in
 from ...cache_io.provenance import Record, hash_frames, outcome_of
 from ...cache_io.resimulation import Bake
+from ...cache_io.state import frames_in_memory
 from ...scene.simulations import Simulation
 
 
@@ -30,24 +31,22 @@ def reuse(
         if record.inputs == fingerprints[each.subject].inputs and record.blender == bpy.app.version_string
     }
     taken = _take_frames(scene, {each: record for each, record in fitting.items() if each.modifier}, folder)
-    for world in filter(_is_world_in_memory, fitting):
+    for world in filter(bodies.can_keep, fitting):
         is_loaded = bodies.load(scene, world, folder.with_name(BODIES_FILE))
         if is_loaded and outcome_of(scene, world) == fitting[world].outcome:
             taken.append(world)
     return {each.subject: record for each, record in fitting.items() if each in taken}
 
 
-def keep_bodies(made: Sequence[Bake], records: Mapping[str, Record], work: Path) -> Path | None:
-    """Leave a new rigid-body bake in `work`, for the version to keep and the next commit to reuse."""
-    for each in made:
-        if isinstance(each, Simulation) and _is_world_in_memory(each) and records[each.subject].is_reusable:
-            bodies.write(each, work / BODIES_FILE)
-            return work / BODIES_FILE
+def keep_bodies(scene: bpy.types.Scene, made: Sequence[Bake], records: Mapping[str, Record], work: Path) -> Path | None:
+    """Write a new rigid-body bake to a file, for the next commit to reuse. Call it last: it can spoil the open bake."""
+    for world in (each for each in made if isinstance(each, Simulation) and bodies.can_keep(each)):
+        if (record := records[world.subject]).is_reusable:
+            held = frames_in_memory(world)
+            bodies.write(world, work / BODIES_FILE)
+            if (frames_in_memory(world), outcome_of(scene, world)) == (held, record.outcome):  # as read back
+                return work / BODIES_FILE
     return None
-
-
-def _is_world_in_memory(simulation: Simulation) -> bool:
-    return simulation.kind == "rigid body" and not is_on_disk(simulation)
 
 
 def _take_frames(scene: bpy.types.Scene, fitting: Mapping[Simulation, Record], folder: Path) -> list[Simulation]:

@@ -93,7 +93,7 @@ def test_cancelled_bake_leaves_the_old_cache_and_a_finished_one_replaces_it(cli,
     before = hashes(save(shot).parent)
 
     steps = rewrite.bake(shot, shot)
-    assert any(progress.label.startswith("Reopened") for progress in steps)
+    assert any(progress.label == "Judging" for progress in steps)
     steps.close()
     assert hashes(shot.parent) == before
 

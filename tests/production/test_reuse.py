@@ -154,6 +154,17 @@ def test_loaded_bodies_play_their_bake_and_leave_no_trace(tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {"shot.blend", "kept"}
 
 
+@pytest.mark.parametrize(("start", "stretch", "reused"), [(0, 1, True), (5, 1, True), (1, 2, True), (-10, 1, False)])
+def test_second_commit_plays_the_bodies_of_the_first(tmp_path, start, stretch, reused):
+    scene = new_scene()
+    body("Ball", (0, 0, 9))
+    world().cache.frame_start, scene.render.frame_map_new = start, 100 * stretch
+    shot = save(tmp_path / "shot.blend")
+    assert [stagecheck.commit(shot).details["reused"] for _ in range(2)] == [[], [WORLD] * reused]
+    first, second = (played("Ball", stagecheck.Store.beside(shot).blend(name)) for name in ("v0001", "v0002"))
+    assert (first == second).all() and first[0, 0, 2] - first[-1, 0, 2] > 0.5
+
+
 def reorder(path):
     members = world().settings.collection.objects
     members.unlink(named("Upper"))

@@ -42,8 +42,22 @@ def as_rendered(scene: bpy.types.Scene) -> Iterator[None]:
 @contextmanager
 def only(scene: bpy.types.Scene, needed: Collection[Any]) -> Iterator[None]:
     """Leave every other object out of the depsgraph. Even one that stands still costs Blender time on each frame."""
-    with changed([each for each in scene.objects if each not in needed], "hide_viewport", True):
+    spare = {each for each in scene.objects if each not in needed and not each.hide_viewport}
+    _hide(spare, True)
+    try:
         yield
+    finally:
+        _hide(spare, False)
+
+
+def _hide(objects: set[Any], hidden: bool) -> None:
+    """All at once, because Blender goes through every collection for each object that is hidden singly."""
+    if objects:
+        switches = [hidden if each in objects else each.hide_viewport for each in bpy.data.objects]
+        bpy.data.objects.foreach_set("hide_viewport", switches)
+        # That passes over linked objects, and Blender notices it only once one is set singly.
+        for each in [each for each in objects if each.hide_viewport != hidden] or list(objects)[:1]:
+            each.hide_viewport = hidden
 
 
 @contextmanager

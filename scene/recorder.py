@@ -10,9 +10,13 @@ import bpy
 from ..checks.findings import Stage
 from ..checks.progress import Progress, Steps, portion
 from ..checks.recording import Recording, RecordingWriter, Timeline
+from .exposure import only
 from .probes import Probe
 from .runs import Gatherer
 from .simulations import scene_frames, simulations_of
+from .stillness import dressing_of
+
+_LONG_SHOT = 100  # frames; in fewer, taking the dressing out and putting it back costs more than it saves
 
 Attach = Callable[[bpy.types.Scene, Timeline, Path], Probe | None]
 
@@ -45,8 +49,13 @@ def record(
     folder: Path,
     stage: Stage = "live",
     own_probes: Mapping[str, Attach] | None = None,
+    *,
+    is_scripted: bool = True,
 ) -> Steps[Recording]:
-    """`own_probes` stand in for modules of `probes`, for tracks that only a higher layer can record."""
+    """`own_probes` stand in for modules of `probes`, for tracks that only a higher layer can record.
+
+    Unless the scene `is_scripted`, its still set dressing is evaluated only once, though read on every frame.
+    """
     timeline = timeline_of(scene)
     writer = RecordingWriter(folder, stage, timeline)
     probes = {}
@@ -60,19 +69,25 @@ def record(
                     attached.callback(probe.close)
         later = [(probe.facts, probe.afterwards) for probe in probes.values() if probe.afterwards]
         share = 1 / (1 + len(later))
-        samplers = {track: probe.sample for track, probe in probes.items() if probe.sample}
-        measurers = {track: probe.measure for track, probe in probes.items() if probe.measure}
-        gatherer = Gatherer((read for probe in probes.values() for read in probe.reads), timeline.frames)
-        for done, frame in enumerate(timeline.frames):
-            scene.frame_set(frame)
-            depsgraph = bpy.context.evaluated_depsgraph_get()
-            for track, sample in samplers.items():
-                if row := sample(depsgraph):
-                    writer.append(track, row)
-            for run in gatherer.take(depsgraph):
-                for track, measure in measurers.items():
-                    writer.extend(track, measure(run))
-            yield Progress(f"Playing frame {frame}", share * done / len(timeline.frames), holds_scene=True)
+        dressing = set() if is_scripted or len(timeline.frames) < _LONG_SHOT else dressing_of(scene)
+        with only(scene, set(scene.objects) - dressing):
+            yield from portion(_play(scene, timeline.frames, probes, writer), 0, share)
         for done, (facts, afterwards) in enumerate(later, 1):
             facts.update((yield from portion(afterwards(), share * done, share * (done + 1))))
     return writer.close({track: probe.facts for track, probe in probes.items()})
+
+
+def _play(scene: bpy.types.Scene, frames: range, probes: Mapping[str, Probe], writer: RecordingWriter) -> Steps[None]:
+    samplers = {track: probe.sample for track, probe in probes.items() if probe.sample}
+    measurers = {track: probe.measure for track, probe in probes.items() if probe.measure}
+    gatherer = Gatherer((read for probe in probes.values() for read in probe.reads), frames)
+    for done, frame in enumerate(frames):
+        scene.frame_set(frame)
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        for track, sample in samplers.items():
+            if row := sample(depsgraph):
+                writer.append(track, row)
+        for run in gatherer.take(depsgraph):
+            for track, measure in measurers.items():
+                writer.extend(track, measure(run))
+        yield Progress(f"Playing frame {frame}", done / len(frames), holds_scene=True)

@@ -14,6 +14,7 @@ from ...checks.recording import Timeline
 from ..runs import Arrays, Run
 from ..shapes import box_corners, matrices, read
 from ..simulations import objects_of
+from ..stillness import can_change_shape
 from . import Probe
 
 _FILE = "objects.changes"
@@ -22,7 +23,7 @@ _FILE = "objects.changes"
 class _Boxes:
     def __init__(self, scene: bpy.types.Scene, timeline: Timeline, objects: list[Any], changes: ChangesWriter) -> None:
         self._scene, self._show, self._objects, self._changes = scene, timeline.show, objects, changes
-        self._shifting = [row for row, each in enumerate(objects) if _can_change_shape(each)]
+        self._shifting = [row for row, each in enumerate(objects) if can_change_shape(each)]
         self._rows = np.empty(0, np.intp)  # of the objects, in `bpy.data`
         self._boxes = np.empty((len(objects), 8, 3), np.float32)
         self._before = np.full((len(objects), 22), np.nan, np.float32)
@@ -66,9 +67,3 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe:
     boxes = _Boxes(scene, timeline, objects, changes)
     facts = {"names": [each.name_full for each in objects], "file": _FILE}
     return Probe(facts, close=changes.close, reads=[boxes.read], measure=boxes.measure)
-
-
-def _can_change_shape(owner: bpy.types.Object) -> bool:
-    if owner.type != "MESH":
-        return owner.type not in ("EMPTY", "LIGHT", "CAMERA")
-    return bool(owner.modifiers or owner.data.shape_keys or owner.data.animation_data or owner.parent)

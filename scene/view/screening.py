@@ -7,6 +7,8 @@ import bpy
 import numpy as np
 
 from ...checks.view.sightings import LENS_METRES
+from ..shapes import read
+from ..stillness import can_change_shape
 from .frustum import Floats, Frustum
 from .survey import live_cameras, unmeasurable
 
@@ -22,7 +24,8 @@ class Screening:
 
     def __init__(self, scene: bpy.types.Scene, show: range) -> None:
         self._objects, self._camera_at = scene.objects, live_cameras(scene)
-        self._solid = np.zeros(0, bool)
+        self._solid, self._boxes = np.zeros(0, bool), np.zeros((0, 8, 3), np.float32)
+        self._shifting: list[tuple[int, Any]] = []  # the objects whose boxes can change, with their rows
         self._lens = LENS_METRES / scene.unit_settings.scale_length
         cuts = {marker.frame for marker in scene.timeline_markers if marker.camera and marker.frame in show}
         self._frames = {*show[:: math.ceil(len(show) / MOST_SCREENED_FRAMES) or 1], *cuts}
@@ -31,14 +34,19 @@ class Screening:
     def sample(self, frame: int, depsgraph: Any) -> None:
         if frame not in self._frames or unmeasurable(camera := self._camera_at(frame)):
             return
-        if (count := len(self._objects)) != len(self._solid):
+        if len(self._objects) != len(self._solid):
             self._solid = np.array([each.type in _SOLID_TYPES for each in self._objects], bool)
-        hidden, matrices, boxes = np.empty(count, bool), np.empty((count, 4, 4), "f"), np.empty((count, 8, 3), "f")
-        for name, values in (("hide_render", hidden), ("matrix_world", matrices), ("bound_box", boxes)):
-            self._objects.foreach_get(name, values.ravel())
-        is_finite = np.abs(matrices.sum(axis=(1, 2)) + np.abs(boxes).max(axis=(1, 2))) < _LARGEST
+            self._boxes = read(self._objects, "bound_box", 8, 3)
+            self._shifting = [(row, each) for row, each in enumerate(self._objects) if can_change_shape(each)]
+        for row, each in self._shifting:
+            each.bound_box.foreach_get(self._boxes[row].ravel())
+        hidden = np.empty(len(self._solid), bool)
+        self._objects.foreach_get("hide_render", hidden)
+        values = np.hstack([read(self._objects, "matrix_world", 16), self._boxes[:, 0], self._boxes[:, 6]]).T.copy()
+        is_finite = np.abs(values).max(axis=0, initial=0) < _LARGEST
         if (shown := self._solid & ~hidden & is_finite).any():
-            nearness = _nearness(Frustum.of(camera, depsgraph), matrices[shown], boxes[shown], self._lens)
+            matrices, lows, highs = np.split(values.compress(shown, axis=1), [16, 19])
+            nearness = _nearness(Frustum.of(camera, depsgraph), matrices.reshape(4, 4, -1), lows, highs, self._lens)
             if nearness is not None:
                 self._nearness[frame] = nearness
 
@@ -49,26 +57,29 @@ class Screening:
         return sorted({*spread, *sorted(frames, key=self._nearness.__getitem__)[:1]})
 
 
-def _nearness(frustum: Frustum, matrices: Floats, boxes: Floats, lens: float) -> float | None:
+def _nearness(frustum: Frustum, matrices: Floats, lows: Floats, highs: Floats, lens: float) -> float | None:
     """How far the nearest box is, if it is at the lens, or if one fills the view with no other in front of it.
 
-    `matrices` `(objects, 4, 4)` are transposed, as Blender stores them, and `boxes` `(objects, 8, 3)` are local.
+    `matrices` `(4, 4, objects)` are transposed, as Blender stores them. `lows` and `highs` `(3, objects)` are local.
+    The objects come last, because NumPy is slow along a short last axis.
     """
-    scales = np.maximum(np.linalg.norm(matrices[:, :3, :3], axis=2), 1e-12)
-    axes, half = matrices[:, :3, :3] / scales[..., None], (boxes[:, 6] - boxes[:, 0]) / 2 * scales
-    centres = np.einsum("ni,nij->nj", (boxes[:, 6] + boxes[:, 0]) / 2, matrices[:, :3, :3]) + matrices[:, 3, :3]
-    outside = np.abs(np.einsum("nij,nj->ni", axes, frustum.position - centres)) - half
-    nearest = float(np.abs(outside.max(axis=1)).min())
+    scaled = matrices[:3, :3]
+    scales = np.maximum(np.sqrt(np.square(scaled).sum(axis=1)), 1e-12)
+    axes, half = scaled / scales[:, None], (highs - lows) / 2 * scales
+    centres = ((highs + lows)[:, None] / 2 * scaled).sum(axis=0) + matrices[3, :3]
+    middles = (axes.astype(float) * centres).sum(axis=1)  # along each box's own axes
+    outside = np.abs(frustum.position @ axes - middles) - half
+    nearest = float(np.abs(outside.max(axis=0)).min())
     if nearest < lens:
         return nearest
     origins, steps = frustum.rays(_FRAME_CORNERS)
-    starts = np.einsum("nij,nrj->nri", axes, origins - centres[:, None])
+    starts, speeds = origins @ axes - middles[:, None], steps @ axes  # (3, rays, objects)
     with np.errstate(divide="ignore", invalid="ignore"):
-        planes = (np.array([-half, half])[:, :, None] - starts) / np.einsum("nij,rj->nri", axes, steps)
-    enters, leaves = planes.min(axis=0).max(axis=2), planes.max(axis=0).min(axis=2)
-    fills = ((enters <= leaves) & (leaves > 0)).all(axis=1)
+        one, other = (-half[:, None] - starts) / speeds, (half[:, None] - starts) / speeds
+    enters, leaves = np.minimum(one, other).max(axis=0), np.maximum(one, other).min(axis=0)
+    fills = ((enters <= leaves) & (leaves > 0)).all(axis=0)
     if not fills.any():
         return None
-    wall = np.where(enters > 0, enters, leaves)[fills].max(axis=1).min()
-    x, y, w, depth = frustum.to_screen[:, :3] @ centres[~fills].T + frustum.to_screen[:, 3:]
+    wall = np.where(enters > 0, enters, leaves)[:, fills].max(axis=0).min()
+    x, y, w, depth = frustum.to_screen[:, :3] @ centres[:, ~fills] + frustum.to_screen[:, 3:]
     return None if ((np.abs(x) < w) & (np.abs(y) < w) & (depth > 0) & (depth < wall)).any() else nearest

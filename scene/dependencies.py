@@ -81,6 +81,16 @@ def _implied(simulation: Simulation, objects: list[Any]) -> list[Any]:
     return implied + _with_modifier(objects, "COLLISION")
 
 
+def runs_python(blocks: Iterable[Any]) -> bool:
+    """Whether a handler, or a driver of these, may read what the graph knows nothing of."""
+    handlers = bpy.app.handlers
+    animations = filter(None, (getattr(block, "animation_data", None) for block in blocks))
+    drivers = (curve.driver for animation in animations for curve in animation.drivers)
+    return any((*handlers.frame_change_pre, *handlers.frame_change_post)) or any(
+        driver.type == "SCRIPTED" and not driver.is_simple_expression for driver in drivers
+    )
+
+
 def has_field(owner: bpy.types.Object) -> bool:
     fields = [owner.field, *(system.settings.force_field_1 for system in owner.particle_systems)]
     return any(field and field.type != "NONE" for field in fields)

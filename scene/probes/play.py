@@ -1,6 +1,7 @@
 """What a play promised, as its builder left it on the scene, and where its fingertips, figures and carts really are."""
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ import numpy as np
 
 from ...checks.errors import BadInput
 from ...checks.recording import Timeline
+from ..runs import Arrays, Run
+from ..shapes import matrices, rows_in_data
 from . import Probe
 
 PROMISES = "stagecheck_play"
@@ -33,12 +36,14 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
     corners = np.array([[(*corner, 1) for corner in part.bound_box] for part in parts]).reshape(-1, 8, 4)
     starts = np.cumsum([0, *(8 * len(mover["parts"]) for mover in facts["movers"])])[:-1]
 
-    def sample(depsgraph: Any) -> dict[str, Any]:
-        matrices = np.array([part.evaluated_get(depsgraph).matrix_world for part in parts]).reshape(-1, 4, 4)
-        floor = (corners @ matrices[:, :2].swapaxes(1, 2)).reshape(-1, 2)
-        return {
-            "points": np.reshape([each.evaluated_get(depsgraph).matrix_world.translation for each in points], (-1, 3)),
-            "boxes": np.hstack([np.minimum.reduceat(floor, starts), np.maximum.reduceat(floor, starts)]),
-        }
+    def poses(depsgraph: Any) -> Arrays:
+        return (matrices(bpy.data.objects)[places()],)
 
-    return Probe(facts, sample if parts else None)
+    def measure(run: Run) -> dict[str, Any]:
+        of_points, of_parts = np.split(run.arrays[poses][0].astype(float), [len(points)], axis=1)
+        floor = (corners @ of_parts[:, :, :2].swapaxes(2, 3)).reshape(len(run.frames), -1, 2)
+        ends = [each.reduceat(floor, starts, axis=1) for each in (np.minimum, np.maximum)]
+        return {"points": of_points[:, :, :3, 3], "boxes": np.dstack(ends)}
+
+    places = cache(lambda: rows_in_data([*points, *parts]))  # once every probe has attached
+    return Probe(facts, reads=[poses], measure=measure) if parts else Probe(facts)

@@ -18,6 +18,9 @@ from ...checks.sound.peaks import Samples
 from ...checks.sound.shaping import with_gain
 from ...checks.sound.source import Source, Unreadable, open_source
 from ..decoding import HEADROOM, decode, written_blocks
+from ..dependencies import Dependencies, runs_python
+from ..exposure import only
+from ..simulations import objects_of
 from ..temporary import changed
 from .voices import Voice, file_of
 
@@ -82,7 +85,7 @@ def _mix_down(scene: bpy.types.Scene, path: Path, size: int) -> Steps[float]:
     volume is animated and will not stay down.
     """
     output, quiet = scene.render.ffmpeg, scene.audio_volume / HEADROOM
-    with changed([scene], "audio_volume", quiet):
+    with only(scene, _heard(scene)), changed([scene], "audio_volume", quiet):
         scene.frame_set(scene.frame_start)
         gain = HEADROOM if scene.audio_volume == quiet else 1
         bpy.ops.sound.mixdown(
@@ -96,6 +99,15 @@ def _mix_down(scene: bpy.types.Scene, path: Path, size: int) -> Steps[float]:
         )
         yield from until_written(path, size)
     return gain
+
+
+def _heard(scene: bpy.types.Scene) -> set[Any]:
+    """The objects that the mix can depend on. Before a mixdown, Blender plays every frame."""
+    ends = [each for each in objects_of(scene) if each.type in ("SPEAKER", "CAMERA") or each.instance_collection]
+    ends += [scene.camera, *(marker.camera for marker in scene.timeline_markers)]
+    read = Dependencies(scene).inputs(filter(None, ends))
+    is_driven = scene.animation_data and scene.animation_data.drivers
+    return set(scene.objects) if is_driven or runs_python(read) else read
 
 
 def until_written(path: Path, size: int) -> Steps[None]:

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from sounds import tone, write
 from stages import add, bake_by_hand, block, curtain, draw, move, new_scene, puppet, save
 
 from stagecheck import finish
@@ -10,6 +11,7 @@ from stagecheck.checks import motion
 from stagecheck.checks.catalogue import needed_tracks
 from stagecheck.production.worker.gate import record_exposed
 from stagecheck.scene import runs
+from stagecheck.scene.sound import hearing
 from stagecheck.scene.stillness import dressing_of
 
 FRAMES = 140  # more than one run
@@ -17,7 +19,12 @@ FRAMES = 140  # more than one run
 
 @pytest.fixture(autouse=True)
 def settings(addon):
-    """The probes read the scene's settings."""
+    """As in a worker: the scene's settings can be read, and nothing listens to the frame."""
+    handlers = bpy.app.handlers.frame_change_post
+    ours = handlers[:]
+    handlers.clear()
+    yield
+    handlers[:] = ours
 
 
 def recorded(folder, scripts=True):
@@ -96,13 +103,30 @@ def test_dressing_that_is_evaluated_once_gives_the_recording_of_the_whole_scene(
         evaluated.append({each.name for each in depsgraph.objects})
 
     bpy.app.handlers.frame_change_post.append(note)
-    try:
-        short = recorded(tmp_path / "short", scripts=False)
-    finally:
-        bpy.app.handlers.frame_change_post.remove(note)
+    short = recorded(tmp_path / "short", scripts=False)
     assert sum(names.isdisjoint({"Linked Rock", "Wall", "Grove"}) for names in evaluated) == FRAMES
     assert "Wall" in evaluated[-1] and not any(each.hide_viewport for each in scene.objects)
     assert short.facts("view")["views"] and files(short) == files(recorded(tmp_path / "long"))
+
+
+def test_mix_of_the_speakers_alone_is_the_mix_of_the_whole_scene(tmp_path):
+    def mix(name):
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))  # only then is a new speaker heard
+        return recorded(tmp_path / name).facts("sound")["mix"]
+
+    dressed_stage(tmp_path)
+    bpy.ops.object.speaker_add(location=(0, -7, 1))
+    speaker = bpy.context.object
+    speaker.data.sound = bpy.data.sounds.load(str(write(tmp_path / "bell.wav", tone(-7, 6, channels=1))))
+    save(tmp_path / "shot.blend")
+    still = mix("still")
+    bpy.data.objects["Speaker"].parent = bpy.data.objects["Load"]
+    assert {each.name for each in hearing._heard(bpy.context.scene)}.isdisjoint({"Curtain", "Figure", "Wall"})
+    save(tmp_path / "shot.blend")
+    short = mix("short")
+    bpy.app.handlers.frame_change_post.append(bpy.app.handlers.persistent(lambda *_: None))
+    assert hearing._heard(bpy.context.scene) == set(bpy.context.scene.objects)
+    assert short == mix("long") != still
 
 
 @pytest.mark.parametrize("piece", [1, 7, 10_000])

@@ -1,34 +1,42 @@
 """A commit against the plain script that it replaces: bake all, save, reopen, play every frame.
 
-    ./dev python tests/benchmarks/commit_speed.py [small] [stage] [dressed] [joints] [vertices] [frames]
+    ./dev python tests/benchmarks/commit_speed.py [--runs N] [small stage play dressed joints vertices frames]
 
-Both sides start Blender as a new process, on the same unbaked file, in the same run.
+Both sides start Blender as a new process, on the same unbaked file, in the same run. Each figure is the median
+of the runs, and each ratio is taken within a run, because a machine's speed drifts.
 """
 
+import argparse
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
+from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import bpy
+import long_play
 import stages
 
 from stagecheck import finish
+from stagecheck.cache_io import baking
 from stagecheck.checks import replay
 from stagecheck.checks.catalogue import judge, needed_tracks
 from stagecheck.checks.limits import Limits
 from stagecheck.production import process_tree
 from stagecheck.production.worker.gate import record_exposed, register_settings
+from stagecheck.scene.simulations import simulations_of
 
 USUAL = {"frames": 240, "joints": 8, "cuts": 16, "props": 0}
 SHOTS = {
     "small": USUAL,
     "stage": {**USUAL, "frames": 4320, "joints": 40},
+    "play": None,  # the theatre builds it
     "dressed": {**USUAL, "props": 3000},
     "joints": {**USUAL, "joints": 80},
     "vertices": {**USUAL, "cuts": 53},
@@ -44,6 +52,15 @@ bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
 scene = bpy.context.scene
 for frame in range(scene.frame_start, scene.frame_end + 1):
     scene.frame_set(frame)
+os._exit(0)
+"""
+# What no commit can do without: start Blender, and simulate one curtain with nothing else in the scene.
+ONE_CURTAIN = """
+import bpy, os, sys
+bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
+bpy.ops.rigidbody.world_remove()
+bpy.data.batch_remove([each for each in bpy.data.objects if not each.name.startswith("Left")])
+bpy.ops.ptcache.bake_all(bake=True)
 os._exit(0)
 """
 
@@ -81,6 +98,18 @@ def build(shot, frames, joints, cuts, props):
     shutil.rmtree(shot.with_name(f"blendcache_{shot.stem}"), ignore_errors=True)
 
 
+def build_play(shot):
+    """The 3-minute play of `long_play.py`, with its bakes deleted."""
+    shot.parent.mkdir()
+    shot.with_suffix(".toml").write_text(long_play.BOOK)
+    timed("-m", "stagecheck", "play", shot.with_suffix(".toml"), "-o", shot.parent, "--no-film")
+    bpy.ops.wm.open_mainfile(filepath=str(shot))
+    baking.empty(bpy.context.scene, simulations_of(bpy.context.scene))
+    stages.save(shot)
+    for name in (f"blendcache_{shot.stem}", f"{shot.stem}.versions"):
+        shutil.rmtree(shot.with_name(name))
+
+
 def timed(*arguments):
     """Seconds, and the peak megabytes of the whole process tree."""
     started, peak = time.perf_counter(), 0
@@ -108,7 +137,7 @@ def judging_share(accepted, work):
     for frame in range(scene.frame_start, scene.frame_end + 1):
         scene.frame_set(frame)
     marks.append(time.perf_counter())
-    recording = finish(record_exposed(scene, needed_tracks(), work, "reopened", work))
+    recording = finish(record_exposed(scene, needed_tracks(), work, "reopened", work, scripts=False))
     marks.append(time.perf_counter())
     judge(recording, Limits())
     list(replay.compare([replay.differences(recording, recording)], recording, Limits()))
@@ -116,29 +145,56 @@ def judging_share(accepted, work):
     return playback, marks[2] - marks[1] - playback, time.perf_counter() - marks[2]
 
 
-def measure(name, folder):
-    build(shot := folder / "ours" / "shot.blend", **SHOTS[name])
-    plain, _ = timed("-c", PLAIN, shutil.copytree(shot.parent, folder / "plain") / shot.name)
-    first, megabytes = timed("-m", "stagecheck", "commit", shot)
-    print(
-        f"{name}: plain {plain:.1f} s; first commit {first:.1f} s ({first / plain:.2f}x), {megabytes:.0f} MB",
-        flush=True,
-    )
-    if name in ("small", "stage", "dressed"):
-        light = commit_after(shot, lambda: setattr(bpy.data.lights["Lamp"], "energy", 50))
-        curtain = commit_after(
-            shot, lambda: setattr(bpy.data.objects["Left"].modifiers["Cloth"].settings, "mass", 0.35)
-        )
-        print(f"  light {light:.1f} s ({light / plain:.2f}x); one curtain {curtain:.1f} s ({curtain / plain:.2f}x)")
-        playback, reading, judging = judging_share(shot.with_name("shot.versions") / "v0001" / shot.name, folder)
-        print(f"  playback {playback:.2f} s; reading {reading / playback:.0%} of it; judging {judging / playback:.0%}")
+def brighten():
+    bpy.data.lights[0].energy *= 2
+
+
+def weigh_down():
+    next(each for each in simulations_of(bpy.context.scene) if each.kind == "cloth").settings.settings.mass *= 1.1
+
+
+def run(name, source, folder):
+    """Seconds by case, the first commit's megabytes, and shares of the playback."""
+    shot, plain, alone = (shutil.copytree(source.parent, folder / each) / source.name for each in "abc")
+    seconds, shares = {"plain": timed("-c", PLAIN, plain)[0]}, {}
+    seconds["first commit"], megabytes = timed("-m", "stagecheck", "commit", shot)
+    if name in ("small", "stage", "play", "dressed"):
+        seconds["light"], seconds["curtain"] = commit_after(shot, brighten), commit_after(shot, weigh_down)
+        accepted = shot.with_name("shot.versions") / "v0001" / shot.name
+        seconds["playback"], reading, judging = judging_share(accepted, folder)
+        shares = {"reading": reading / seconds["playback"], "judging": judging / seconds["playback"]}
+    if name == "stage":
+        seconds["one curtain alone"] = timed("-c", ONE_CURTAIN, alone)[0]
+    return seconds, megabytes, shares
+
+
+def measure(name, runs, folder):
+    source = folder / "source" / "shot.blend"
+    build(source, **SHOTS[name]) if SHOTS[name] else build_play(source)
+    figures = defaultdict(list)
+    for _ in range(runs):
+        with tempfile.TemporaryDirectory(dir=folder) as own:
+            seconds, megabytes, shares = run(name, source, Path(own))
+        for case, taken in seconds.items():
+            figures[case, "{:.1f} s"].append(taken)
+            figures[case, "{:.2f}x"].append(taken / seconds["plain"])
+        figures["first commit", "{:.0f} MB"].append(megabytes)
+        for case, share in shares.items():
+            figures[case, "{:.0%} of the playback"].append(share)
+    for (case, form), values in figures.items():
+        middle, least, most = (form.format(pick(values)) for pick in (median, min, max))
+        print(f"{name}, {case}: {middle} ({least} to {most})", flush=True)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shots", nargs="*", default=SHOTS)
+    parser.add_argument("--runs", type=int, default=3)
+    arguments = parser.parse_args()
     register_settings()
     print(f"Blender {bpy.app.version_string}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-    for name in sys.argv[1:] or SHOTS:
+    for name in arguments.shots:
         with tempfile.TemporaryDirectory() as folder:
-            measure(name, Path(folder))
+            measure(name, arguments.runs, Path(folder))
     sys.stdout.flush()
     os._exit(0)  # the bpy module's own shutdown can hang

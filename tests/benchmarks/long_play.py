@@ -42,6 +42,7 @@ cues = [
   { at = 25, do = "curtain", to = "closed", duration = 4 },
 ]
 """
+BOOK = HEAD + "".join(ACT.replace("SEED", str(seed)) for seed in range(6))
 
 
 def timed(label, *words):
@@ -61,7 +62,7 @@ def timed(label, *words):
 def main():
     with tempfile.TemporaryDirectory() as temporary:
         book, hasty = Path(temporary) / "long.toml", Path(temporary) / "hasty.toml"
-        book.write_text(HEAD + "".join(ACT.replace("SEED", str(seed)) for seed in range(6)))
+        book.write_text(BOOK)
         hasty.write_text(book.read_text().replace("duration = 2 ", "duration = 0.3 ").replace("= 4 ", "= 2 "))
         timed("Check, 126 cues", book, "--check")
         timed("Check, with its arms and walks far too quick", hasty, "--check")

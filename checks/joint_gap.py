@@ -58,6 +58,8 @@ class _Mechanism:
         self.anchors = np.einsum("kijb,kjb->ijb", turns, pivots[..., None] - places)
         self.axes = np.einsum("kij,klj->ilj", turns[..., 0], axes)  # they turn with the first body, as in Bullet
         self.travel = np.array([[ends or (-np.inf, np.inf) for ends in joint["travel"]] for joint in joints]).T
+        self._controls = np.isin(self.pairs, self.facts["controls"])
+        self._speeds: dict[int, NDArray[Any]] = {}  # by frame, `(joints, 2)`
 
     def gaps_mm(self) -> Iterator[tuple[range, NDArray[Any]]]:
         """Pieces of `(frames, joints)`."""
@@ -71,11 +73,12 @@ class _Mechanism:
 
     def driver(self, joint: int, frame: int) -> tuple[str, float] | None:
         """The nearest moving control that the joint hangs from, and its speed in m/s where it is fastened."""
-        timeline = self.recording.timeline
-        _, anchors = self._anchors(range(max(frame - 1, timeline.first), frame + 1))
-        steps = np.linalg.norm(anchors[..., -1] - anchors[..., 0], axis=1).T
-        speeds = steps * timeline.mm_per_unit / 1000 * timeline.fps
-        controls = np.isin(self.pairs, self.facts["controls"])
+        if frame not in self._speeds:
+            timeline = self.recording.timeline
+            _, anchors = self._anchors(range(max(frame - 1, timeline.first), frame + 1))
+            steps = np.linalg.norm(anchors[..., -1] - anchors[..., 0], axis=1).T
+            self._speeds[frame] = steps * timeline.mm_per_unit / 1000 * timeline.fps
+        speeds, controls = self._speeds[frame], self._controls
         reached, nearest = np.arange(len(self.pairs)) == joint, None
         while True:
             if (ends := controls & reached[:, None]).any():
@@ -84,7 +87,9 @@ class _Mechanism:
                 if found[1] > 0:
                     return found
                 nearest = nearest or found
-            wider = reached | np.isin(self.pairs, self.pairs[reached[:, None] & ~controls]).any(axis=1)
+            held = np.zeros(len(self.facts["bodies"]), bool)
+            held[self.pairs[reached[:, None] & ~controls]] = True
+            wider = reached | held[self.pairs].any(axis=1)
             if (wider == reached).all():
                 return nearest
             reached = wider

@@ -6,6 +6,7 @@ every object.
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from .recording import Recording
 
 CHANGE = np.dtype([("row", "<i4"), ("index", "<i4"), ("corners", "<f4", (8, 3))])  # row 0 is the show's first frame
-_PIECE = 8192  # changes
+_PIECE = 2048  # changes
 
 
 class ChangesWriter:
@@ -40,9 +41,17 @@ class ChangesWriter:
 
 def pieces(recording: Recording) -> Iterator[NDArray[Any]]:
     """Every `CHANGE`, some thousands at a time."""
+    return (np.frombuffer(content, CHANGE) for content in _contents(recording))
+
+
+def is_same(one: Recording, other: Recording) -> bool:
+    return all(here == there for here, there in zip_longest(_contents(one), _contents(other)))
+
+
+def _contents(recording: Recording) -> Iterator[bytes]:
     with (recording.folder / recording.facts("objects")["file"]).open("rb") as file:
         while content := file.read(_PIECE * CHANGE.itemsize):
-            yield np.frombuffer(content, CHANGE)
+            yield content
 
 
 def changes(

@@ -3,7 +3,6 @@
 Objects are compared by the corners of their boxes, and simulations point by point.
 """
 
-import filecmp
 import math
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -80,8 +79,7 @@ def _object_differences(one: Recording, other: Recording) -> Iterator[tuple[str,
     start = one.timeline.show_start
     names, other_names = one.facts("objects")["names"], other.facts("objects")["names"]
     yield from ((name, Difference(math.inf, start)) for name in {*names} ^ {*other_names})
-    files = [each.folder / each.facts("objects")["file"] for each in (one, other)]
-    if names == other_names and filecmp.cmp(files[0], files[1], shallow=False):
+    if names == other_names and motion.is_same(one, other):
         yield from ((name, Difference(0.0, start)) for name in names)
         return
     shared, rows, other_rows = np.intersect1d(names, other_names, return_indices=True)

@@ -14,11 +14,18 @@ from .locks import Busy, is_held, locked
 @contextmanager
 def claimed(parent: Path, prefix: str, mode: int = 0o777) -> Iterator[Path]:
     """A new, empty folder. It is removed afterwards, and so is any folder that is named `<its name>.<anything>`."""
+    with claimed_name(parent, prefix) as folder:
+        folder.mkdir(mode)
+        yield folder
+
+
+@contextmanager
+def claimed_name(parent: Path, prefix: str) -> Iterator[Path]:
+    """The same without making the folder, which a full disk would not allow."""
     sweep(parent, prefix)
     folder = parent / f"{prefix}{uuid.uuid4().hex[:12]}"
     with locked(_lock_of(folder)):
         try:
-            folder.mkdir(mode)
             yield folder
         finally:
             _remove(folder)

@@ -12,7 +12,7 @@ from typing import Self
 
 from ..checks.errors import BadInput
 from ..checks.findings import Report
-from .claims import claimed
+from .claims import claimed_name
 from .files import flush, flush_tree, make_folder, read_json, write_atomically
 from .locks import locked
 from .manifest import DamagedStore, Manifest, read_manifest, way_back
@@ -90,10 +90,17 @@ class Store:
     @contextmanager
     def staging(self) -> Iterator[Path]:
         """An empty folder at a version's own depth, so that relative paths survive its renaming."""
+        with self.spare_name() as folder:
+            folder.mkdir()
+            yield folder
+
+    @contextmanager
+    def spare_name(self) -> Iterator[Path]:
+        """A name for a folder that is no version. Whatever gets it is deleted, if not by us then by the next writer."""
         make_folder(self.folder)
         with self.writing():
             self._sweep()
-        with claimed(self.folder, _STAGING) as folder:
+        with claimed_name(self.folder, _STAGING) as folder:
             yield folder
 
     @contextmanager

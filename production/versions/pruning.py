@@ -14,7 +14,7 @@ from .choosing import File, store_of
 def prune(scene: File, keep: int, *, dry_run: bool = False) -> Steps[Report]:
     """Keep the accepted version and those just before it, `keep` in all. The oldest go first.
 
-    A version leaves by one rename into a staging folder, so it is whole or gone, and the next writer sweeps up.
+    A version leaves by one rename, so it is whole or gone, and the next writer sweeps up. That needs no free space.
     """
     if keep < 1:
         raise BadInput(f"Cannot keep {keep} versions: the accepted one always stays. Keep 1 or more.")
@@ -30,15 +30,16 @@ def prune(scene: File, keep: int, *, dry_run: bool = False) -> Steps[Report]:
 
 def _delete(store: Store, versions: list[str]) -> Steps[list[str]]:
     deleted = []
-    with store.staging() as bin_:
+    with store.spare_name() as spare:
         for done, version in enumerate(versions):
             yield Progress(f"Deleting {version}", done / len(versions))
+            leaving = spare.with_name(f"{spare.name}.{version}")
             with store.writing():
                 if version not in store.history()[1:]:  # another prune was quicker, or HEAD was set back
                     continue
-                (store.folder / version).rename(bin_ / version)
+                (store.folder / version).rename(leaving)
                 flush(store.folder)
-            shutil.rmtree(bin_ / version, ignore_errors=True)
+            shutil.rmtree(leaving, ignore_errors=True)
             deleted.append(version)
     return deleted
 

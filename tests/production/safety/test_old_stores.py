@@ -4,11 +4,16 @@ import json
 import shutil
 from pathlib import Path
 
+import bpy
+import numpy as np
 import pytest
+from stages import body, new_scene, played, save
 
 import stagecheck
 from stagecheck import Store
+from stagecheck.cache_io import bodies
 from stagecheck.production.manifest import MANIFEST_FORMAT
+from stagecheck.scene.simulations import simulations_of
 
 STORES = Path(__file__).parents[2] / "stores"
 
@@ -26,3 +31,14 @@ def test_store_of_each_format_verifies_plays_and_takes_a_commit(cli, shot, numbe
 
     assert stagecheck.commit(shot).version == "v0002"
     assert not stagecheck.verify(shot, playback=False).refusals
+
+
+@pytest.mark.parametrize("number", range(1, bodies.BODIES_FORMAT + 1))
+def test_rigid_bodies_of_each_format_load(tmp_path, number):
+    """The sample is a ball that falls for 12 frames. Here there is no gravity, so only the file can make it fall."""
+    new_scene(12).use_gravity = False
+    body("Ball")
+    save(tmp_path / "shot.blend")
+    scene = bpy.context.scene
+    assert bodies.load(scene, simulations_of(scene)[0], STORES / f"rigid_bodies-{number}.zst")
+    np.testing.assert_allclose(played("Ball").mean(axis=1)[:, 2], -9.81 / 2 * (np.arange(12) / 24) ** 2, atol=0.01)

@@ -1,5 +1,6 @@
 """Threads, memory, disk, orphans, and shots that are too large."""
 
+import errno
 import os
 import shutil
 import signal
@@ -113,6 +114,19 @@ def test_commit_on_a_disk_with_too_little_space_of_any_amount(cli, shot, small_d
     assert failures > 5 and store.head() == "v0002"
     leave_free(small_disk, 0)
     assert cli("prune", shot, "--keep", 1).exit_status == 0 and store.versions() == ["v0002"]
+
+
+def test_prune_works_where_a_full_disk_allows_no_new_folder(cli, shot, monkeypatch):
+    """Unlike the small disk above, most file systems need a block for a folder."""
+
+    def full(path, *_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), path)
+
+    for _ in range(3):
+        stagecheck.commit(shot)
+    monkeypatch.setattr(os, "mkdir", full)
+    assert cli("prune", shot, "--keep", 1).exit_status == 0
+    assert Store.beside(shot).versions() == ["v0003"] and not litter(shot.parent)
 
 
 @pytest.mark.parametrize("name", ["commit", "bake"])

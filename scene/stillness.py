@@ -12,7 +12,8 @@ def dressing_of(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     """Plain meshes, empties and instances of them, with no animation, modifier, constraint or physics."""
     objects = [*objects_of(scene), *(each for each in scene.objects if SCAFFOLD in each)]
     dependencies = Dependencies(scene)
-    lively = dependencies.dependents([scene, *(each for each in objects if not _is_plain(each))])
+    evaluated = (each for each in dependencies.inputs(objects) if isinstance(each, bpy.types.Object))  # in any scene
+    lively = dependencies.dependents([scene, *(each for each in evaluated if not _is_plain(each))])
     return set(objects) - dependencies.inputs(lively.intersection([scene, *objects]))
 
 

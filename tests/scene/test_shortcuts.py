@@ -71,6 +71,9 @@ def dressed_stage(folder):
     block("Growing", (2, 0, 0)).modifiers.new("Build", "BUILD")
     move(cart := add("Cart"), 1, 50, 135)
     block("Load").parent = cart
+    move(crane := add("Crane"), 1, 1, FRAMES)
+    block("Hoisted").parent = crane
+    scene.collection.objects.unlink(crane)  # as when only a child is linked from a library
     block("Follower").constraints.new("COPY_LOCATION").target = block("Mark", (0, 2, 0))
     block("Vase", (0, 0, 1)).parent = block("Table", (-2, 0, 0))
     block("Wall", (0, -6, 1), 3)

@@ -91,7 +91,18 @@ def _of(
             spans,
             *absent.get(other, ()),
         )
-    return Fingerprint({name: digest(inputs[name]) for name in sorted(inputs)}, not any(map(_is_opaque, read)))
+    is_complete = _has_plain_physics(scene) and not any(map(_is_opaque, read))
+    return Fingerprint({name: digest(inputs[name]) for name in sorted(inputs)}, is_complete)
+
+
+def _has_plain_physics(scene: bpy.types.Scene) -> bool:
+    """Whether keys alone say how gravity and the world's settings change: no driver, and no NLA."""
+    curves = [each for each in all_fcurves(scene) if each.data_path.startswith(_PHYSICS)]
+    if not curves:
+        return True
+    animation = scene.animation_data
+    is_blended = animation.nla_tracks or animation.action_influence < 1 or animation.action_blend_type != "REPLACE"
+    return not is_blended and not any(each.driver for each in curves)
 
 
 def _own_inputs(simulation: Simulation | FileCache, describer: Describer) -> dict[str, Any]:

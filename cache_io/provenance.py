@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ..scene.exposure import as_rendered
 from ..scene.file_caches import FileCache
@@ -52,7 +53,8 @@ def outcome_of(scene: bpy.types.Scene, simulation: Simulation | FileCache) -> st
         for frame in (*frames[:: max(len(frames) // 8, 1)], frames[-1]):
             scene.frame_set(frame)
             if simulation.kind == "rigid body":
-                poses.update(matrices(simulation.settings.collection.all_objects).tobytes())
+                members = simulation.settings.collection.all_objects  # in another order they play each other's frames
+                poses.update(matrices(members)[np.argsort([each.name_full for each in members])].tobytes())
             else:
                 poses.update(points_of(simulation, bpy.context.evaluated_depsgraph_get()).tobytes())
     return poses.hexdigest()

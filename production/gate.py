@@ -177,6 +177,8 @@ def _repair_for(live: _Prepared, task: Task) -> Task | None:
 def _repaired(before: _Prepared, candidate: Path, work: Path, options: Options, repair: Task) -> Steps[_Prepared]:
     after = yield from _prepare(candidate, candidate.parent, candidate, work / "repair", options, repair)
     both = {key: list(dict.fromkeys([*before.answer[key], *after.answer[key]])) for key in _CUMULATIVE}
+    for key, other in (("baked", "reused"), ("reused", "baked")):
+        both[key] = [subject for subject in both[key] if subject not in after.answer[other]]
     return replace(after, answer={**after.answer, **both})
 
 

@@ -68,6 +68,8 @@ def _implied(simulation: Simulation, objects: list[Any]) -> list[Any]:
     """Force fields, colliders and brushes act on a simulation without being named by it."""
     settings = simulation.settings
     implied = [each for each in objects if has_field(each)]
+    if any(field.use_absorption for each in implied for field in _fields(each)):
+        implied += _with_modifier(objects, "COLLISION")
     if simulation.kind == "rigid body":
         collections = filter(None, (settings.collection, settings.constraints))
         return implied + [each for collection in collections for each in collection.all_objects]
@@ -92,8 +94,14 @@ def runs_python(blocks: Iterable[Any]) -> bool:
 
 
 def has_field(owner: bpy.types.Object) -> bool:
-    fields = [owner.field, *(system.settings.force_field_1 for system in owner.particle_systems)]
-    return any(field and field.type != "NONE" for field in fields)
+    return bool(_fields(owner))
+
+
+def _fields(owner: bpy.types.Object) -> list[Any]:
+    fields = [owner.field]
+    for settings in (system.settings for system in owner.particle_systems):
+        fields += [settings.force_field_1, settings.force_field_2]
+    return [field for field in fields if field and field.type != "NONE"]
 
 
 def _with_modifier(objects: list[Any], kind: str) -> list[Any]:

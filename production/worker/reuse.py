@@ -1,6 +1,7 @@
 """Take frames from the accepted version, where nothing that they depend on has changed."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 import bpy
@@ -13,7 +14,9 @@ from ...cache_io.names import BODIES_FILE, frames_in
 from ...cache_io.provenance import Record, hash_frames, outcome_of
 from ...cache_io.resimulation import Bake
 from ...cache_io.state import frames_in_memory
-from ...scene.simulations import Simulation
+from ...scene.dependencies import Dependencies
+from ...scene.exposure import modifiers_from
+from ...scene.simulations import Simulation, simulations_of
 
 
 def reuse(
@@ -28,14 +31,21 @@ def reuse(
         each: record
         for each in wanted
         if isinstance(each, Simulation) and (record := records.get(each.subject)) and record.is_reusable
-        if record.inputs == fingerprints[each.subject].inputs and record.blender == bpy.app.version_string
+        if fingerprints[each.subject] == Fingerprint(dict(record.inputs), is_complete=True)
+        if record.blender == bpy.app.version_string
     }
-    taken = _take_frames(scene, {each: record for each, record in fitting.items() if each.modifier}, folder)
-    for world in filter(bodies.can_keep, fitting):
-        is_loaded = bodies.load(scene, world, folder.with_name(BODIES_FILE))
-        if is_loaded and outcome_of(scene, world) == fitting[world].outcome:
-            taken.append(world)
-    return {each.subject: record for each, record in fitting.items() if each in taken}
+    if not fitting:
+        return {}
+    loaded = [each for each in fitting if bodies.can_keep(each) and _load_bodies(scene, each, fitting[each], folder)]
+    available = frames_in(folder)
+    found = {
+        each: frames
+        for each, record in fitting.items()
+        if each.modifier and (frames := available.get(name_of(each))) and hash_frames(frames) == record.outcome
+    }
+    sound = _with_sound_inputs(scene, [*loaded, *found], wanted, records)
+    _take_frames(scene, {each: frames for each, frames in found.items() if each in sound})
+    return {each.subject: record for each, record in fitting.items() if each in sound}
 
 
 def keep_bodies(scene: bpy.types.Scene, made: Sequence[Bake], records: Mapping[str, Record], work: Path) -> Path | None:
@@ -49,14 +59,30 @@ def keep_bodies(scene: bpy.types.Scene, made: Sequence[Bake], records: Mapping[s
     return None
 
 
-def _take_frames(scene: bpy.types.Scene, fitting: Mapping[Simulation, Record], folder: Path) -> list[Simulation]:
-    available = frames_in(folder) if fitting else {}
-    found = {
-        simulation: frames
-        for simulation, record in fitting.items()
-        if (frames := available.get(name_of(simulation))) and hash_frames(frames) == record.outcome
-    }
+def _load_bodies(scene: bpy.types.Scene, world: Simulation, record: Record, folder: Path) -> bool:
+    return bodies.load(scene, world, folder.with_name(BODIES_FILE)) and outcome_of(scene, world) == record.outcome
 
+
+def _with_sound_inputs(
+    scene: bpy.types.Scene, found: list[Simulation], wanted: Sequence[Bake], records: Mapping[str, Record]
+) -> list[Simulation]:
+    """Those that read no simulation which now plays, or may come to play, other frames than it did for them."""
+    dependencies, others = Dependencies(scene), [each for each in simulations_of(scene) if each not in found]
+    inputs = {each: dependencies.inputs([each.owner]) for each in found}
+
+    @cache
+    def plays_as_before(other: Simulation) -> bool:
+        record = records.get(other.subject)
+        return other not in wanted and record is not None and outcome_of(scene, other) == record.outcome
+
+    def reads(simulation: Simulation, other: Simulation) -> bool:
+        is_later = other.owner == simulation.owner and other.modifier in modifiers_from(simulation)
+        return other.owner in inputs[simulation] and not is_later
+
+    return [each for each in found if all(plays_as_before(other) for other in others if reads(each, other))]
+
+
+def _take_frames(scene: bpy.types.Scene, found: Mapping[Simulation, Mapping[int, Path]]) -> None:
     def bring_frames() -> None:
         for simulation, frames in found.items():
             baking.delete_frames(simulation)
@@ -67,4 +93,3 @@ def _take_frames(scene: bpy.types.Scene, fitting: Mapping[Simulation, Record], f
 
     if found:
         baking.adopt(scene, list(found), bring_frames)
-    return list(found)

@@ -8,6 +8,7 @@ import stagecheck
 from stagecheck import finish
 from stagecheck.cache_io import baking, bodies
 from stagecheck.cache_io.fingerprint import fingerprints
+from stagecheck.cache_io.provenance import outcome_of
 from stagecheck.scene.simulations import RIGID_WORLD as WORLD
 from stagecheck.scene.simulations import simulations_of
 
@@ -207,3 +208,72 @@ def test_damaged_bodies_are_baked_again_and_sound_ones_take_no_new_disk(tmp_path
     assert stagecheck.commit(shot).details["baked"] == [WORLD]
     store = stagecheck.Store.beside(shot)
     assert (played("Lower", store.blend("v0003")) == played("Lower", store.blend("v0001"))).all()
+
+
+def drive_speed():
+    control = add("Control")
+    move(control, 0.5, 1, 12)
+    driver = bpy.context.scene.driver_add("rigidbody_world.time_scale").driver
+    driver.expression = "1 - var"
+    target = driver.variables.new().targets[0]
+    target.id, target.data_path = control, "location[0]"
+    return lambda: move(control, 0.9, 1, 12)
+
+
+def put_gravity_in_a_strip():
+    scene = bpy.context.scene
+    for frame, scene.gravity[2] in ((5, 0), (6, -9.8)):
+        scene.keyframe_insert("gravity", index=2, frame=frame)
+    strip = scene.animation_data.nla_tracks.new().strips.new("Gravity", 5, scene.animation_data.action)
+    scene.animation_data.action = None
+    return lambda: setattr(strip, "frame_start_ui", 15)
+
+
+def shelter_from_the_wind():
+    bpy.ops.object.effector_add(type="WIND", location=(0, 3, 8), rotation=(1.57, 0, 0))
+    named("Wind").field.strength, named("Wind").field.use_absorption = 200, True
+    (wall := block("Wall", (30, 1.5, 7), 1)).scale = (10, 0.1, 20)
+    wall.modifiers.new("Collision", "COLLISION")
+    wall.collision.absorption = 1
+    return lambda: setattr(wall, "location", (0, 1.5, 7))
+
+
+@pytest.mark.parametrize("set_up", [drive_speed, put_gravity_in_a_strip, shelter_from_the_wind])
+def test_what_acts_on_the_bodies_from_afar_is_baked_as_blender_bakes_it(tmp_path, set_up):
+    scene = new_scene()
+    body("Ball", (0, 0, 9))
+    edit = set_up()
+    stagecheck.commit(shot := save(tmp_path / "shot.blend"))
+    edit()
+    scene.frame_set(1)
+    stagecheck.commit(save(shot))
+    bake_by_hand()
+    wanted = played("Ball")
+    before, after = (played("Ball", stagecheck.Store.beside(shot).blend(name)) for name in ("v0001", "v0002"))
+    # From one bake to the next, Blender lets animated gravity act a frame sooner or later: that is 0.15 m here.
+    assert abs(after - wanted).max() < 0.2 and abs(before - wanted).max() > 1.5
+
+
+def test_cloth_is_reused_only_with_the_bodies_that_it_hangs_from(tmp_path):
+    pendulum(shot := tmp_path / "shot.blend")
+    named("Wind").field.strength = 0
+    curtain(y=1).modifiers["Hook"].object.parent = named("Lower")
+    assert [stagecheck.commit(save(shot)).details["reused"] for _ in range(2)] == [[], [WORLD, "Curtain"]]
+    reorder(shot)
+    report = stagecheck.commit(save(shot))
+    assert (report.version, report.details["baked"]) == ("v0003", [WORLD, "Curtain"])
+
+
+def test_bake_whose_bodies_change_places_no_longer_has_its_outcome(tmp_path):
+    scene = pendulum(tmp_path / "shot.blend")
+    bake_by_hand()
+    before = outcome_of(scene, world())
+    reorder(tmp_path)
+    assert outcome_of(scene, world()) != before
+
+
+def test_repair_that_reuses_the_bodies_does_not_list_them_as_baked(cli, tmp_path):
+    new_scene()
+    move(puppet(), 0.2, 1, 20)
+    first, second = (cli("commit", save(tmp_path / "shot.blend"), "--repair").report for _ in range(2))
+    assert [(each["baked"], each["reused"]) for each in (first, second)] == [([WORLD], []), ([], [WORLD])]

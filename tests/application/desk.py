@@ -5,9 +5,12 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+from stagecheck.production.locks import locked
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -24,7 +27,8 @@ def find_application():
 
 
 def build_zip(folder):
-    run(sys.executable, ROOT / ".ci" / "build_extension.py", "--platform", "linux-x64", "-o", folder, cwd=ROOT)
+    with locked(Path(tempfile.gettempdir(), "stagecheck-test-build.lock"), 1500):  # both test processes fill `wheels`
+        run(sys.executable, ROOT / ".ci" / "build_extension.py", "--platform", "linux-x64", "-o", folder, cwd=ROOT)
     return next(folder.glob("*.zip"))
 
 

@@ -15,10 +15,11 @@ from stagecheck.production.swap import finish_interrupted
 
 
 class Project:
-    """An unbaked shot. With two curtains, a commit bakes in two processes and adopts the frames of one."""
+    """An unbaked shot with a rigid body. With two curtains, a commit bakes in two processes and adopts frames."""
 
     def __init__(self, folder, curtains=("Left", "Right")):
         stages.new_scene(last=12)
+        stages.body("Ball", (0, -2, 3))
         for place, name in enumerate(curtains):
             stages.draw(stages.curtain(name, y=3 * place), 4, 12, metres=0.1)
         self.shot, self.temporary = stages.save(folder / "project" / "shot.blend"), folder / "tmp"

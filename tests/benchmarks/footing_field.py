@@ -7,6 +7,7 @@ downloaded. Each walks up to 48 frames on level ground, and is moved 1 m to came
 where a post stands in its way. The scenes and their evidence stay in WORK.
 """
 
+import os
 import sys
 from pathlib import Path
 
@@ -123,3 +124,5 @@ def main(work, *files):
 
 if __name__ == "__main__":
     main(*sys.argv[1:])
+    sys.stdout.flush()
+    os._exit(0)  # the bpy module's own shutdown can hang

@@ -3,6 +3,7 @@
 ./dev python tests/benchmarks/kill_at_random.py [KILLS] [SEED]
 """
 
+import os
 import sys
 import tempfile
 from collections import Counter
@@ -33,3 +34,4 @@ def main(kills=200, seed=9):
 
 if __name__ == "__main__":
     main(*map(int, sys.argv[1:]))
+    os._exit(0)  # the bpy module's own shutdown can hang

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ..scene.exposure import as_rendered
 from ..scene.file_caches import FileCache
@@ -16,6 +15,7 @@ from ..scene.probes.points import points_of
 from ..scene.recorder import frame_restored
 from ..scene.shapes import matrices
 from ..scene.simulations import Simulation, scene_frames
+from .digests import digest
 from .fingerprint import Fingerprint
 from .location import frames_of, is_on_disk
 
@@ -32,6 +32,10 @@ class Record:
     blender: str
     compared: int | None = None
     is_reusable: bool = False
+
+    def has_outcome(self, outcome: str) -> bool:
+        """A record of rigid bodies may be without the second word, their order."""
+        return self.outcome in (outcome, outcome.partition(" ")[0])
 
 
 def record_of(scene: bpy.types.Scene, bake: Simulation | FileCache, fingerprint: Fingerprint, scripts: bool) -> Record:
@@ -53,10 +57,11 @@ def outcome_of(scene: bpy.types.Scene, simulation: Simulation | FileCache) -> st
         for frame in (*frames[:: max(len(frames) // 8, 1)], frames[-1]):
             scene.frame_set(frame)
             if simulation.kind == "rigid body":
-                members = simulation.settings.collection.all_objects  # in another order they play each other's frames
-                poses.update(matrices(members)[np.argsort([each.name_full for each in members])].tobytes())
+                poses.update(matrices(simulation.settings.collection.all_objects).tobytes())
             else:
                 poses.update(points_of(simulation, bpy.context.evaluated_depsgraph_get()).tobytes())
+    if simulation.kind == "rigid body":  # in another order, the bodies play each other's frames
+        return f"{poses.hexdigest()} {digest([each.name_full for each in simulation.settings.collection.all_objects])}"
     return poses.hexdigest()
 
 

@@ -39,7 +39,7 @@ def audit(
             continue
         now = Record(evidence.fingerprints[bake.subject].inputs, outcome_of(scene, bake), bpy.app.version_string)
         known = [each[bake.subject] for each in evidence.records if bake.subject in each]
-        same_frames = [record for record in known if record.outcome == now.outcome]
+        same_frames = [record for record in known if record.has_outcome(now.outcome)]
         holds = next((record for record in same_frames if record.inputs == now.inputs), None)
         if holds and evidence.fingerprints[bake.subject].is_complete and not evidence.compare_all:
             audits[bake.subject], records[bake.subject] = (

@@ -73,7 +73,7 @@ def _with_sound_inputs(
     @cache
     def plays_as_before(other: Simulation) -> bool:
         record = records.get(other.subject)
-        return other not in wanted and record is not None and outcome_of(scene, other) == record.outcome
+        return other not in wanted and record is not None and record.has_outcome(outcome_of(scene, other))
 
     def reads(simulation: Simulation, other: Simulation) -> bool:
         is_later = other.owner == simulation.owner and other.modifier in modifiers_from(simulation)

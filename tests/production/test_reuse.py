@@ -1,5 +1,7 @@
 """A bake that is taken from the accepted version is the one that baking again would give."""
 
+from dataclasses import replace
+
 import bpy
 import pytest
 from stages import add, bake_by_hand, block, body, curtain, draw, joint, move, new_scene, played, puppet, save
@@ -8,7 +10,7 @@ import stagecheck
 from stagecheck import finish
 from stagecheck.cache_io import baking, bodies
 from stagecheck.cache_io.fingerprint import fingerprints
-from stagecheck.cache_io.provenance import outcome_of
+from stagecheck.cache_io.provenance import keep_records, outcome_of, record_of
 from stagecheck.scene.simulations import RIGID_WORLD as WORLD
 from stagecheck.scene.simulations import simulations_of
 
@@ -267,6 +269,16 @@ def test_bake_whose_bodies_change_places_no_longer_has_its_outcome(tmp_path):
     before = outcome_of(scene, world())
     reorder(tmp_path)
     assert outcome_of(scene, world()) != before
+
+
+def test_record_without_the_order_of_its_bodies_still_vouches_for_them(tmp_path):
+    scene = pendulum(shot := tmp_path / "shot.blend")
+    bake_by_hand()
+    record = record_of(scene, world(), fingerprints(scene, [world()])[WORLD], scripts=False)
+    keep_records(scene, {WORLD: replace(record, outcome=record.outcome.split()[0])})
+    named("Lower").rigid_body.mass = 30
+    stale = [each for each in stagecheck.validate(save(shot)).refusals if each.check == "stale_bake"]
+    assert "Changed since it was baked: body Lower." in stale[0].cause
 
 
 def test_repair_that_reuses_the_bodies_does_not_list_them_as_baked(cli, tmp_path):

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from ..scene.shapes import matrices
 from ..scene.simulations import Simulation, scene_frames
 from .digests import digest
 from .fingerprint import Fingerprint
+from .hashing import hash_files
 from .location import frames_of, is_on_disk
 
 RECORDS_FORMAT = 1
@@ -67,15 +68,6 @@ def outcome_of(scene: bpy.types.Scene, simulation: Simulation | FileCache) -> st
 
 def hash_frames(frames: Mapping[int, Path]) -> str:
     return hash_files(frames[frame] for frame in sorted(frames))
-
-
-def hash_files(paths: Iterable[Path]) -> str:
-    whole = hashlib.sha256()
-    for path in paths:
-        with path.open("rb", buffering=0) as file:
-            while piece := file.read(1 << 16):
-                whole.update(piece)
-    return whole.hexdigest()
 
 
 def records_in(scene: bpy.types.Scene) -> dict[str, Record]:

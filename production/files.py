@@ -1,7 +1,6 @@
 """Files that are either whole or absent, and their hashes."""
 
 import errno
-import hashlib
 import json
 import os
 import tempfile
@@ -12,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ..cache_io.hashing import hash_files
 from ..checks.errors import BadInput, Failure
 from ..checks.findings import plain
 
@@ -20,11 +20,7 @@ _FLUSHERS = 16
 
 
 def sha256(path: Path) -> str:
-    digest = hashlib.sha256()  # `file_digest` clears a large buffer first, which doubles the time for a cache frame
-    with path.open("rb", buffering=0) as file:
-        while piece := file.read(1 << 16):
-            digest.update(piece)
-    return digest.hexdigest()
+    return hash_files([path])
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

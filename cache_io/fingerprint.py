@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.dependencies import Dependencies, has_field
+from ..scene.dependencies import Dependencies, has_field, needs_python
 from ..scene.exposure import as_rendered
 from ..scene.file_caches import FileCache
 from ..scene.joints import all_fcurves
@@ -144,7 +144,7 @@ def _is_opaque(block: Any) -> bool:
 
 
 def _reads_beyond(driver: bpy.types.Driver) -> bool:
-    if driver.type == "SCRIPTED" and not driver.is_simple_expression:
+    if needs_python(driver):
         return True
     return any(
         variable.type == "CONTEXT_PROP"

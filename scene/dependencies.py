@@ -88,9 +88,11 @@ def runs_python(blocks: Iterable[Any]) -> bool:
     handlers = bpy.app.handlers
     animations = filter(None, (getattr(block, "animation_data", None) for block in blocks))
     drivers = (curve.driver for animation in animations for curve in animation.drivers)
-    return any((*handlers.frame_change_pre, *handlers.frame_change_post)) or any(
-        driver.type == "SCRIPTED" and not driver.is_simple_expression for driver in drivers
-    )
+    return any((*handlers.frame_change_pre, *handlers.frame_change_post)) or any(map(needs_python, drivers))
+
+
+def needs_python(driver: bpy.types.Driver) -> bool:
+    return bool(driver.type == "SCRIPTED" and not driver.is_simple_expression)
 
 
 def has_field(owner: bpy.types.Object) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 
 from ...checks.recording import Timeline
-from ..dependencies import Dependencies
+from ..dependencies import Dependencies, needs_python
 from ..simulations import Simulation, simulations_of
 from . import Probe
 
@@ -45,8 +45,7 @@ def _blocked_drivers(scene: bpy.types.Scene, simulations: list[Simulation]) -> l
         (block.original, curve.data_path)
         for block in depsgraph.ids
         for curve in (block.animation_data.drivers if getattr(block, "animation_data", None) else ())
-        if not curve.mute and curve.driver.type == "SCRIPTED"
-        if not curve.driver.is_simple_expression and not curve.driver.is_valid
+        if not curve.mute and needs_python(curve.driver) and not curve.driver.is_valid
     ]
     read = Dependencies(scene).inputs(each.owner for each in simulations) if blocked else set()
     return [{"owner": block.name_full, "path": path, "feeds": block in read} for block, path in blocked]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .shapes import local_vertices, matrices, matrix_of, transformed
+from .shapes import local_vertices, matrix_of, transformed
 
 Arrays = tuple[NDArray[Any], ...]
 Read = Callable[[Any], Arrays]
@@ -30,16 +30,6 @@ class Vertices:
     def __call__(self, depsgraph: Any) -> Arrays:
         evaluated = self.owner.evaluated_get(depsgraph)
         return local_vertices(evaluated), matrix_of(evaluated)
-
-
-@dataclass(frozen=True)
-class Poses:
-    """Reads the world matrices of a collection's objects, `(objects, 4, 4)`."""
-
-    collection: Any
-
-    def __call__(self, depsgraph: Any) -> Arrays:
-        return (matrices(self.collection.all_objects),)
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,7 @@
 """Where things are, as arrays in world space."""
 
-from collections.abc import Iterable
 from typing import Any
 
-import bpy
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,12 +19,6 @@ def read(items: Any, name: str, *shape: int) -> NDArray[np.float32]:
 def matrices(objects: Any) -> NDArray[np.float32]:
     """`(objects, 4, 4)`: the world matrices of a Blender collection of objects. Blender stores them by column."""
     return read(objects, "matrix_world", 4, 4).transpose(0, 2, 1)
-
-
-def rows_in_data(objects: Iterable[Any]) -> NDArray[np.intp]:
-    """Where these are in `bpy.data.objects`, whose properties can be read in bulk. A new object shifts them."""
-    position = {each: row for row, each in enumerate(bpy.data.objects)}
-    return np.array([position[each] for each in objects], np.intp)
 
 
 def transformed(points: NDArray[Any], matrix: NDArray[Any]) -> NDArray[Any]:

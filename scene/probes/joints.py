@@ -14,7 +14,7 @@ import numpy as np
 from ...checks.recording import Timeline
 from ..joints import allowed_travel, bodies_of, faults_of, is_animated, is_control, joints_of
 from ..recorder import frame_restored
-from ..runs import Arrays, Poses, Run
+from ..runs import Arrays, Run
 from ..shapes import matrices
 from ..simulations import scene_frames
 from . import Probe
@@ -47,16 +47,16 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
     enabled = np.array([joint.rigid_body_constraint.enabled for joint in joints])
     switched = [(row, joint) for row, joint in enumerate(joints) if is_animated(joint, "rigid_body_constraint.enabled")]
 
-    def switches(depsgraph: bpy.types.Depsgraph) -> Arrays:
+    def read(depsgraph: bpy.types.Depsgraph) -> Arrays:
         for row, joint in switched:
             enabled[row] = joint.evaluated_get(depsgraph).rigid_body_constraint.enabled
-        return (enabled.copy(),)
+        return matrices(members), enabled.copy()
 
     def measure(run: Run) -> dict[str, Any]:
-        return {"poses": run.arrays[poses][0][:, rows, :3], "enabled": run.arrays[switches][0]}
+        poses, switches = run.arrays[read]
+        return {"poses": poses[:, rows, :3], "enabled": switches}
 
-    poses = Poses(world.collection)
-    return Probe(facts, reads=[poses, switches], measure=measure)
+    return Probe(facts, reads=[read], measure=measure)
 
 
 def _describe(joint: bpy.types.Object, index: dict[Any, int]) -> dict[str, Any]:

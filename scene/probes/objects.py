@@ -12,7 +12,7 @@ import numpy as np
 from ...checks.motion import ChangesWriter
 from ...checks.recording import Timeline
 from ..runs import Arrays, Run
-from ..shapes import box_corners, matrices, read, rows_in_data
+from ..shapes import box_corners, matrices, read
 from ..simulations import objects_of
 from ..stillness import can_change_shape
 from . import Probe
@@ -33,7 +33,8 @@ class _Boxes:
         if (frame := self._scene.frame_current) < self._show.start:
             return np.empty(0), np.empty(0)
         if frame == self._show.start:
-            self._rows = rows_in_data(self._objects)  # now, after every probe has attached
+            position = {each: row for row, each in enumerate(bpy.data.objects)}  # now, after every probe has attached
+            self._rows = np.array([position[each] for each in self._objects], np.intp)
         poses = matrices(bpy.data.objects)
         # Boxes are slow to read. Only a script can change the others, and the last frame shows that it did.
         if frame in (self._show.start, self._show[-1]) or len(self._shifting) > len(self._objects) / 8:

@@ -1,7 +1,6 @@
 """What a play promised, as its builder left it on the scene, and where its fingertips, figures and carts really are."""
 
 import json
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ import numpy as np
 from ...checks.errors import BadInput
 from ...checks.recording import Timeline
 from ..runs import Arrays, Run
-from ..shapes import matrices, rows_in_data
+from ..shapes import matrix_of
 from . import Probe
 
 PROMISES = "stagecheck_play"
@@ -37,7 +36,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
     starts = np.cumsum([0, *(8 * len(mover["parts"]) for mover in facts["movers"])])[:-1]
 
     def poses(depsgraph: Any) -> Arrays:
-        return (matrices(bpy.data.objects)[places()],)
+        return (np.array([matrix_of(each.evaluated_get(depsgraph)) for each in (*points, *parts)]),)
 
     def measure(run: Run) -> dict[str, Any]:
         of_points, of_parts = np.split(run.arrays[poses][0].astype(float), [len(points)], axis=1)
@@ -45,5 +44,4 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
         ends = [each.reduceat(floor, starts, axis=1) for each in (np.minimum, np.maximum)]
         return {"points": of_points[:, :, :3, 3], "boxes": np.dstack(ends)}
 
-    places = cache(lambda: rows_in_data([*points, *parts]))  # once every probe has attached
     return Probe(facts, reads=[poses], measure=measure) if parts else Probe(facts)

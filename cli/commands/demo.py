@@ -8,6 +8,7 @@ from pathlib import Path
 from ...checks.errors import Failure
 from ...checks.findings import Report
 from ...checks.progress import Steps, portion
+from ...checks.suggesting import command_line
 from .. import terminal
 
 
@@ -43,9 +44,9 @@ def describe(report: Report) -> str:
     shot, refusal = report.details["scene"], Report.from_json(report.details["refusal"])
     parts = [
         f"Built {shot}: a rod puppet that is already walking on frame 1, and a curtain.",
-        f"$ stagecheck commit {shot.name}",
+        "$ " + command_line("stagecheck", "commit", shot.name),
         terminal.describe(Report(refusal.refusals)),
-        f"$ stagecheck commit {shot.name} --repair",
+        "$ " + command_line("stagecheck", "commit", shot.name, "--repair"),
         terminal.describe(report),
     ]
     if report.version:

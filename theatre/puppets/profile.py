@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...checks.errors import BadInput
+from ...checks.suggesting import command_line
 from ...production.documents.document import Document
 from ...production.documents.files import find_file, png_size
 from ...production.documents.positions import Where
@@ -135,7 +136,8 @@ def read_profile(path: Path, *, measured: bool = True) -> Profile:
     document.finish()
     if measured and data.get("limits", {}).get("rig") != profile.rig:
         state = "has changed since its limits were measured" if "limits" in data else "has no measured limits"
-        raise BadInput(f'{path}:{document.line(("limits",))}: this puppet {state}. Run: stagecheck probe "{path}"')
+        command = command_line("stagecheck", "probe", path)
+        raise BadInput(f"{path}:{document.line(('limits',))}: this puppet {state}. Run: {command}")
     return profile
 
 

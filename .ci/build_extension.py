@@ -16,8 +16,10 @@ from packaging.markers import Marker
 ROOT = Path(__file__).resolve().parents[1]
 WHEELS = ROOT / "wheels"
 
-# Blender brings NumPy and zstandard itself.
-PACKAGES = ("cffi", "pycparser", "pyloudnorm", "scipy", "soundfile", "typing-extensions")
+# Blender brings NumPy and zstandard itself. Blender 5 also brings cattrs and what that needs, for its own downloads.
+# A wheel of ours would take the place of its copy, so those go only to Blender 4.5.
+PACKAGES = ("cffi", "psutil", "pycparser", "pyloudnorm", "scipy", "soundfile", "tomlkit", "typing-extensions")
+PACKAGES_FOR_4_5 = ("attrs", "cattrs")
 
 # For each of Blender's platforms: its Pythons, and pip's tags for it. Blender 4.5 has Python 3.11, and 5.2 has 3.13.
 # Linux distributions build 5.2 with their own 3.14. There is no Blender 5 for Intel Macs.
@@ -85,10 +87,11 @@ def locked(python: str) -> str:
     environment = {"python_version": python, "python_full_version": f"{python}.0"}
     lock = (ROOT / "requirements.lock").read_text(encoding="utf-8").replace("\\\n", "")
     entries = re.findall(r"^([\w-]+)(==\S+)\s*(?:;(.*?))?\s*(--hash.*)$", lock, re.MULTILINE)
+    packages = PACKAGES + PACKAGES_FOR_4_5 if python == "3.11" else PACKAGES
     return "".join(
         f"{name}{version} {hashes}\n"
         for name, version, marker, hashes in entries
-        if name in PACKAGES and (not marker or Marker(marker).evaluate(environment))
+        if name in packages and (not marker or Marker(marker).evaluate(environment))
     )
 
 

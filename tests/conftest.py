@@ -2,6 +2,8 @@ import atexit
 import json
 import os
 import sys
+import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 import bpy
@@ -18,6 +20,11 @@ class Outcome(NamedTuple):
 
     def findings(self, **wanted):
         return [each for each in self.report["findings"] if all(each[key] == wanted[key] for key in wanted)]
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix") and os.name != "posix":
+        pytest.skip("It needs a POSIX system")
 
 
 def pytest_sessionfinish(session):
@@ -45,6 +52,25 @@ def addon(scene, monkeypatch, tmp_path_factory):
     stagecheck.register()
     yield
     stagecheck.unregister()
+
+
+@pytest.fixture
+def other_drive():
+    """An empty folder on another Windows drive than `tmp_path`."""
+    yield from _folder_in("STAGECHECK_OTHER_DRIVE")
+
+
+@pytest.fixture
+def share():
+    """An empty folder on a Windows network share."""
+    yield from _folder_in("STAGECHECK_SHARE")
+
+
+def _folder_in(variable):
+    if variable not in os.environ:
+        pytest.skip(f"It needs Windows, and a folder in {variable}")
+    with tempfile.TemporaryDirectory(dir=os.environ[variable], ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
 
 
 @pytest.fixture

@@ -63,9 +63,20 @@ def _progress_writer(file: TextIO) -> Callable[[Any], None]:
 
 
 def _die_with_parent() -> None:
-    """Nothing is ever written to our standard input: it ends when the parent does."""
-    os.read(0, 1)
-    os._exit(3)
+    """Nothing is ever written to our standard input: it ends when the parent does.
+
+    On Windows, a wait on standard input itself blocks every DLL that looks at it while loading, as NumPy's and SciPy's
+    do. So wait on a duplicate, and leave the null device in its place.
+    """
+    lifeline = os.dup(0)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+
+    def wait() -> None:
+        os.read(lifeline, 1)
+        os._exit(3)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _import_own_package() -> None:
@@ -77,7 +88,7 @@ def _import_own_package() -> None:
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    _die_with_parent()
     import bpy  # noqa: F401 - first, because mathutils and bmesh exist only after it
 
     _import_own_package()

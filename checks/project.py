@@ -2,7 +2,6 @@
 
 import codecs
 import difflib
-import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from .catalogue import all_limits
 from .errors import BadInput
 from .findings import Finding
 from .limits import Limits, Waiver
+from .toml_text import parse_toml
 
 FILE = "stagecheck.toml"
 PROJECT_FORMAT = 1
@@ -58,12 +58,12 @@ def _read(path: Path) -> dict[str, Any]:
         content = path.read_bytes()
         is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         text = content.decode("utf-16" if is_wide else "utf-8-sig")
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        return parse_toml(text.replace("\r\n", "\n").replace("\r", "\n"))
     except OSError as error:
         raise BadInput(f"It cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise BadInput("It is not UTF-8. Save it in that encoding.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise BadInput(f"It is not valid TOML: {error}.") from None
 
 

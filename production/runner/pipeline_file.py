@@ -3,12 +3,12 @@
 import codecs
 import json
 import math
-import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from ...checks.errors import BadInput
+from ...checks.toml_text import parse_toml
 from .model import Gate, Pipeline, Step
 from .problems import Problems
 
@@ -81,7 +81,7 @@ def _parse(path: Path) -> dict[str, Any]:
         if len(raw) > LARGEST_FILE_BYTES:
             raise BadInput(f"{path} is over {LARGEST_FILE_BYTES // 10**6} MB, too large for a pipeline file.")
         utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return tomllib.loads(raw.decode("utf-16" if utf16 else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n"))
+        return parse_toml(raw.decode("utf-16" if utf16 else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n"))
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+
 from stagecheck.checks.suggesting import command_line, quoted_for_windows
 
 

@@ -1,4 +1,4 @@
-"""What Blender does for a film, in workers. None of it saves a `.blend`."""
+"""What Blender does for a film, in workers. None of it writes into the version that it films."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,10 +7,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...cache_io.moving import open_at
+from ...cache_io.moving import open_at, save_as
 from ...checks.errors import BadInput
 from ...checks.progress import Progress, Steps
 from ...scene.compat import set_output_format
+from ...scene.render_outputs import mute_own_outputs
+from ...scene.simulations import simulations_of
 from ...scene.sound.hearing import until_written
 
 _RATE = 48_000
@@ -40,7 +42,7 @@ def survey(blend: str) -> dict[str, Any]:
 def render(
     blend: str, frames: list[int], size: list[int], samples: int | None, scripts: bool, folder: str
 ) -> Steps[None]:
-    scene = open_at(Path(blend), Path(blend), scripts=scripts)
+    scene = _open_to_play(Path(blend), scripts)
     _aim_output(scene, size, "PNG")
     scene.render.use_persistent_data, scene.render.use_sequencer = True, False
     if samples:
@@ -52,7 +54,7 @@ def render(
 
 
 def mix_down(blend: str, scripts: bool, output: str) -> Steps[None]:
-    scene = open_at(Path(blend), Path(blend), scripts=scripts)
+    scene = _open_to_play(Path(blend), scripts)
     scene.frame_set(scene.frame_start)
     bpy.ops.sound.mixdown(filepath=output, container="WAV", codec="PCM", format="F32", channels="STEREO", mixrate=_RATE)
     seconds = (scene.frame_end - scene.frame_start + 1) * scene.render.fps_base / scene.render.fps
@@ -102,6 +104,15 @@ def decode(film: str, pictures: list[str], rate: list[float]) -> Steps[dict[str,
         "height": height,
         "picture_error_percent": worst,
     }
+
+
+def _open_to_play(blend: Path, scripts: bool) -> Any:
+    scene = open_at(blend, blend, scripts=scripts)
+    mute_own_outputs()
+    # An unbaked cache writes each frame that is played. A version can have one in a scene that the gate did not play.
+    if any(each.cache.use_disk_cache and not each.is_baked for one in bpy.data.scenes for each in simulations_of(one)):
+        save_as(Path(bpy.app.tempdir) / blend.name)
+    return scene
 
 
 def _cutting_room(size: Sequence[int], rate: list[float], file_format: str) -> tuple[Any, Any]:

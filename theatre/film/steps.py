@@ -49,10 +49,10 @@ def record_film(scene: Path, output: Path, filming: Filming) -> Steps[Report]:
     intact = yield from portion(verify(scene, version, playback=False), 0, 0.01)
     if intact.refusals:
         return Report(intact.refusals, details={"film": None})
+    make_folder(output.parent)
     blend = store.blend(version)
     with scratch() as logs:
         shot = yield from portion(run_job(f"{_JOBS}:survey", {"blend": blend}, logs, name="survey"), 0.01, 0.02)
-    make_folder(output.parent)
     report = yield from portion(run(_pipeline(blend, output, shot, filming), TOOLBOX, jobs=1), 0.02, 1)
     findings = [each for each in report.findings if each.status != "passed" or each.check == "film"]
     details = {"film": None if report.refusals else output, "filmed": version, "steps": report.details["steps"]}

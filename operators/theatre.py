@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import BoolProperty, StringProperty
 
 from ..checks.errors import BadInput
 from ..checks.findings import Report
@@ -93,13 +93,19 @@ class STAGECHECK_OT_play(_BookOperator):
     bl_idname = "stagecheck.play"
     bl_label = "Build Play"
 
+    afresh: BoolProperty(
+        name="Afresh",
+        description="Play the book just as written, without what was merged or committed into the play",
+        options={"SKIP_SAVE"},
+    )
+
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
         from ..theatre.film.steps import Filming
         from ..theatre.play import Staging, play
 
         book, settings = _read(context.scene), context.scene.stagecheck_theatre
         folder = Path(bpy.path.abspath(settings.folder)) if settings.folder else book.path.with_suffix("")
-        staging = Staging(commands=context.window_manager.stagecheck_commands)
+        staging = Staging(commands=context.window_manager.stagecheck_commands, afresh=self.afresh)
         return play(book, folder, staging, Filming() if settings.film else None)
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:

@@ -1,6 +1,7 @@
 """Check a cue book, build its play, commit it, and record the film from the accepted version.
 
 Run it again to go on where it stopped: an unchanged play is not built again, and finished pictures are kept.
+Proposals that were merged into the play stay in it.
 """
 
 import argparse
@@ -22,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-film", action="store_true", help="stop at the accepted version")
     parser.add_argument("--stage", type=Path, metavar="STAGE.blend", help="a prepared stage, in place of the book's")
     parser.add_argument("--commands", action="store_true", help="run the book's music generators; only if you trust it")
+    parser.add_argument("--afresh", action="store_true", help="leave out what was merged or committed into the play")
     theatre.add_filming(parser, "the book")
     add_workers(parser)
 
@@ -38,5 +40,5 @@ def run(arguments: argparse.Namespace) -> Report | Steps[Report]:
 
     from ...theatre.play import Staging, play
 
-    staging = Staging(arguments.stage, arguments.commands, gate=options_from(arguments))
+    staging = Staging(arguments.stage, arguments.commands, gate=options_from(arguments), afresh=arguments.afresh)
     return play(book, arguments.output, staging, None if arguments.no_film else theatre.filming_from(arguments))

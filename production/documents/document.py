@@ -4,13 +4,13 @@ import codecs
 import difflib
 import math
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from ...checks.errors import BadInput
+from ...checks.toml_text import parse_toml
 from .positions import Where, line_numbers
 
 Schema = dict[str, Any]
@@ -29,14 +29,17 @@ _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
 class Document:
     """A TOML file being checked. ``data`` holds what is valid, with defaults filled in."""
 
-    def __init__(self, path: Path, schema: Schema, text: str | None = None) -> None:
-        """Parse ``path``, or ``text`` as if it stood there. Bad TOML raises; other mistakes wait for `finish`."""
-        self.path = path
+    def __init__(self, path: Path, schema: Schema, text: str | None = None, folder: Path | None = None) -> None:
+        """Parse ``path``, or ``text`` as if it stood there. Bad TOML raises; other mistakes wait for `finish`.
+
+        The paths in it lead from ``folder``, or else from its own.
+        """
+        self.path, self.folder = path, folder or path.absolute().parent
         self.text = read_text(path) if text is None else text
         try:
-            self.written = tomllib.loads(self.text)
+            self.written = parse_toml(self.text)
             self._lines = line_numbers(self.text)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             place = re.search(r"at line (\d+)", str(error))
             line = place[1] if place else self.text.count("\n") + 1
             raise BadInput(f"{path}:{line}: this is not valid TOML: {error}") from error

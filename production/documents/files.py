@@ -13,7 +13,7 @@ _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
 def find_file(document: Document, where: Where, spelled: str) -> Path | None:
     """The file at a path from the document's folder, with either slash and in any letter case."""
-    path = document.path.absolute().parent
+    path = document.folder
     for part in Path(spelled.replace("\\", "/").replace("\0", "")).parts:
         if not (path / part).exists() and path.is_dir():
             entries = {unicodedata.normalize("NFC", entry.name): entry.name for entry in path.iterdir()}

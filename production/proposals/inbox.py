@@ -71,6 +71,11 @@ class Inbox:
     def owners(self) -> list[str]:
         return sorted(path.parent.name for path in self.folder.glob("*/proposal.json"))
 
+    def is_merge(self, version: str) -> bool:
+        """Whether the writer made this version. Its message then begins with an owner's name."""
+        message = Store.beside(self.scene).manifest(version).message
+        return message.startswith(tuple(f"{owner}: " for owner in self.owners()))
+
     def proposal(self, owner: str) -> Proposal:
         path = self.folder / owner / "proposal.json"
         try:

@@ -9,6 +9,7 @@ from pathlib import Path
 from ...checks.errors import BadInput, StagecheckError
 from ...checks.findings import Finding, Report
 from ...checks.progress import Progress, Steps, relayed
+from ..files import make_folder
 from ..locks import Busy, locked
 from ..store import Store
 from .inbox import Inbox, Proposal, State
@@ -19,7 +20,7 @@ from .remits import Remits
 def merge_proposals(scene: Path, media: Sequence[Medium], deadline: float | None = None) -> Steps[Report]:
     """Answer every waiting proposal. After `deadline` seconds, those still open are told so, and go on waiting."""
     inbox = Inbox.of(scene)
-    inbox.folder.mkdir(exist_ok=True)
+    make_folder(inbox.folder)
     try:
         with locked(inbox.folder / ".writer.lock", wait_seconds=0):
             writer = _Writer(inbox)

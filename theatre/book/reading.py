@@ -12,6 +12,7 @@ from ...production.documents.positions import Where
 from .. import layout
 from ..art.backdrops import BACKDROPS
 from ..art.scenery import SCENERY
+from ..last_run import original
 from ..puppets.profile import REFERENCE, Profile, read_profile
 from .model import CUES, Actor, Book, Cue, Film, Piece, Stage
 from .schema import BOOK
@@ -28,7 +29,7 @@ def read_book(path: Path, text: str | None = None, stock: Profile | None = None)
 
     `text` stands in for the file's content, and `stock` for the stock puppet.
     """
-    return _Reader(Document(path, BOOK, text), stock).book()
+    return _Reader(Document(path, BOOK, text, original(path).parent), stock).book()
 
 
 class _Reader:

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ...cache_io.moving import open_at, save
+from ...cache_io.moving import save
 from ...checks.progress import Progress, Steps
 from ...checks.sound.targets import Target
 from ...production.worker.gate import register_settings
@@ -61,11 +61,6 @@ def build_play(path: str, text: str, stage: str | None, mix: str | None, scratch
     scene[PROMISES] = json.dumps(_promises(into, blocking, built))
     (bpy.data.texts.get(BOOK_TEXT) or bpy.data.texts.new(BOOK_TEXT)).from_string(text)
     save(Path(output))
-
-
-def check_out(accepted: str, working: str) -> None:
-    """Make the working file a copy of the accepted version, bakes and all."""
-    open_at(Path(accepted), Path(working))
 
 
 def stored_book(blend: str) -> str | None:

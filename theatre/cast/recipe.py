@@ -11,7 +11,7 @@ from ...checks.errors import BadInput
 from ...checks.findings import Report
 from ...checks.progress import Steps
 from ...production import runner
-from ...production.files import write_atomically
+from ...production.files import make_folder, write_atomically
 from ...production.runner import Gate, Pipeline, Step
 from ...production.runner.problems import Problems
 from .order import Order
@@ -29,8 +29,8 @@ def cast(order: Order, *, force: bool = False, dry_run: bool = False, jobs: int 
     order.check()
     steps = pipeline(order)
     if not dry_run:
+        make_folder(order.work)
         try:
-            order.work.mkdir(parents=True, exist_ok=True)
             write_atomically(order.work / "pipeline.toml", runner.dumps(steps))
         except OSError as error:
             raise BadInput(f"The cast folder {order.folder} cannot be written: {error.strerror}.") from None

@@ -15,6 +15,7 @@ from ...production.sound.mixing import Act, mix_acts
 from ...production.sound.normalising import normalise_sound
 from ...production.sound.regenerating import regenerate_sound
 from ..book.model import Book, Music
+from ..last_run import original
 from .music_box import RATE, compose
 
 _FADE_OUT_SECONDS = 0.5
@@ -46,7 +47,7 @@ def _making(book: Book, cue: Music, name: str, output: str) -> Step:
     if cue.tune:
         options = {"tune": cue.tune, "seconds": cue.duration, "seed": cue.seed}
         return Step(name, builtin="compose", options=options, outputs=(output,), gates=(Gate("sound"),))
-    home = book.path.absolute().parent
+    home = original(book.path).parent
     words = [word.replace("{seconds}", f"{cue.duration:g}") for word in cue.command or ()]
     scripts = tuple(dict.fromkeys(str(home / word) for word in words if len(word) < 200 and (home / word).is_file()))
     request = {"command": words, "seed": cue.seed, "cwd": str(home)}

@@ -9,7 +9,7 @@ from typing import Any
 from ...checks.findings import Finding, Report, within
 from ...checks.progress import Steps
 from ...production.documents.document import read_text
-from ...production.files import write_atomically
+from ...production.files import make_folder, write_atomically
 from ...production.workers import run_job
 from ..plan.gaps import JOINT_GAP_MM
 from .profile import read_profile
@@ -20,6 +20,7 @@ _LIMITS_TABLE = re.compile(r"^[ \t]*\[[ \t]*limits\b.*\n?(?:(?![ \t]*\[).*\n?)*"
 def probe_puppet(path: Path, movements: int) -> Steps[Report]:
     """A puppet that cannot hold together even in the slowest walk is refused, and its profile left as it is."""
     read_profile(path, measured=False)
+    make_folder(path.absolute().parent)
     with tempfile.TemporaryDirectory(prefix="stagecheck-probe-") as logs:
         arguments = {"path": path.absolute(), "movements": movements}
         found = yield from run_job("theatre.build.probing:measure", arguments, Path(logs), name="probe")

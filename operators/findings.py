@@ -99,6 +99,9 @@ class _OnReport(bpy.types.Operator):
         except OSError as error:
             self.report({"ERROR"}, f"{path} cannot be written: {error.strerror}.")
             return False
+        except BadInput as error:
+            self.report({"ERROR"}, str(error))
+            return False
         return True
 
 

@@ -159,7 +159,9 @@ class STAGECHECK_OT_prune(StepsOperator):
 
         self.layout.prop(self, "keep")
         try:
-            self.layout.label(text=self.outcome(finish(prune(working_file(), self.keep, dry_run=True))))
+            self.layout.label(
+                text=self.outcome(finish(prune(working_file(), self.keep, dry_run=True, verifying=False)))
+            )
         except BadInput as error:
             self.layout.label(text=str(error), icon="ERROR")
 

@@ -14,7 +14,7 @@ from ..checks.limits import Limits
 from ..checks.progress import Steps
 from ..checks.view.choice import ID, judge_entry
 from .commit import Scene, scratch
-from .files import write_atomically
+from .files import make_folder, write_atomically
 from .gate import DEFAULTS, Options
 from .inspection import inspect
 
@@ -36,7 +36,8 @@ def catalogue_cameras(
     options: Options = DEFAULTS,
 ) -> Steps[Report]:
     """Measure what fills each camera's view on one frame. With a `folder`, write thumbnails and a page into it."""
-    output = None if folder is None else _made(Path(folder))
+    if output := None if folder is None else Path(folder):
+        make_folder(output)
     with scratch() as work:
         arguments = {"frame": frame, "thumbnails": output and work}
         answer = yield from inspect(scene, "cameras", arguments, work, options, subjects)
@@ -64,14 +65,6 @@ def catalogue_cameras(
 def _unbaked(names: Sequence[str]) -> list[Finding]:
     cause = f"The simulations of {', '.join(names[:5])} are not baked, so they are shown at rest."
     return [Finding(ID, "not_measured", "Simulations", cause=cause, fix="Bake first.")] if names else []
-
-
-def _made(folder: Path) -> Path:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise BadInput(f"The folder {folder} cannot be made: {error.strerror}.") from None
-    return folder
 
 
 def _page(judged: Iterable[tuple[Mapping[str, Any], list[Finding]]], notes: list[Finding], frame: int) -> str:

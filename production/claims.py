@@ -1,14 +1,15 @@
 """Temporary folders that outlive no owner. By the lock beside each, the next run tells dead from busy."""
 
 import re
-import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
-from .locks import Busy, is_held, locked
+from ..checks.errors import StagecheckError
+from .files import remove_tree
+from .locks import is_held, locked
 
 
 @contextmanager
@@ -44,14 +45,14 @@ def sweep(parent: Path, prefix: str) -> None:
     """Remove the folders of dead owners."""
     pattern = re.compile(rf"{re.escape(prefix)}[0-9a-f]{{12}}(?=\.|$)")
     for name in {match[0] for entry in parent.glob(f"{prefix}*") if (match := pattern.match(entry.name))}:
-        with suppress(Busy, OSError), locked(_lock_of(parent / name), wait_seconds=0):
+        with suppress(StagecheckError, OSError), locked(_lock_of(parent / name), wait_seconds=0):
             _remove(parent / name)
 
 
 def _remove(folder: Path) -> None:
     for each in (folder, *folder.parent.glob(f"{folder.name}.*")):
         if each != _lock_of(folder):
-            shutil.rmtree(each, ignore_errors=True)
+            remove_tree(each)
 
 
 def _lock_of(folder: Path) -> Path:

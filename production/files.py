@@ -3,20 +3,28 @@
 import errno
 import json
 import os
+import shutil
+import stat
+import sys
 import tempfile
+import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ..cache_io.hashing import hash_files
 from ..checks.errors import BadInput, Failure
 from ..checks.findings import plain
+from .protection import require_outside_versions
+
+T = TypeVar("T")
 
 _MANY_FILES = 256
 _FLUSHERS = 16
+_PATIENCE_SECONDS = 3.0 if sys.platform == "win32" else 0.0
 
 
 def sha256(path: Path) -> str:
@@ -25,16 +33,27 @@ def sha256(path: Path) -> str:
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Readers see the old content or the new, even after a power cut."""
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    require_outside_versions(path)
+    partial = path.with_name(f".{uuid.uuid4().hex[:12]}.partial")
     try:
         with partial.open("wb") as file:
             file.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
             file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+            _sync(file.fileno(), through_drive=True)
+        patiently(lambda: partial.replace(path))
     finally:
         partial.unlink(missing_ok=True)
     flush(path.parent)
+
+
+def patiently(change: Callable[[], T]) -> T:
+    """Windows denies a change while a reader, a virus scanner or an indexer has the file open. Most soon let go."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return change()
+        time.sleep(0.02)
+    return change()
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -46,13 +65,13 @@ def read_json(path: Path) -> Any:
 
 
 def flush(path: Path) -> None:
-    """Force a file, or a folder's list of names, onto the disk."""
-    windows = os.name == "nt"
-    if windows and path.is_dir():
-        return  # Windows cannot open a folder, and journals its names anyway.
+    """Force a file, or a folder's list of names, onto the disk. A file's folder must be flushed after it."""
+    windows, is_folder = sys.platform == "win32", path.is_dir()
+    if windows and (is_folder or not os.access(path, os.W_OK)):
+        return  # Windows flushes only what it may write, and journals a folder's names anyway.
     descriptor = os.open(path, os.O_RDWR if windows else os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        _sync(descriptor, through_drive=is_folder)
     except OSError as error:
         if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some network file systems flush no folders
             raise
@@ -60,15 +79,47 @@ def flush(path: Path) -> None:
         os.close(descriptor)
 
 
+def _sync(descriptor: int, *, through_drive: bool) -> None:
+    """On macOS `fsync` stops at the drive's own cache. Emptying that is slow, and serves all files synced before."""
+    os.fsync(descriptor)
+    if through_drive and sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # a share has no drive of ours
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
 def make_folder(folder: Path) -> None:
     """Make sure of a folder to write in, by writing in it: permissions do not tell, on a network or for root."""
-    try:
+    require_outside_versions(folder)
+    with writing_in(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        if sys.platform == "win32":  # where `tempfile` takes a denial for a name in use, and tries two billion more
+            os.close(os.open(folder / f".{uuid.uuid4().hex[:12]}", os.O_CREAT | os.O_RDWR | os.O_TEMPORARY))
+        else:
+            tempfile.TemporaryFile(dir=folder).close()
+
+
+@contextmanager
+def writing_in(folder: Path) -> Iterator[None]:
+    """A full disk is a failure. Any other reason why the folder takes no file is bad input."""
+    try:
+        yield
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise Failure(f"{folder} cannot be written: {error.strerror}. Free some, and try again.") from None
         raise BadInput(f"{folder} cannot be written: {error.strerror}. Use a folder that you can write to.") from None
+
+
+def remove_tree(folder: Path) -> None:
+    """Delete all that can be deleted, read-only or not. On Windows a file's other hard links become writable too."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.is_dir() and not folder.is_symlink():
+        for parent, _, names in os.walk(folder):
+            for path in [Path(parent, name) for name in names] if sys.platform == "win32" else [Path(parent)]:
+                with suppress(OSError):
+                    path.chmod(path.stat().st_mode | stat.S_IWUSR)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def flush_tree(folder: Path, flushed: Path | None = None) -> None:

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..cache_io.litter import is_litter
 from ..checks.findings import Finding, Status
 from ..checks.progress import Progress, Steps
 from . import manifest
 from .files import files_under, sha256
-from .manifest import DamagedStore, Manifest, way_back
+from .manifest import DamagedStore, Manifest, is_evidence, way_back
 from .store import SET_ASIDE, Store
 
 ID = "integrity"
@@ -19,27 +20,47 @@ Digests = dict[tuple[int, int], str]  # by device and inode, because versions sh
 
 
 def own_files(store: Store, version: str, digests: Digests) -> Steps[list[Finding]]:
-    """A finding for each file that is not as it was committed, and last one for the version."""
+    """A finding for each file that is not as it was committed, and last one for the version.
+
+    Only the scene, its caches and the manifest that vouches for them can refuse it.
+    """
     try:
         record = store.manifest(version)
     except DamagedStore as error:
         return [_finding("refused", f"{version}/{manifest.FILE}", str(error))]
     folder, faults = store.folder / version, {}
-    for done, (name, wanted) in enumerate(record.files.items()):
+    files = {name: wanted for name, wanted in record.files.items() if not _is_litter(name)}
+    for done, (name, wanted) in enumerate(files.items()):
         if done % _FILES_A_STEP == 0:
-            yield Progress(f"Hashing {version}", done / len(record.files))
+            yield Progress(f"Hashing {version}", done / len(files))
         if fault := _fault(folder / name, wanted, digests):
-            faults[f"{version}/{name}"] = fault
-    fix = way_back(store.folder)
-    findings = [_finding("refused", name, f"{name} {faults[name]}.", fix) for name in list(faults)[:_NAMED]]
-    for name in sorted({*files_under(folder)} - {*record.files, manifest.FILE})[:_NAMED]:
+            faults[name] = fault
+    lost = {f"{version}/{name}": fault for name, fault in faults.items() if not is_evidence(name)}
+    findings = [_finding("refused", name, f"{name} {lost[name]}.", way_back(store.folder)) for name in [*lost][:_NAMED]]
+    for name in filter(is_evidence, faults):
+        cause = f"{version}/{name} {faults[name]}. The scene plays without it."
+        findings.append(_finding("warning", f"{version}/{name}", cause, "Put it back from a backup, if you need it."))
+    strays = sorted(name for name in {*files_under(folder)} - {*files, manifest.FILE} if not _is_litter(name))
+    for name in strays[:_NAMED]:
         cause = f"{version}/{name} was not committed with this version."
         findings.append(_finding("warning", f"{version}/{name}", cause, "Move it out of the store."))
-    cause = f"{len(record.files) - len(faults)} of the {len(record.files)} files of {version} match their hashes."
-    status: Status = "refused" if faults else "passed"
-    details = {"faults": faults} if faults else {}
-    total = Finding(ID, status, version, None, len(faults), 0, "files", cause, stage="reopened", details=details)
+    total = Finding(
+        check=ID,
+        status="refused" if lost else "passed",
+        subject=version,
+        measured=len(lost),
+        limit=0,
+        unit="files",
+        cause=f"{len(files) - len(faults)} of the {len(files)} files of {version} match their hashes.",
+        stage="reopened",
+        details={"faults": lost} if lost else {},
+    )
     return [*findings, *_gap_before(store, record), total]
+
+
+def is_whole(store: Store, version: str, name: str) -> bool:
+    """Whether one file of a version is as it was committed."""
+    return not _fault(store.folder / version / name, store.manifest(version).files.get(name, ""), {})
 
 
 def outside_files(store: Store, version: str) -> Iterator[Finding]:
@@ -69,6 +90,10 @@ def _gap_before(store: Store, record: Manifest) -> Iterator[Finding]:
     if is_gone and record.version != store.versions()[0]:
         cause = f"{record.parent}, the parent of {record.version}, is missing, though older versions are there."
         yield _finding("warning", str(record.parent), cause, "Put it back from a backup, unless it was meant to go.")
+
+
+def _is_litter(name: str) -> bool:
+    return is_litter(name.rpartition("/")[2])
 
 
 def _fault(path: Path, wanted: str, digests: Digests) -> str | None:

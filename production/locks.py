@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..checks.errors import Failure
+from .files import patiently, writing_in
 
 _RETRY_SECONDS = 0.02
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
@@ -22,10 +23,12 @@ class Busy(Failure):
 def locked(path: Path, wait_seconds: float = 120) -> Iterator[None]:
     """Hold the lock of this name. Its file is there only while it is held, or after its holder died."""
     deadline = time.monotonic() + wait_seconds
-    while (descriptor := _take(path)) is None:
-        if time.monotonic() >= deadline:
-            raise Busy(f"Another Stagecheck has held {path} for {wait_seconds:.0f} s. Try again when it has finished.")
-        time.sleep(_RETRY_SECONDS)
+    with writing_in(path.parent):
+        # Windows denies all access to a file that its last holder is just removing.
+        while (descriptor := patiently(lambda: _take(path))) is None:
+            if time.monotonic() >= deadline:
+                raise Busy(f"Another Stagecheck has held {path} for {wait_seconds:.0f} s. Try again when it is done.")
+            time.sleep(_RETRY_SECONDS)
     try:
         yield
     finally:
@@ -40,7 +43,7 @@ def locked(path: Path, wait_seconds: float = 120) -> Iterator[None]:
 def is_held(path: Path) -> bool:
     """Whether a living process holds this lock. Two who ask at the same instant may take each other for the holder."""
     try:
-        descriptor = _open(path, 0)
+        descriptor = patiently(lambda: _open(path, 0))
     except FileNotFoundError:
         return False
     try:

@@ -7,11 +7,15 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from ..cache_io.names import BODIES_FILE
 from ..checks.errors import BadInput
 from ..checks.findings import plain
+from ..checks.suggesting import command_line
+from ..checks.summary import THUMBNAIL
 
 MANIFEST_FORMAT = 1
 FILE = "manifest.json"
+REPORT, REPORT_PAGE, TRACE, LOGS = "report.json", "report.html", "trace.npz", "logs"
 
 
 class DamagedStore(BadInput):
@@ -38,9 +42,17 @@ class Manifest:
         return _with_checksum({"format": MANIFEST_FORMAT, **plain(asdict(self))})
 
 
+def is_evidence(name: str) -> bool:
+    """Whether this file of a version only tells of it. Without the others, the scene and its caches, it is lost."""
+    return name in (REPORT, REPORT_PAGE, TRACE, THUMBNAIL, BODIES_FILE) or name.startswith(f"{LOGS}/")
+
+
+def recover_command(store: Path) -> str:
+    return command_line("stagecheck", "head", store.with_suffix(".blend"), "--recover")
+
+
 def way_back(store: Path) -> str:
-    command = f'stagecheck head "{store.with_suffix(".blend")}" --recover'
-    return f"Put it back from a backup, or accept the newest sound version with `{command}`."
+    return f"Put it back from a backup, or accept the newest sound version with `{recover_command(store)}`."
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -54,6 +66,10 @@ def read_manifest(folder: Path) -> Manifest:
         fault = _fault(record, folder) if text == _with_checksum(data) else "does not match its own checksum"
     except (FileNotFoundError, NotADirectoryError):
         fault = "is missing"
+    except PermissionError as error:
+        if not path.is_dir():  # as Windows calls reading a folder
+            raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+        fault = "is damaged"
     except (ValueError, TypeError, KeyError, IsADirectoryError, RecursionError):
         fault = "is damaged"
     if fault:

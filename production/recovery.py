@@ -5,6 +5,7 @@ import os
 from ..checks.errors import BadInput
 from ..checks.findings import Report
 from ..checks.progress import Steps, portion
+from .files import make_folder
 from .integrity import Digests, own_files
 from .sources import blend_path
 from .store import Store
@@ -15,6 +16,7 @@ def recover(scene: os.PathLike[str] | str) -> Steps[Report]:
     store = Store.beside(blend_path(scene))
     if not store.folder.is_dir():
         raise BadInput(f"{store.folder} does not exist, so there is nothing to recover.")
+    make_folder(store.folder)
     versions, damaged = store.versions(), []
     digests: Digests = {}
     for done, version in enumerate(versions):

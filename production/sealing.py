@@ -2,13 +2,14 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from .. import __version__
+from ..cache_io.litter import is_litter
 from ..cache_io.names import BODIES_FILE
 from ..checks.catalogue import in_force
 from ..checks.findings import Report
@@ -16,12 +17,11 @@ from ..checks.recording import Recording
 from ..checks.summary import THUMBNAIL
 from ..checks.trace import Trace
 from . import manifest
-from .files import files_under, sha256, shared_files, write_atomically
+from .files import files_under, flush_tree, sha256, shared_files, write_atomically
 from .gate import Proof
+from .protection import protect
 from .report_page import report_page
 from .store import Store
-
-TRACE_FILE = "trace.npz"
 
 
 def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, message: str, logs: Path) -> Report:
@@ -29,18 +29,19 @@ def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, messag
     assert proof.playback, "only a candidate that was reopened can be accepted"
     staging, version = candidate.parent, store.next_version()
     report = replace(proof.report, version=version)
-    shutil.copytree(logs, staging / "logs")
+    shutil.copytree(logs, staging / manifest.LOGS)
     if proof.bodies:
         with suppress(FileNotFoundError):  # it was the parent's, and that has been pruned: the race is lost
             shutil.copyfile(proof.bodies, staging / BODIES_FILE)
-    Trace.of(proof.playback).save(staging / TRACE_FILE)
+    Trace.of(proof.playback).save(staging / manifest.TRACE)
     if thumbnail := proof.report.attachments.get(THUMBNAIL):
         (staging / THUMBNAIL).write_bytes(thumbnail)
-    write_atomically(staging / "report.json", report.dumps())
-    write_atomically(staging / "report.html", report_page(report))
+    write_atomically(staging / manifest.REPORT, report.dumps())
+    write_atomically(staging / manifest.REPORT_PAGE, report_page(report))
     # If the race is lost, the parent may be gone.
     inherited = store.manifest(parent).files if parent and parent == store.head() else {}
-    before, names = store.folder / (parent or ""), files_under(staging)
+    before = store.folder / (parent or "")
+    names = [name for name in files_under(staging) if not is_litter(name.rpartition("/")[2])]
     reused = shared_files(staging, before, inherited.keys() & names)  # they were hashed when they were linked
     new = {name: sha256(staging / name) for name in names if name not in reused}
     record = manifest.Manifest(
@@ -58,7 +59,8 @@ def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, messag
     )
     _share_unchanged(staging, new, before, inherited)
     write_atomically(staging / manifest.FILE, record.dumps())
-    _protect(staging, [*new, manifest.FILE])
+    flush_tree(staging, before if parent else None)
+    protect(staging)
     return report
 
 
@@ -82,10 +84,3 @@ def _share_unchanged(staging: Path, hashes: Mapping[str, str], parent: Path, par
                     link.hardlink_to(theirs)
                     link.replace(ours)
     link.unlink(missing_ok=True)
-
-
-def _protect(staging: Path, names: Iterable[str]) -> None:
-    """Read-only files stop Blender from saving over a version. On Windows they would also stop their own removal."""
-    for name in names if os.name != "nt" else ():
-        with suppress(PermissionError):  # a link to another user's file, which is read-only already
-            (staging / name).chmod((staging / name).stat().st_mode & ~0o222)

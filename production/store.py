@@ -1,26 +1,26 @@
 """The version store: plain files beside the scene, of which `HEAD` names the accepted version."""
 
 import codecs
-import re
-import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Self
 
-from ..checks.errors import BadInput
+from ..checks.errors import BadInput, Failure
 from ..checks.findings import Report
 from .claims import claimed_name
-from .files import flush, flush_tree, make_folder, read_json, write_atomically
+from .files import flush, make_folder, patiently, read_json, remove_tree, write_atomically
 from .locks import locked
-from .manifest import DamagedStore, Manifest, read_manifest, way_back
+from .manifest import REPORT, DamagedStore, Manifest, read_manifest, recover_command, way_back
+from .protection import SUFFIX as SUFFIX
+from .protection import VERSION, protect
 
-SUFFIX = ".versions"
 SET_ASIDE = ".damaged"  # the ending of a version that was taken out of the history; its number is not used again
 
-_VERSION = re.compile(r"v[0-9]{4,}")
 _STAGING = ".staging-"
 _REFUSALS_KEPT = 10
 _HEAD_BYTES = 200
@@ -41,14 +41,14 @@ class Store:
     def head(self) -> str | None:
         """The accepted version's name, or None before the first commit."""
         name = self._read_head()
-        if name and _VERSION.fullmatch(name) and (self.folder / name).is_dir():
+        if name and VERSION.fullmatch(name) and (self.folder / name).is_dir():
             return name
         if name is None and not set(self.versions()) - {self._pending()}:
             return None
         if name != self._read_head():  # a writer was at work as we looked
             return self.head()
         fault = "is missing" if name is None else "does not name a version"
-        fault = f"names {name}, which is missing" if _VERSION.fullmatch(name or "") else fault
+        fault = f"names {name}, which is missing" if VERSION.fullmatch(name or "") else fault
         raise DamagedStore(f"{self.folder / 'HEAD'} {fault}. {way_back(self.folder)}")
 
     def accepted(self) -> str:
@@ -58,7 +58,7 @@ class Store:
 
     def versions(self) -> list[str]:
         """The names of all version folders, oldest first."""
-        names = [entry.name for entry in self.folder.glob("v*") if _VERSION.fullmatch(entry.name)]
+        names = [entry.name for entry in self.folder.glob("v*") if VERSION.fullmatch(entry.name)]
         return sorted(names, key=_number)
 
     def history(self) -> list[str]:
@@ -81,11 +81,11 @@ class Store:
         return self.folder / version / self.manifest(version).blend
 
     def report(self, version: str) -> Report:
-        path = self.folder / version / "report.json"
+        path = self.folder / version / REPORT
         try:
             return Report.from_json(read_json(path))
         except (OSError, ValueError, KeyError, TypeError):
-            raise DamagedStore(f"{path} is missing or damaged. {way_back(self.folder)}") from None
+            raise DamagedStore(f"{path} is missing or damaged. Put it back from a backup.") from None
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
@@ -100,8 +100,14 @@ class Store:
         make_folder(self.folder)
         with self.writing():
             self._sweep()
-        with claimed_name(self.folder, _STAGING) as folder:
-            yield folder
+        try:
+            with claimed_name(self.folder, _STAGING) as folder:
+                yield folder
+        finally:
+            # What was deleted may have shared files with the head. Windows keeps one read-only mark for all names.
+            with suppress(DamagedStore):
+                if sys.platform == "win32" and (head := self.head()):
+                    protect(self.folder / head)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -112,21 +118,20 @@ class Store:
     def next_version(self) -> str:
         """The name that the next commit gets, unless another comes first."""
         names = {entry.name.removesuffix(SET_ASIDE) for entry in self.folder.glob("v*")} - {self._pending()}
-        numbers = [_number(name) for name in (*names, self.head()) if name and _VERSION.fullmatch(name)]
+        numbers = [_number(name) for name in (*names, self.head()) if name and VERSION.fullmatch(name)]
         return f"v{max(numbers, default=0) + 1:04d}"
 
     def accept(self, staging: Path, parent: str | None, version: str) -> None:
         """Make a sealed staging folder the accepted version, if `HEAD` still names `parent`."""
-        flush_tree(staging, self.folder / parent if parent else None)
         with self.writing():
             self._sweep()
             if (head := self.head()) != parent or version != self.next_version():
                 raise HeadMoved(head)
             write_atomically(self.folder / ".pending", version)
             try:
-                staging.rename(self.folder / version)
+                patiently(lambda: staging.rename(self.folder / version))
                 flush(self.folder)
-                write_atomically(self.folder / "HEAD", f"{version}\n")
+                self._point_at(version)
             finally:
                 with suppress(OSError):  # the next writer does it, then
                     self._sweep()
@@ -137,11 +142,11 @@ class Store:
         if (self.folder / "HEAD").is_dir():
             (self.folder / "HEAD").rename(self.folder / f"HEAD{SET_ASIDE}")
         if head:
-            write_atomically(self.folder / "HEAD", f"{head}\n")
+            self._point_at(head)
         else:
             (self.folder / "HEAD").unlink(missing_ok=True)
         for version in damaged:
-            (self.folder / version).rename(self.folder / f"{version}{SET_ASIDE}")
+            patiently(partial((self.folder / version).rename, self.folder / f"{version}{SET_ASIDE}"))
         flush(self.folder)
 
     def keep_refusal(self, report: Report) -> Path:
@@ -155,36 +160,54 @@ class Store:
                     same_run.unlink(missing_ok=True)
         return path
 
+    def _point_at(self, version: str) -> None:
+        """Within `writing`. A proven version stays, even if another program will not let go of `HEAD`."""
+        head, line = self.folder / "HEAD", f"{version}\n"
+        with suppress(PermissionError):
+            return write_atomically(head, line)
+        try:
+            with head.open("r+b") as file:  # Windows replaces no open file, but most readers let it be written
+                file.write(line.encode())
+                file.truncate()
+            flush(head)
+        except OSError as error:
+            (self.folder / ".pending").unlink(missing_ok=True)
+            raise Failure(
+                f"{version} is proven and stored, but {head} cannot be written: {error.strerror}. "
+                f"Close the program that has it open, and accept the version with `{recover_command(self.folder)}`."
+            ) from None
+
     def _has(self, version: str) -> bool:
-        return bool(_VERSION.fullmatch(version)) and (self.folder / version).exists()
+        return bool(VERSION.fullmatch(version)) and (self.folder / version).exists()
 
     def _read_head(self) -> str | None:
         """It may have been written by hand: in quotes, with a byte order mark, or by PowerShell in UTF-16."""
+        if (self.folder / "HEAD").is_dir():
+            return ""
         try:
-            with (self.folder / "HEAD").open("rb") as file:
+            with patiently(lambda: (self.folder / "HEAD").open("rb")) as file:
                 content = file.read(_HEAD_BYTES)
         except (FileNotFoundError, NotADirectoryError):
             return None
-        except IsADirectoryError:
-            return ""
         is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         return content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace").strip(' \u00a0\t\r\n"')
 
     def _pending(self) -> str | None:
         """The version that a writer has renamed into place, or is about to, and has not yet accepted."""
         with suppress(FileNotFoundError, NotADirectoryError):
-            return (self.folder / ".pending").read_text(encoding="utf-8", errors="replace")
+            return patiently(lambda: (self.folder / ".pending").read_text(encoding="utf-8", errors="replace"))
         return None
 
     def _sweep(self) -> None:
         """Within `writing`: remove what a writer left who died there."""
         if (pending := self._pending()) is not None:
-            if _VERSION.fullmatch(pending) and _number(pending) > _number(self.head() or "v0"):
-                shutil.rmtree(self.folder / pending, ignore_errors=True)
+            if VERSION.fullmatch(pending) and _number(pending) > _number(self.head() or "v0"):
+                remove_tree(self.folder / pending)
                 flush(self.folder)
-            (self.folder / ".pending").unlink()
-        for partial in (*self.folder.glob(".*.partial"), *self.folder.glob("refused/.*.partial")):
-            partial.unlink(missing_ok=True)
+            patiently((self.folder / ".pending").unlink)
+        for unfinished in (*self.folder.glob(".*.partial"), *self.folder.glob("refused/.*.partial")):
+            with suppress(OSError):
+                unfinished.unlink()
 
 
 def _number(version: str) -> int:

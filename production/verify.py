@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from pathlib import Path
 
 from ..checks import replay
 from ..checks.catalogue import judge
@@ -12,8 +13,7 @@ from ..checks.trace import Trace
 from . import integrity
 from .claims import scratch
 from .gate import DEFAULTS, Options, play
-from .manifest import DamagedStore
-from .sealing import TRACE_FILE
+from .manifest import TRACE, DamagedStore
 from .sources import blend_path
 from .store import Store
 
@@ -40,16 +40,21 @@ def verify(
     if played and not any(each.status == "refused" and each.subject.startswith(f"{played}/") for each in findings):
         findings += integrity.outside_files(store, played)
         if playback:
-            findings += yield from portion(_playback(store, played, options), 0.5, 1)
+            with scratch() as work:
+                findings += yield from portion(replayed(store, played, store.blend(played), work, options), 0.5, 1)
     return Report(tuple(findings), details={"verified": versions, "head": head})
 
 
-def _playback(store: Store, version: str, options: Options) -> Steps[tuple[Finding, ...]]:
+def replayed(store: Store, version: str, blend: Path, work: Path, options: Options) -> Steps[tuple[Finding, ...]]:
+    """Play the version, or a copy of it, in a fresh process. It is judged by its limits and compared with its trace."""
     record = store.manifest(version)
     limits = Limits.from_json(record.limits)
-    with scratch() as work:
-        recording = yield from play(store.blend(version), work, options)
-        differences = Trace.load(store.folder / version / TRACE_FILE).differences(Trace.of(recording))
-        then = f"when it was committed with Blender {record.blender}"
-        fix = "Play it with that Blender and the outside files of that day, or commit it again."
-        return (*judge(recording, limits), *replay.compare([differences], recording, limits, then, fix))
+    recording = yield from play(blend, work, options)
+    if not integrity.is_whole(store, version, TRACE):
+        cause = f"{version}/{TRACE} is missing or damaged, so the playback was not compared with the committed one."
+        lost = Finding(check=replay.DRIFT.id, status="not_measured", subject=version, cause=cause, stage="reopened")
+        return (*judge(recording, limits), lost)
+    differences = Trace.load(store.folder / version / TRACE).differences(Trace.of(recording))
+    then = f"when {version} was committed with Blender {record.blender}"
+    fix = "Play it with that Blender and the outside files of that day, and allow scripts if the commit did."
+    return (*judge(recording, limits), *replay.compare([differences], recording, limits, then, fix))

@@ -1,10 +1,11 @@
-"""Delete old versions. The accepted one always stays."""
+"""Delete old versions. The accepted one always stays, and nothing goes unless all that stay are sound."""
 
 import argparse
 
 from ...checks.findings import Report
 from ...checks.progress import Steps
 from ..gate_arguments import add_scene, count
+from ..terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,4 +23,4 @@ def run(arguments: argparse.Namespace) -> Steps[Report]:
 def describe(report: Report) -> str:
     from ...production.versions.pruning import summary
 
-    return summary(report)
+    return "\n".join([*(printable(f"{each.cause} {each.fix}") for each in report.findings), summary(report)])

@@ -14,7 +14,7 @@ from ...checks.progress import Steps, portion
 from ...checks.sound.figures import Measurement, Result
 from ...checks.sound.judging import judge_sound
 from ...checks.sound.targets import Target
-from ..files import write_json
+from ..files import make_folder, write_json
 from ..processes import Allowance, supervise
 from .measuring import judge_file, measure_sound
 
@@ -72,6 +72,7 @@ def _filled(command: Sequence[str], values: dict[str, str]) -> list[str]:
 
 
 def _new_run_folder(output: Path) -> Path:
+    make_folder(output.parent)
     runs = (output.with_name(f"{output.name}.attempts") / f"run{number:03}" for number in itertools.count(1))
     while True:
         try:

@@ -10,6 +10,7 @@ import soundfile
 from ...checks.errors import BadInput, Failure
 from ...checks.progress import Progress, Steps
 from ...checks.sound.peaks import Samples
+from ..files import make_folder
 
 _LARGEST_WAV_BYTES = 2**32 - 2**16
 
@@ -24,11 +25,7 @@ def draft_of(output: Path, sources: Iterable[Path]) -> Iterator[Path]:
     if output.exists() and any(source.exists() and output.samefile(source) for source in sources):
         raise BadInput(f"{output} is the sound being read. Name a new file: the original is never changed.")
     draft = output.with_name(f".{uuid.uuid4().hex}{output.suffix}")
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch()
-    except OSError as error:
-        raise BadInput(f"{output} cannot be written: {error.strerror}.") from None
+    make_folder(output.parent)
     try:
         yield draft
     finally:

@@ -13,8 +13,8 @@ from ...checks.progress import Progress, Steps, portion, together
 from ...checks.trace import Trace
 from ..commit import scratch
 from ..gate import DEFAULTS, Options, play
+from ..manifest import TRACE
 from ..processes import cores
-from ..sealing import TRACE_FILE
 from ..store import Store
 from .choosing import File, store_of, version_in
 
@@ -92,11 +92,11 @@ def _preceding(store: Store, version: str) -> str:
 
 def _traced(store: Store, *versions: str) -> tuple[int, dict[str, replay.Difference]]:
     try:
-        one, other = (Trace.load(store.folder / version / TRACE_FILE) for version in versions)
+        one, other = (Trace.load(store.folder / version / TRACE) for version in versions)
     except BadInput:
         raise
     except Exception as error:  # NumPy and zipfile raise many kinds for a damaged archive
-        raise BadInput(f"A version's {TRACE_FILE} cannot be read ({error}). Run `stagecheck verify`.") from None
+        raise BadInput(f"A version's {TRACE} cannot be read ({error}). Run `stagecheck verify`.") from None
     return len({*one.frames} & {*other.frames}), one.differences(other)
 
 

@@ -1,5 +1,6 @@
 """The versions as a list shows them, and where an open file stands among them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from ...checks import summary
 from ...checks.errors import BadInput
+from ..manifest import DamagedStore
 from ..store import Store
 
 
@@ -37,13 +39,17 @@ def entry(store: Store, version: str) -> Entry:
 
 @lru_cache(maxsize=256)
 def _entry(store: Store, version: str, changed_at: int) -> Entry:
-    record, report = store.manifest(version), store.report(version)
-    others = [each for each in summary.readable(report.findings) if each.status != "passed"]
+    record, verdict, others = store.manifest(version), "Passed; its report is lost", []
+    with suppress(DamagedStore):
+        report = store.report(version)
+        others = [each for each in summary.readable(report.findings) if each.status != "passed"]
+        verdict = ", ".join(filter(None, (report.status.capitalize(), summary.tally(others))))
+    thumbnail = store.folder / version / summary.THUMBNAIL
     return Entry(
         version,
         record.message,
         f"{datetime.fromisoformat(record.date).astimezone():%Y-%m-%d %H:%M}",
-        ", ".join(filter(None, (report.status.capitalize(), summary.tally(others)))),
+        verdict,
         is_clean=all(each.status != "warning" for each in others),
-        thumbnail=store.folder / version / summary.THUMBNAIL if summary.THUMBNAIL in record.files else None,
+        thumbnail=thumbnail if thumbnail.is_file() else None,
     )

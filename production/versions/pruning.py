@@ -1,47 +1,76 @@
 """Prune: delete old versions."""
 
-import shutil
+from functools import partial
 from pathlib import Path
 
 from ...checks.errors import BadInput
-from ...checks.findings import Report
-from ...checks.progress import Progress, Steps
-from ..files import files_under, flush
+from ...checks.findings import Finding, Report
+from ...checks.progress import Progress, Steps, portion
+from .. import integrity
+from ..files import files_under, flush, patiently, remove_tree, writing_in
+from ..protection import protect
 from ..store import Store
 from .choosing import File, store_of
 
 
-def prune(scene: File, keep: int, *, dry_run: bool = False) -> Steps[Report]:
-    """Keep the accepted version and those just before it, `keep` in all. The oldest go first.
+def prune(scene: File, keep: int, *, dry_run: bool = False, verifying: bool = True) -> Steps[Report]:
+    """Keep the accepted version and those just before it, `keep` in all. If one of them is damaged, none goes.
 
-    A version leaves by one rename, so it is whole or gone, and the next writer sweeps up. That needs no free space.
+    The oldest leave first, each by one rename, so that it is whole or gone. That needs no free space.
     """
     if keep < 1:
         raise BadInput(f"Cannot keep {keep} versions: the accepted one always stays. Keep 1 or more.")
     store = store_of(scene)
-    old = store.history()[keep:][::-1]
+    history = store.history()
+    old = history[keep:][::-1]
+    findings = (yield from portion(_damage(store, history[:keep]), 0, 0.8)) if old and verifying else []
+    old = [] if findings else old
     freed_bytes = _freed_bytes([store.folder / version for version in old])
-    if not dry_run:
-        old = yield from _delete(store, old)
+    if old and not dry_run:
+        old, findings, left_bytes = yield from portion(_delete(store, old), 0.8, 1)
+        freed_bytes = max(freed_bytes - left_bytes, 0)
     kept = [version for version in store.versions() if version not in old]
     details = {"head": store.head(), "pruned": old, "kept": kept, "freed_bytes": freed_bytes, "dry_run": dry_run}
-    return Report(details=details)
+    return Report(tuple(findings), details=details)
 
 
-def _delete(store: Store, versions: list[str]) -> Steps[list[str]]:
-    deleted = []
+def _damage(store: Store, versions: list[str]) -> Steps[list[Finding]]:
+    findings: list[Finding] = []
+    digests: integrity.Digests = {}
+    for done, version in enumerate(versions):
+        share = done / len(versions), (done + 1) / len(versions)
+        findings += yield from portion(integrity.own_files(store, version, digests), *share)
+    return [finding for finding in findings if finding.status == "refused"]
+
+
+def _delete(store: Store, versions: list[str]) -> Steps[tuple[list[str], list[Finding], int]]:
+    """Returns those that left the history, a warning for each that left files behind, and the size of these."""
+    gone = {}
     with store.spare_name() as spare:
         for done, version in enumerate(versions):
             yield Progress(f"Deleting {version}", done / len(versions))
             leaving = spare.with_name(f"{spare.name}.{version}")
-            with store.writing():
+            with store.writing(), writing_in(store.folder / version):
                 if version not in store.history()[1:]:  # another prune was quicker, or HEAD was set back
                     continue
-                (store.folder / version).rename(leaving)
+                patiently(partial((store.folder / version).rename, leaving))
                 flush(store.folder)
-            shutil.rmtree(leaving, ignore_errors=True)
-            deleted.append(version)
-    return deleted
+            remove_tree(leaving)
+            gone[version] = leaving
+    for version in store.versions():  # they may have shared files with those, which had to be made writable
+        protect(store.folder / version)
+    left = {version: folder for version, folder in gone.items() if folder.exists()}
+    return [*gone], [_left_behind(*each) for each in left.items()], _freed_bytes([*left.values()])
+
+
+def _left_behind(version: str, folder: Path) -> Finding:
+    return Finding(
+        check="prune",
+        status="warning",
+        subject=version,
+        cause=f"Some files of {version} are in use, or are another user's. They are still in {folder}.",
+        fix="The next commit or prune that is able to will delete them.",
+    )
 
 
 def _freed_bytes(folders: list[Path]) -> int:
@@ -61,6 +90,8 @@ def _freed_bytes(folders: list[Path]) -> int:
 
 def summary(report: Report) -> str:
     pruned, kept = report.details["pruned"], report.details["kept"]
+    if report.refusals:
+        return "Nothing was deleted, because a version that would stay is damaged."
     if not pruned:
         return f"Nothing to delete; {len(kept)} kept."
     names = ", ".join(pruned) if len(pruned) <= 4 else f"{len(pruned)} versions, {pruned[0]} to {pruned[-1]}"

@@ -2,7 +2,6 @@
 
 import json
 import random
-import shutil
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -10,7 +9,8 @@ import pytest
 
 import stagecheck
 from stagecheck import Store
-from stagecheck.production.files import files_under
+from stagecheck.checks.suggesting import command_line
+from stagecheck.production.files import files_under, remove_tree
 
 
 @pytest.fixture
@@ -22,6 +22,10 @@ def store(shot):
 
 def named(shot, status="refused"):
     return {each.subject for each in stagecheck.verify(shot, playback=False).findings if each.status == status}
+
+
+def status_of(name):
+    return "refused" if name.endswith(("HEAD", "manifest.json", ".blend", ".bphys")) else "warning"
 
 
 @contextmanager
@@ -40,7 +44,7 @@ def test_a_flipped_bit_in_any_file_is_named(shot, store):
         size = (store.folder / name).stat().st_size
         for offset in (0, chance.randrange(size), size - 1):
             with flipped(store.folder / name, offset, chance.randrange(8)):
-                assert name in named(shot)
+                assert name in named(shot, status_of(name))
     assert not named(shot)
 
 
@@ -60,13 +64,14 @@ def test_every_flipped_byte_of_a_manifest_is_noticed(store):
 
 def test_any_missing_file_is_named(shot, store, tmp_path):
     for name in files_under(store.folder):
+        (store.folder / name).parent.chmod(0o755)
         (store.folder / name).rename(tmp_path / "away")
-        assert name in named(shot)
+        assert name in named(shot, status_of(name))
         (tmp_path / "away").rename(store.folder / name)
 
 
 def test_a_missing_version_and_a_stray_file_are_pointed_out(shot, store):
-    shutil.rmtree(store.folder / "v0002")
+    remove_tree(store.folder / "v0002")
     (store.folder / "v0003" / "render.png").touch()
     assert named(shot, "warning") == {"v0002", "v0003/render.png"}
 
@@ -103,7 +108,7 @@ def test_damaged_record_stops_a_commit_and_the_way_back_works(cli, shot, store, 
     for command in ("commit", "head"):
         outcome = cli(command, shot)
         assert outcome.exit_status == 2
-        assert f'`stagecheck head "{shot}" --recover`' in outcome.report["message"]
+        assert f"`{command_line('stagecheck', 'head', shot, '--recover')}`" in outcome.report["message"]
     assert cli("verify", shot, "--files-only").exit_status == 1
 
     assert cli("head", shot, "--recover").report["head"] == newest_sound

@@ -13,6 +13,7 @@ def size(folder):
 def test_prune_keeps_the_accepted_version_and_says_what_it_freed(shot, cli):
     store = Store.beside(shot)
     shared = store.folder / "v0002" / "blendcache_shot"
+    shared.chmod(0o755)
     for frame in sorted(shared.iterdir())[:5]:  # the copy of the studio lost these links
         frame.unlink()
         frame.hardlink_to(store.folder / "v0001" / "blendcache_shot" / frame.name)

@@ -159,9 +159,8 @@ class STAGECHECK_OT_prune(StepsOperator):
 
         self.layout.prop(self, "keep")
         try:
-            self.layout.label(
-                text=self.outcome(finish(prune(working_file(), self.keep, dry_run=True, verifying=False)))
-            )
+            preview = finish(prune(working_file(), self.keep, dry_run=True, verifying=False))
+            self.layout.label(text=self.outcome(preview))
         except BadInput as error:
             self.layout.label(text=str(error), icon="ERROR")
 

@@ -90,9 +90,11 @@ def _output_to_stderr() -> Iterator[None]:
 
 @contextmanager
 def _terminate_like_ctrl_c() -> Iterator[None]:
-    """A render manager stops a job with SIGTERM. Cancel tidily then, too."""
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """A render manager stops a job with SIGTERM, or with CTRL_BREAK on Windows. Cancel tidily then, too."""
+    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGBREAK") if hasattr(signal, name)]
+    previous = {stop: signal.signal(stop, signal.default_int_handler) for stop in stops}
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, previous or signal.SIG_DFL)
+        for stop, handler in previous.items():
+            signal.signal(stop, handler or signal.SIG_DFL)

@@ -18,7 +18,6 @@ _LOG_SECONDS = 5.0
 _BAR = 20
 _PASSES_LISTED = 40  # with more, each check lists only the subjects nearest to their limits
 _NEAREST = 3
-_CLEAR = "\r\033[K"
 
 
 @contextmanager
@@ -34,7 +33,7 @@ def progress_line() -> Iterator[Callable[[Progress], None]]:
         nonlocal shown_at, has_warned
         refusal = next((each for each in progress.findings if each.status == "refused"), None)
         if live and refusal and not has_warned:
-            sys.stderr.write(f"{_CLEAR}First refusal: {printable(refusal.cause)}\n")
+            sys.stderr.write(f"{_clear()}First refusal: {printable(refusal.cause)}\n")
             has_warned = True
         if (now := time.monotonic()) - shown_at < (_REDRAW_SECONDS if live else _LOG_SECONDS):
             return
@@ -42,14 +41,14 @@ def progress_line() -> Iterator[Callable[[Progress], None]]:
         clock.mark(now, progress.fraction)
         line = printable(f"{clock.fraction:4.0%} " + ", ".join(filter(None, (progress.label, clock.time_left()))))
         bar = f"[{'#' * round(clock.fraction * _BAR):.<{_BAR}}]{line}"
-        sys.stderr.write(f"{_CLEAR}{bar[: shutil.get_terminal_size().columns - 1]}" if live else f"{line}\n")
+        sys.stderr.write(f"{_clear()}{bar[: shutil.get_terminal_size().columns - 1]}" if live else f"{line}\n")
         sys.stderr.flush()
 
     try:
         yield show
     finally:
         if live:
-            sys.stderr.write(_CLEAR)
+            sys.stderr.write(_clear())
 
 
 def write(text: str) -> None:
@@ -85,6 +84,11 @@ def table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def printable(text: str) -> str:
     """Names come from files: keep their control characters from steering the terminal."""
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+
+
+def _clear() -> str:
+    """Blanks the line with spaces, because the classic Windows console prints escape codes as they are."""
+    return f"\r{' ' * (shutil.get_terminal_size().columns - 1)}\r"
 
 
 def _width(text: str) -> int:

@@ -2,56 +2,53 @@
 
 import os
 import signal
-import subprocess
 import sys
 from contextlib import suppress
-from typing import NamedTuple
+
+import psutil
+
+_DYING_SECONDS = 5
 
 
-class _Row(NamedTuple):
-    parent: int
-    group: int
-    resident_bytes: int
-
-
-def memory_bytes(pid: int) -> int | None:
-    """The resident memory of the whole tree, or None where the system does not tell."""
-    tree = _tree(pid)
-    return sum(tree.values()) if tree else None
+def memory_bytes(pid: int) -> int:
+    """The resident memory of the whole tree."""
+    total = 0
+    for member in _members(pid):
+        with suppress(psutil.Error):
+            total += member.memory_info().rss
+    return total
 
 
 def end(pid: int) -> None:
     """Kill the tree of a process that leads its own session."""
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
-        return
-    for member in _tree(pid):
-        with suppress(ProcessLookupError, PermissionError):
-            os.kill(member, signal.SIGKILL)
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(pid, signal.SIGKILL)
-
-
-def _tree(root: int) -> dict[int, int]:
-    """Process id -> resident bytes: the root's group, which keeps those who lost their parent, and its descendants."""
-    table = _table()
-    members = [pid for pid, row in table.items() if root in (pid, row.group)]
+    members = _members(pid)
     for member in members:
-        members.extend([pid for pid, row in table.items() if row.parent == member and pid not in members])
-    return {pid: table[pid].resident_bytes for pid in members}
-
-
-def _table() -> dict[int, _Row]:
-    """Every process, by its id."""
+        with suppress(psutil.Error):
+            member.kill()
     if sys.platform == "win32":
-        return {}
-    if sys.platform != "linux":
-        listing = subprocess.run(["ps", "-axo", "pid=,ppid=,pgid=,rss="], capture_output=True, text=True, check=False)
-        rows = (map(int, line.split()) for line in listing.stdout.splitlines())
-        return {pid: _Row(parent, group, kilobytes * 1024) for pid, parent, group, kilobytes in rows}
-    table, page_bytes = {}, os.sysconf("SC_PAGE_SIZE")
-    for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208 - four times a second, so kept cheap
-        with suppress(OSError, IndexError), open(f"/proc/{pid}/stat", "rb", buffering=0) as file:  # noqa: PTH123
-            after_name = file.read(1024).rpartition(b")")[2].split()
-            table[int(pid)] = _Row(int(after_name[1]), int(after_name[2]), int(after_name[21]) * page_bytes)
-    return table
+        with suppress(psutil.Error):
+            psutil.wait_procs(members, _DYING_SECONDS)  # until then, nobody can move or delete their open files
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
+
+
+def _members(root: int) -> set[psutil.Process]:
+    """The root, its group, which keeps those who lost their parent, and the descendants of them all."""
+    members: set[psutil.Process] = set()
+    for pid in (root, *_group(root)):
+        with suppress(psutil.Error):
+            if (process := psutil.Process(pid)) not in members:
+                members.add(process)
+                members.update(process.children(recursive=True))
+    return members
+
+
+def _group(leader: int) -> list[int]:
+    group: list[int] = []
+    if sys.platform != "win32":
+        for pid in filter(None, psutil.pids()):  # macOS lists a process 0, and to `getpgid` that means this one
+            with suppress(OSError):
+                if os.getpgid(pid) == leader:
+                    group.append(pid)
+    return group

@@ -3,8 +3,10 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -12,10 +14,15 @@ from typing import Literal
 from ..checks.progress import Progress, Steps
 from . import process_tree
 from .reserves import machine_memory_mb
+from .watchdog import watchdog
 
 _POLL_SECONDS = 0.015
 _MEMORY_POLL_SECONDS = 0.25
 _THREADS = "STAGECHECK_THREADS"
+# Like a new session elsewhere: a Ctrl+C or Ctrl+Break reaches only us, and we end the process. No window opens for it.
+_OWN_HIDDEN_CONSOLE = 0
+if sys.platform == "win32":
+    _OWN_HIDDEN_CONSOLE = subprocess.CREATE_NO_WINDOW
 
 
 @dataclass(frozen=True)
@@ -93,18 +100,19 @@ def supervise(
             stdout=output,
             stderr=subprocess.STDOUT,
             start_new_session=True,
+            creationflags=_OWN_HIDDEN_CONSOLE,
         )
     memory_limit_mb = allowance.memory_mb or 0.9 * machine_memory_mb()
     peak_mb, next_look, deadline = 0.0, started, started + allowance.seconds
     stopped_for: Literal["time", "memory"] | None = None
-    watchdog = None
+    watching = ExitStack()
     try:
-        watchdog = _watchdog(process.pid)
+        watching.enter_context(watchdog(process.pid))
         while process.poll() is None and not stopped_for:
             if stands_by():
                 deadline = time.monotonic() + allowance.seconds
             if time.monotonic() >= next_look:
-                peak_mb = max(peak_mb, (process_tree.memory_bytes(process.pid) or 0) / 1e6)
+                peak_mb = max(peak_mb, process_tree.memory_bytes(process.pid) / 1e6)
                 next_look = time.monotonic() + _MEMORY_POLL_SECONDS
             if peak_mb > memory_limit_mb:
                 stopped_for = "memory"
@@ -115,23 +123,11 @@ def supervise(
                 time.sleep(_POLL_SECONDS)
     finally:
         process_tree.end(process.pid)
-        if watchdog:
-            watchdog.communicate(b"stand down\n")
+        watching.close()
         process.wait()
         if process.stdin:
             process.stdin.close()
     return Receipt(tuple(command), process.returncode, time.monotonic() - started, peak_mb or None, stopped_for)
-
-
-def _watchdog(group: int) -> "subprocess.Popen[bytes] | None":
-    """Ends the process group if we are killed outright. An orphaned tool would go on writing under the next run."""
-    if os.name != "posix":
-        return None
-    script = 'read -r line || kill -s KILL -- "-$0"'
-    quiet = subprocess.DEVNULL
-    return subprocess.Popen(
-        ["/bin/sh", "-c", script, str(group)], stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
-    )
 
 
 def _thread_variables(threads: int | None) -> dict[str, str]:

@@ -1,11 +1,11 @@
 """The disk and memory that must be free before work starts, so that it never takes a machine's last."""
 
-import os
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from ..checks.errors import Failure
 
@@ -42,17 +42,13 @@ def free_disk_mb(folder: Path) -> float:
 
 
 def machine_memory_mb() -> float:
-    """All that the machine, or the container we run in, has. Infinite where the system does not tell."""
-    physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else float("inf")
-    return min(physical, *_container_limits(), float("inf")) / 1e6
+    """All that the machine, or the container we run in, has."""
+    return min([psutil.virtual_memory().total, *_container_limits()]) / 1e6
 
 
 def free_memory_mb() -> float:
-    """What a new process can have without swapping. Only Linux tells; elsewhere this is the machine's memory."""
-    with suppress(OSError):
-        if match := re.search(rb"MemAvailable: *(\d+) kB", Path("/proc/meminfo").read_bytes()):
-            return min(int(match[1]) * 1024 / 1e6, machine_memory_mb())
-    return machine_memory_mb()
+    """What a new process can have without swapping."""
+    return min(psutil.virtual_memory().available / 1e6, machine_memory_mb())
 
 
 def _container_limits() -> Iterator[int]:

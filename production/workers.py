@@ -99,20 +99,20 @@ def _environment(desk: Path) -> dict[str, str]:
     packages = [entry for entry in sys.path if Path(entry).name in ("site-packages", "dist-packages")]
     (desk / "user").mkdir()
     return {
-        "PYTHONPATH": (";" if sys.platform == "win32" else ":").join(packages),
+        "PYTHONPATH": os.pathsep.join(packages),
         "OPENBLAS_NUM_THREADS": "1",  # our matrices are small, and its idle threads spin on Blender's cores
         "BLENDER_USER_RESOURCES": str(desk / "user"),
-        **dict.fromkeys(("TMPDIR", "TEMP"), str(desk)),  # so that a killed worker leaves nothing behind
+        **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(desk)),  # so that a killed worker leaves nothing behind
     }
 
 
 def _awaits_arguments(arguments: Arguments, desk: Path) -> bool:
     """Hand them over as soon as they are known. Until then, and for that one last look, the worker is idle."""
-    if (desk / "arguments.json").exists():
+    if (desk / "ready").exists():
         return False
     if (known := arguments() if callable(arguments) else arguments) is not None:
-        (desk / "arguments").write_text(json.dumps(plain(known)), encoding="utf-8")
-        (desk / "arguments").rename(desk / "arguments.json")
+        (desk / "arguments.json").write_text(json.dumps(plain(known)), encoding="utf-8")
+        (desk / "ready").touch()  # not a rename: Windows refuses to open a file in the middle of one
     return True
 
 

@@ -119,6 +119,13 @@ def is_alive(process):
         return False
 
 
+def is_running(pid):
+    try:
+        return is_alive(psutil.Process(pid))
+    except psutil.NoSuchProcess:
+        return False
+
+
 def until(condition, complaint, seconds=180):
     deadline = time.monotonic() + seconds
     while not (answer := condition()):

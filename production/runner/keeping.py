@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...checks.errors import BadInput
-from ..files import flush, read_json, write_json
+from ..files import flush, read_json, remove_tree, write_json
 from .digests import files_in
 from .model import Pipeline, Step
 
@@ -20,7 +20,7 @@ _JOURNAL = "journal.json"
 def keep(pipeline: Pipeline, step: Step) -> Path:
     """Copy the step's outputs aside. Until `release` or `restore` is given the result, a later run restores them."""
     kept = pipeline.state / "kept" / step.file_name
-    _remove(kept)
+    remove_tree(kept)
     kept.mkdir(parents=True)
     paths = list(_with_link_targets(pipeline.folder, step))
     for number, path in enumerate(paths):
@@ -32,13 +32,13 @@ def keep(pipeline: Pipeline, step: Step) -> Path:
 
 def release(kept: Path) -> None:
     (kept / _JOURNAL).unlink(missing_ok=True)
-    _remove(kept)
+    remove_tree(kept)
 
 
 def restore(pipeline: Pipeline, kept: Path) -> None:
     """Put the kept outputs back. What stands in their place moves to refused/, so that it can be looked at."""
     refused = pipeline.state / "refused" / kept.name
-    _remove(refused)
+    remove_tree(refused)
     refused.mkdir(parents=True)
     journal = read_json(kept / _JOURNAL)
     if journal["format"] != 1:
@@ -62,7 +62,7 @@ def recover(pipeline: Pipeline) -> None:
         if (kept / _JOURNAL).exists():
             restore(pipeline, kept)
         else:
-            _remove(kept)
+            remove_tree(kept)
 
 
 def _with_link_targets(folder: Path, step: Step) -> Iterable[str]:
@@ -83,7 +83,3 @@ def _copy(source: Path, target: Path) -> None:
     for file in files_in(target):
         if os.access(file, os.W_OK):
             flush(file)
-
-
-def _remove(folder: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)

@@ -43,7 +43,7 @@ def serve(desk: Path) -> None:
 
 
 def _arguments(desk: Path) -> Any:
-    while not (desk / "arguments.json").exists():
+    while not (desk / "ready").exists():
         time.sleep(_STANDBY_SECONDS)
     return json.loads((desk / "arguments.json").read_text(encoding="utf-8"))
 

@@ -100,5 +100,6 @@ def evenly(points: NDArray[Any], size: int) -> NDArray[np.float32]:
     """Exactly `size` of `(..., points, 3)`, evenly spread, repeating some if there are too few."""
     if not (count := points.shape[-2]):
         return np.zeros((*points.shape[:-2], size, 3), np.float32)
-    chosen = points if count == size else points[..., np.arange(size) * count // max(size, 1), :]
+    steps = np.arange(size, dtype=np.int64)  # NumPy 1 on Windows has 32 bits by default, too few for the product
+    chosen = points if count == size else points[..., steps * count // max(size, 1), :]
     return chosen.astype(np.float32, copy=False)

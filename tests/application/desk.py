@@ -26,9 +26,16 @@ def find_application():
     return program if tuple(map(int, version.groups())) >= (4, 5) else None
 
 
-def build_zip(folder):
+def python_of(program):
+    script = "import sys; print('PYTHON %d.%d' % sys.version_info[:2])"
+    result = run(program, "--background", "--factory-startup", "--python-expr", script, cwd=ROOT)
+    return re.search(r"PYTHON (\d+\.\d+)", result.stdout)[1]
+
+
+def build_zip(folder, python):
+    options = ("--platform", "linux-x64", "--python", python, "-o", folder)
     with locked(Path(tempfile.gettempdir(), "stagecheck-test-build.lock"), 1500):  # both test processes fill `wheels`
-        run(sys.executable, ROOT / ".ci" / "build_extension.py", "--platform", "linux-x64", "-o", folder, cwd=ROOT)
+        run(sys.executable, ROOT / ".ci" / "build_extension.py", *options, cwd=ROOT)
     return next(folder.glob("*.zip"))
 
 
@@ -47,14 +54,15 @@ class Desk:
 
     program: str
     folder: Path
+    archive: Path
 
     def blender(self, *arguments, expect=0, **variables):
         variables |= {"BLENDER_USER_RESOURCES": str(self.folder / "user"), "STAGECHECK_DESK": str(self.folder)}
         (self.folder / "user").mkdir(exist_ok=True)
         return run(self.program, "--offline-mode", *arguments, cwd=self.folder, expect=expect, **variables)
 
-    def install(self, archive):
-        self.blender("--command", "extension", "install-file", "--repo", "user_default", "--enable", archive)
+    def install(self):
+        self.blender("--command", "extension", "install-file", "--repo", "user_default", "--enable", self.archive)
 
     def perform(self, script, blend):
         """Open the file in a window, and run a function of `scripts.py` on it."""

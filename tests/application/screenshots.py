@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from desk import NO_APPLICATION, ROOT, Desk, build_zip, find_application, run
+from desk import NO_APPLICATION, ROOT, Desk, build_zip, find_application, python_of, run
 from PIL import Image
 
 import stagecheck
@@ -24,8 +24,9 @@ PICTURES = {
 def main():
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        desk = Desk(find_application() or sys.exit(NO_APPLICATION), folder)
-        desk.install(build_zip(folder))
+        program = find_application() or sys.exit(NO_APPLICATION)
+        desk = Desk(program, folder, build_zip(folder, python_of(program)))
+        desk.install()
         (shot := folder / "shot" / "demo.blend").parent.mkdir()
         demo.build(str(shot))
         for script in ("first_commit", "versions_and_waivers"):

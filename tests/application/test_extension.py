@@ -42,13 +42,17 @@ def test_the_zip_brings_only_what_blender_lacks(archive):
     with zipfile.ZipFile(archive) as file:
         names, manifest = file.namelist(), tomllib.loads(file.read("blender_manifest.toml").decode())
     packages = {wheel.split("/")[-1].split("-")[0] for wheel in manifest["wheels"]}
-    assert {"scipy", "soundfile", "pyloudnorm"} <= packages and not packages & {"numpy", "bpy"}
+    assert {"psutil", "pyloudnorm", "scipy", "soundfile", "tomlkit"} <= packages and not packages & {"numpy", "bpy"}
+    assert ("cattrs" in packages) == ("attrs" in packages) == (sys.version_info < (3, 13))
+    assert len(manifest["wheels"]) == len(packages) and archive.stat().st_size < 100e6
+    credited = {line.rpartition("(")[2].rstrip(")").lower() for line in manifest["copyright"]}
+    assert packages <= credited
     assert manifest["version"] == stagecheck.__version__ and "network" not in manifest["permissions"]
     assert not any(name.startswith(("tests/", "docs/", ".")) or name.endswith(".pyc") for name in names)
 
 
-def test_the_application_validates_the_zip(desk, archive):
-    assert "Success" in desk.blender("--command", "extension", "validate", archive).stdout
+def test_the_application_validates_the_zip(desk):
+    assert "Success" in desk.blender("--command", "extension", "validate", desk.archive).stdout
 
 
 def test_a_pipeline_gate_in_the_application(desk, shot):
@@ -70,6 +74,11 @@ def test_the_bundled_wheels_measure_loudness_offline(desk, tmp_path):
     result = desk.blender("-c", "stagecheck", "loudness", tmp_path / "tone.flac", "--target", -23, "--json")
     (finding,) = (each for each in report_of(result)["findings"] if each["check"] == "loudness")
     assert finding["status"] == "passed"
+
+
+def test_the_application_finds_every_library(desk):
+    script = "import attrs, cattrs, psutil, tomlkit; assert cattrs.structure(['1'], list[int]) == [1]"
+    desk.blender("--background", "--python-exit-code", 1, "--python-expr", script)
 
 
 def test_enabling_imports_nothing_heavy_and_can_be_repeated(desk):

@@ -119,7 +119,7 @@ def timed(*arguments):
             assert process.wait(0.2) == 0, arguments
             return time.perf_counter() - started, peak / 1e6
         except subprocess.TimeoutExpired:
-            peak = max(peak, process_tree.memory_bytes(process.pid) or 0)
+            peak = max(peak, process_tree.memory_bytes(process.pid))
     process.kill()
     raise TimeoutError(arguments)
 

@@ -3,9 +3,11 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from stages import played
 
 
+@pytest.mark.windows
 def test_demo_is_refused_repaired_and_plays_without_the_add_on(tmp_path):
     (tmp_path / "demo.blend").write_text("someone's own file")
     command = [sys.executable, "-m", "stagecheck", "demo", tmp_path, "--json"]

@@ -1,13 +1,16 @@
-import os
 import sys
-import time
 from contextlib import closing
 
+import psutil
 import pytest
+from crashes import is_running, until
 
 from stagecheck import Failure, finish
 from stagecheck.production.processes import Allowance, supervise
+from stagecheck.production.reserves import free_memory_mb, machine_memory_mb
 from stagecheck.production.workers import Standby, run_job
+
+pytestmark = pytest.mark.windows
 
 FAMILY = """
 import subprocess, sys, time
@@ -22,11 +25,7 @@ def family(tmp_path, child, allowance):
 
 
 def has_ended(pid):
-    for _ in range(200):
-        if not os.popen(f"ps -o stat= -p {pid}").read().strip().strip("Zs+NlL<"):
-            return True
-        time.sleep(0.05)
-    return False
+    return until(lambda: not is_running(pid), "it lives on", 10)
 
 
 def test_hung_command_is_stopped_at_its_time_limit(tmp_path):
@@ -50,6 +49,17 @@ def test_cancel_ends_the_children(tmp_path):
     assert has_ended(int(child))
 
 
+def test_child_whose_parent_has_gone_is_ended_too(tmp_path):
+    leaves = [sys.executable, "-c", FAMILY.replace("time.sleep(60)", ""), "import time; time.sleep(60)"]
+    assert finish(supervise(leaves, tmp_path / "log", Allowance(seconds=50), label="")).exit_status == 0
+    assert has_ended(int((tmp_path / "log").read_text()))
+
+
+def test_memory_in_use_is_not_counted_as_free():
+    assert 0 < free_memory_mb() <= machine_memory_mb() < float("inf")
+    assert free_memory_mb() < (psutil.virtual_memory().total - psutil.Process().memory_info().rss / 2) / 1e6
+
+
 def test_job_answers_from_a_fresh_blender_and_leaves_a_receipt(tmp_path):
     assert finish(run_job("checks.findings:within", {"measured": 4, "limit": 3}, tmp_path, name="ask")) == "refused"
     assert {path.name for path in tmp_path.iterdir()} == {"ask.log", "ask.receipt.json"}
@@ -64,7 +74,8 @@ def test_worker_on_standby_takes_arguments_that_come_later(tmp_path):
 
 @pytest.mark.parametrize(("stands_by", "stopped_for"), [(True, None), (False, "time")])
 def test_time_on_standby_is_not_counted(tmp_path, stands_by, stopped_for):
-    steps = supervise(["sleep", "1"], tmp_path / "log", Allowance(seconds=0.2), label="", stands_by=lambda: stands_by)
+    sleep = [sys.executable, "-c", "import time; time.sleep(1)"]
+    steps = supervise(sleep, tmp_path / "log", Allowance(seconds=0.2), label="", stands_by=lambda: stands_by)
     assert finish(steps).stopped_for == stopped_for
 
 

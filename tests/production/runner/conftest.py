@@ -5,6 +5,12 @@ import pytest
 from stagecheck import finish
 from stagecheck.production import runner
 
+PRELUDE = """import os, sys, time
+def write(name, text=""):
+    with open(name, "w") as file: file.write(text)
+def copy(source="raw.txt", target="post.txt"):
+    with open(source) as file: write(target, file.read())"""
+
 
 class Workshop:
     """A folder with a source file, in which pipelines run."""
@@ -14,18 +20,15 @@ class Workshop:
         self.write("raw.txt", "monday")
 
     def write(self, name, text):
-        (self.folder / name).write_text(text)
+        (self.folder / name).write_text(text, encoding="utf-8")
 
     def read(self, name):
-        return (self.folder / name).read_text()
+        return (self.folder / name).read_text(encoding="utf-8")
 
     def step(self, script, name="weld", inputs=("raw.txt",), outputs=("post.txt",), **more):
-        """A step whose tool is a shell script, or the argument list given."""
-        command = ("sh", "-c", script) if isinstance(script, str) else tuple(script)
+        """A step whose tool is a line of Python, or the argument list given."""
+        command = (sys.executable, "-ISc", f"{PRELUDE}\n{script}") if isinstance(script, str) else tuple(script)
         return runner.Step(name, command, inputs=inputs, outputs=outputs, **more)
-
-    def python(self, code, **more):
-        return self.step([sys.executable, "-ISc", code], **more)
 
     def pipeline(self, *steps):
         return runner.Pipeline(self.folder, "pipeline", steps)

@@ -7,6 +7,8 @@ from stagecheck import BadInput
 from stagecheck.production.runner import Gate, Step
 from stagecheck.scene import image_files, mesh_files
 
+pytestmark = pytest.mark.windows
+
 
 def deliver(name, gate):
     return Step("deliver", builtin="copy", inputs=(name,), outputs=(f"out/{name}",), gates=(gate,))

@@ -1,12 +1,18 @@
+import json
+import sys
+
 import pytest
 
 from stagecheck.production import runner
 from stagecheck.production.runner import Gate
 
-GOOD = """format = 1
+pytestmark = pytest.mark.windows
+
+PYTHON = json.dumps(sys.executable)
+GOOD = f"""format = 1
 [[step]]
 name = "weld"
-command = ["cp", "raw.txt", "post.txt"]
+command = [{PYTHON}, "-c", "import shutil; shutil.copy('raw.txt', 'post.txt')"]
 inputs = ["raw.txt"]
 outputs = ["post.txt"]
 """
@@ -20,16 +26,16 @@ COPIES = SECOND + 'builtin = "copy"\ninputs = ["raw.txt"]\noutputs = ["b"]\n'
         (GOOD + "ok_exits = [4]\nthreads = 0", ['"ok_exits"; did you mean "ok_exit"', "threads must be"]),
         (SECOND + 'command = "cp a b"', ["there is no shell"]),
         (SECOND + 'command = ["no-such-welder"]\noutputs = ["b"]', ['"no-such-welder" is missing']),
-        (SECOND + 'command = ["true"]\ninputs = ["post.txt"]\noutputs = ["raw.txt"]', ["cycle", "weld -> next"]),
-        (SECOND + 'command = ["true"]\ninputs = ["b"]\noutputs = ["b"]', ["cannot read its own output"]),
-        (SECOND + 'command = ["true"]\ninputs = ["gone"]\noutputs = ["a/../post.txt"]', ["gone", "also an output"]),
-        (SECOND + 'command = ["true"]\noutputs = ["."]', ["holds the pipeline itself"]),
+        (SECOND + f'command = [{PYTHON}]\ninputs = ["post.txt"]\noutputs = ["raw.txt"]', ["cycle", "weld -> next"]),
+        (SECOND + f'command = [{PYTHON}]\ninputs = ["b"]\noutputs = ["b"]', ["cannot read its own output"]),
+        (SECOND + f'command = [{PYTHON}]\ninputs = ["gone"]\noutputs = ["a/../post.txt"]', ["gone", "also an output"]),
+        (SECOND + f'command = [{PYTHON}]\noutputs = ["."]', ["holds the pipeline itself"]),
         (SECOND + 'builtin = "cpy"', ['did you mean "copy"', "has no outputs"]),
         (COPIES + 'gate = [{kind = "mesh", max = {triangle = 9}}]', ['did you mean "triangles"']),
         (COPIES + 'gate = [{kind = "meshes", file = "c"}]', ['did you mean "mesh"', "c is not an output"]),
         (COPIES + 'gate = [{kind = "file", max = {bytes = nan}}]', ["max must be a table of numbers"]),
         (COPIES.replace('"next"', '"weld"'), ['2 steps are called "weld"']),
-        (GOOD.replace("= 1", "= 2"), ["update Stagecheck"]),
+        (GOOD.replace("format = 1", "format = 2"), ["update Stagecheck"]),
         (GOOD + "oops", ["not valid TOML"]),
         ("", ["format = 1", "no steps"]),
     ],
@@ -60,6 +66,8 @@ def test_a_written_pipeline_reads_back_the_same(shop):
     assert runner.load(shop.save(step)) == shop.pipeline(step)
 
 
+@pytest.mark.posix
 def test_a_tool_made_by_an_earlier_step_is_waited_for(shop):
-    build = shop.step("printf '#!/bin/sh\\ncp raw.txt post.txt' > tool; chmod +x tool", "build", (), ("tool",))
+    script = "write('tool', '#!/bin/sh\\ncp raw.txt post.txt'); os.chmod('tool', 0o755)"
+    build = shop.step(script, "build", (), ("tool",))
     assert shop.run(shop.step(["./tool"]), build) == ["ran", "ran"]

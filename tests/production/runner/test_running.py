@@ -1,12 +1,11 @@
 import os
-import signal
 import subprocess
 import sys
-import time
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from crashes import is_running, until
 
 from stagecheck import BadInput, Finding
 from stagecheck.checks.progress import Progress
@@ -14,19 +13,22 @@ from stagecheck.cli import main
 from stagecheck.production import runner
 from stagecheck.production.runner import Builtin, Gate, GateKind, Step, Toolbox
 
-COPY = "cp raw.txt post.txt"
+pytestmark = pytest.mark.windows
 
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def is_running(pid):
-    listing = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True, check=False)
-    return listing.stdout.strip()[:1] not in ("", "Z")
+COPY = "copy()"
+COPY_OTHER = "copy(target='other.txt')"
+HANGS = """if os.path.exists('hang'):
+    write('post.txt', 'half'); write('p', str(os.getpid())); os.rename('p', 'pid'); time.sleep(60)
+copy()"""
+TOOL, SCRIPT = ("tool.bat", "copy raw.txt post.txt") if os.name == "nt" else ("tool", "#!/bin/sh\ncp raw.txt post.txt")
+# Wine 8 cannot send CTRL_BREAK to another process, so the command raises it in itself, as the C library would.
+BREAKS_ON_REQUEST = """import signal, sys, threading, time, pathlib
+from stagecheck.cli import main
+def wait():
+    while not pathlib.Path(sys.argv[-1]).with_name("break").exists(): time.sleep(0.01)
+    signal.raise_signal(signal.SIGBREAK)
+threading.Thread(target=wait, daemon=True).start()
+sys.exit(main())"""
 
 
 @pytest.mark.parametrize(
@@ -35,17 +37,17 @@ def is_running(pid):
         (lambda shop: shop.write("raw.txt", "tuesday"), "its input raw.txt changed"),
         (lambda shop: shop.write("post.txt", "edited"), "its output post.txt changed"),
         (lambda shop: (shop.folder / "post.txt").unlink(), "its output post.txt is missing"),
-        (lambda shop: shop.write("tool", f"#!/bin/sh\n{COPY} # newer"), "its tool changed"),
+        (lambda shop: shop.write(TOOL, f"{SCRIPT}\n"), "its tool changed"),
         (lambda shop: shop.write(".stagecheck/pipeline/receipts/weld.json", "{"), "its receipt is damaged"),
-        (lambda shop: {"command": ("./tool", "--fast")}, "its command changed"),
+        (lambda shop: {"command": (f"./{TOOL}", "--fast")}, "its command changed"),
         (lambda shop: {"env": {"SEED": "2"}}, "its command changed"),
         (lambda shop: {"gates": (Gate("file"),)}, "its gates changed"),
     ],
 )
 def test_a_step_skips_only_while_its_receipt_matches(shop, change, reason):
-    shop.write("tool", f"#!/bin/sh\n{COPY}")
-    (shop.folder / "tool").chmod(0o755)
-    weld = shop.step(["./tool"])
+    shop.write(TOOL, SCRIPT)
+    (shop.folder / TOOL).chmod(0o755)
+    weld = shop.step([f"./{TOOL}"])
     assert shop.run(weld) == ["ran"]
     (shop.folder / "raw.txt").touch()
     assert shop.run(weld) == ["skipped"]
@@ -65,21 +67,20 @@ def test_a_refused_step_is_not_fresh_even_with_its_old_input_back(shop):
     assert (shop.run(weld), shop.reason) == (["ran"], "its last run was refused")
 
 
-@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize("blow", ["kill", pytest.param("terminate", marks=pytest.mark.posix)])
 def test_the_run_after_a_killed_one_is_right(shop, blow):
-    weld = shop.step(f"if [ -e hang ]; then echo half > post.txt; echo $$ > p; mv p pid; sleep 60; fi; {COPY}")
-    other = shop.step("cp raw.txt other.txt", "other", outputs=("other.txt",))
+    weld, other = shop.step(HANGS), shop.step(COPY_OTHER, "other", outputs=("other.txt",))
     assert shop.run(weld) == ["ran"]
     shop.write("hang", "")
     command = [sys.executable, "-m", "stagecheck", "run", "--force", shop.save(weld)]
     with subprocess.Popen(command) as process:
         try:
-            wait_for((shop.folder / "pid").exists)
+            until((shop.folder / "pid").exists, "the tool never started")
             with pytest.raises(BadInput, match="already running"):
                 shop.run(weld)
         finally:
-            process.send_signal(blow)
-    wait_for(lambda: not is_running(shop.read("pid").strip()))
+            getattr(process, blow)()
+    until(lambda: not is_running(int(shop.read("pid"))), "the tool lives on", 30)
     (shop.folder / "hang").unlink()
     assert shop.run(weld, other, targets=["other"]) == ["ran"]
     assert shop.read("post.txt") == "monday"
@@ -87,14 +88,26 @@ def test_the_run_after_a_killed_one_is_right(shop, blow):
     assert shop.run(weld) == ["skipped"]
 
 
+@pytest.mark.skipif(os.name != "nt", reason="Only Windows has CTRL_BREAK")
+def test_ctrl_break_cancels_tidily(shop):
+    weld = shop.step(HANGS)
+    assert shop.run(weld) == ["ran"]
+    shop.write("hang", "")
+    with subprocess.Popen([sys.executable, "-c", BREAKS_ON_REQUEST, "run", "--force", shop.save(weld)]) as process:
+        until((shop.folder / "pid").exists, "the tool never started")
+        shop.write("break", "")
+    assert (process.returncode, shop.read("post.txt")) == (130, "monday")
+    assert not is_running(int(shop.read("pid")))
+
+
 def test_an_input_edited_during_the_step_refuses_it(shop):
-    assert shop.run(shop.step(f"{COPY}; echo tuesday > raw.txt")) == ["refused"]
+    assert shop.run(shop.step(f"{COPY}; write('raw.txt', 'tuesday')")) == ["refused"]
     assert not (shop.folder / "post.txt").exists()
 
 
 def test_dry_run_targets_and_force(shop):
-    ship = shop.step("cp post.txt game/model.txt", "ship", ("./post.txt",), ("game/model.txt",))
-    steps = (ship, shop.step(COPY), shop.step("cp raw.txt other.txt", "other", outputs=("other.txt",)))
+    ship = shop.step("copy('post.txt', 'game/model.txt')", "ship", ("./post.txt",), ("game/model.txt",))
+    steps = (ship, shop.step(COPY), shop.step(COPY_OTHER, "other", outputs=("other.txt",)))
     assert shop.run(*steps, dry_run=True) == ["would_run"] * 3
     assert os.listdir(shop.folder) == ["raw.txt"]  # noqa: PTH208
     assert shop.run(*steps, targets=["game/model.txt"]) == ["ran", "ran"]
@@ -106,29 +119,31 @@ def test_dry_run_targets_and_force(shop):
 
 def test_independent_steps_run_side_by_side_and_outlive_a_refusal(shop):
     def meet(own, other):
-        return shop.step(f"touch {own}; until [ -e {other} ]; do sleep 0.01; done", own, (), (own,), time_limit=30)
+        script = f"write({own!r})\nwhile not os.path.exists({other!r}): time.sleep(0.01)"
+        return shop.step(script, own, (), (own,), time_limit=30)
 
-    assert shop.run(shop.step("exit 1"), meet("a", "b"), meet("b", "a"), jobs=2) == ["refused", "ran", "ran"]
+    assert shop.run(shop.step("sys.exit(1)"), meet("a", "b"), meet("b", "a"), jobs=2) == ["refused", "ran", "ran"]
 
 
 def test_time_and_memory_limits_stop_a_step_and_its_log_remains(shop):
-    assert shop.run(shop.step("echo welding; sleep 60", time_limit=0.5)) == ["refused"]
+    assert shop.run(shop.step("print('welding', flush=True); time.sleep(60)", time_limit=2)) == ["refused"]
     assert "time limit" in shop.reason
     assert Path(shop.report.details["steps"][0]["log"]).read_text() == "welding\n"
-    assert shop.run(shop.python("import time; x = b'x' * 10**8; time.sleep(60)", memory_limit_mb=50)) == ["refused"]
+    assert shop.run(shop.step("x = b'x' * 10**8; time.sleep(60)", memory_limit_mb=50)) == ["refused"]
     assert "memory limit" in shop.reason
 
 
 def test_arguments_reach_the_tool_untouched_by_any_shell(shop):
-    name = "a b; $(touch oops) *.txt"
-    assert shop.run(shop.step(["cp", "raw.txt", name], "../Weld it", outputs=(name,))) == ["ran"]
+    name = "a b; $(touch oops) & %OS% " + ("[a].txt" if os.name == "nt" else "*.txt")
+    command = (*shop.step("copy(target=sys.argv[1])").command, name)
+    assert shop.run(shop.step(command, "../Weld it", outputs=(name,))) == ["ran"]
     assert sorted(path.name for path in shop.folder.iterdir()) == [".stagecheck", name, "raw.txt"]
 
 
 def test_ran_skipped_and_refused_print_differently(shop, capfd):
-    weld, bad = shop.step(COPY), shop.step("echo no licence; exit 3", "bad", outputs=("bad.txt",))
+    weld, bad = shop.step(COPY), shop.step("print('no licence'); sys.exit(3)", "bad", outputs=("bad.txt",))
     shop.run(weld)
-    assert main(["run", str(shop.save(weld, bad, shop.step("touch new", "new", outputs=("new",))))]) == 1
+    assert main(["run", str(shop.save(weld, bad, shop.step("write('new')", "new", outputs=("new",))))]) == 1
     lines = capfd.readouterr().out.splitlines()
     assert [line.split()[:2] for line in lines[1:4]] == [["skipped", "weld"], ["REFUSED", "bad"], ["ran", "new"]]
     assert "status 3. It ended with: no licence" in lines[2]

@@ -19,6 +19,7 @@ STORES = Path(__file__).parents[2] / "stores"
 
 
 @pytest.mark.parametrize("number", range(1, MANIFEST_FORMAT + 1))
+@pytest.mark.windows
 def test_store_of_each_format_verifies_plays_and_takes_a_commit(cli, shot, number):
     store = Store(Path(shutil.copytree(STORES / f"format-{number}" / "shot.versions", Store.beside(shot).folder)))
     assert json.loads((store.folder / "v0001" / "manifest.json").read_text())["format"] == number

@@ -1,12 +1,15 @@
 """Several writers, and their locks."""
 
 import os
-import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
+import psutil
 import pytest
-from crashes import fork, litter, until, wait
+from crashes import family, fork, litter, until, wait
 
 import stagecheck
 from stagecheck import Store, finish
@@ -18,8 +21,16 @@ from stagecheck.production.locks import Busy, locked
 from stagecheck.production.swap import replacement
 
 WRITERS = 8
+HOLDS = """import pathlib, sys, time
+from stagecheck.production.claims import claimed
+from stagecheck.production.locks import locked
+path, sign = map(pathlib.Path, sys.argv[1:])
+with {}:
+    sign.touch()
+    time.sleep(300)"""
 
 
+@pytest.mark.posix
 def test_of_eight_writers_from_one_parent_one_wins_and_seven_are_told_who(shot, tmp_path):
     stagecheck.commit(shot)
 
@@ -42,6 +53,7 @@ def test_of_eight_writers_from_one_parent_one_wins_and_seven_are_told_who(shot, 
     assert not litter(shot.parent)
 
 
+@pytest.mark.posix
 def test_eight_writers_who_try_again_make_a_straight_history_that_readers_can_follow(shot, tmp_path):
     store, takes = Store.beside(shot), [(writer, take) for writer in range(WRITERS) for take in range(2)]
 
@@ -69,6 +81,7 @@ def test_eight_writers_who_try_again_make_a_straight_history_that_readers_can_fo
     assert len(records) == len(takes) and store.head() == records[-1].version
 
 
+@pytest.mark.windows
 def test_farm_task_that_runs_twice_at_once_makes_one_version(shot):
     store = Store.beside(shot)
     with store.staging() as desk, ThreadPoolExecutor(2) as pool:
@@ -80,35 +93,35 @@ def test_farm_task_that_runs_twice_at_once_makes_one_version(shot):
     assert not stagecheck.verify(shot, playback=False).refusals
 
 
-def holder(context, sign):
-    def hold():
-        with context:
-            sign.touch()
-            time.sleep(300)
+@contextmanager
+def holder(context, path, sign):
+    """Another process, which stays inside `context` until it is killed at the end of this block."""
+    with subprocess.Popen([sys.executable, "-c", HOLDS.format(context), path, sign]) as process:
+        try:
+            until(sign.exists, "the holder never started")
+            yield psutil.Process(process.pid)
+        finally:
+            members = family(process)  # in a virtual environment on Windows, Python is the child of a launcher
+            for member in (*members, process):
+                member.kill()
+            psutil.wait_procs(members)
 
-    pid = fork(hold)
-    until(sign.exists, "the holder never started")
-    return pid
 
-
+@pytest.mark.windows
 def test_a_frozen_writers_lock_is_not_stolen_and_a_dead_ones_does_not_block(tmp_path):
     lock = tmp_path / "lock"
-    pid = holder(locked(lock), tmp_path / "held")
-    try:
-        os.kill(pid, signal.SIGSTOP)
+    with holder("locked(path)", lock, tmp_path / "held") as process:
+        process.suspend()
         os.utime(lock, (0, 0))
         with pytest.raises(Busy, match="Try again"), locked(lock, wait_seconds=0.2):
             pass
-    finally:
-        os.kill(pid, signal.SIGKILL)
-        wait(pid)
     assert lock.exists()
     with locked(lock, wait_seconds=0):
         pass
     assert not lock.exists()
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can be two users")
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root can be two users")
 def test_the_lock_of_another_user_who_died_does_not_block(tmp_path):
     (tmp_path / "lock").touch(0o644)
     tmp_path.chmod(0o777)
@@ -122,21 +135,19 @@ def test_the_lock_of_another_user_who_died_does_not_block(tmp_path):
     assert wait(fork(as_nobody)) == 7
 
 
+@pytest.mark.windows
 def test_a_live_writers_folder_is_left_alone_and_a_dead_ones_is_swept(tmp_path):
-    pid = holder(claimed(tmp_path, "work-"), tmp_path / "held")
-    try:
+    with holder("claimed(path, 'work-')", tmp_path, tmp_path / "held"):
         (theirs,) = (each for each in tmp_path.glob("work-*") if each.is_dir())
         (tmp_path / "work-notes").mkdir()
         with claimed(tmp_path, "work-"):
             assert theirs.exists()
-    finally:
-        os.kill(pid, signal.SIGKILL)
-        wait(pid)
     with claimed(tmp_path, "work-"):
         pass
     assert [each.name for each in tmp_path.glob("work-*")] == ["work-notes"]
 
 
+@pytest.mark.windows
 def test_second_writer_of_one_working_file_is_told_to_wait(shot):
     with replacement(shot) as new:
         new.write_bytes(b"half done")

@@ -108,3 +108,16 @@ def test_a_play_that_dies_leaves_a_working_file_and_the_next_finishes_its_work(p
     report = died.play(DIM)
     assert (report.version, report.details["kept"].read_bytes()) == ("v0003", edited)
     assert last_run(died.scene)["working"] == sha256(died.scene) != sha256(report.details["kept"])
+
+
+def test_no_play_film_or_cast_is_written_into_a_version(project, cli):
+    version = project.scene.with_suffix(".versions") / "v0001"
+    before = sorted(version.rglob("*"))
+    for words in (
+        ("play", project.book, "-o", version, "--no-film"),
+        ("film", project.scene, "-o", version / "films" / "wish.mp4"),
+        ("cast", project.folder / "art" / "sky.png", "-o", version),
+    ):
+        outcome = cli(*words)
+        assert outcome.exit_status == 2 and "version" in outcome.report["message"].replace(str(version), "")
+    assert sorted(version.rglob("*")) == before

@@ -9,13 +9,15 @@ from contextlib import closing
 
 import bpy
 
+from ..checks.litter import is_litter
 from ..checks.progress import Progress, Steps
 from ..scene.dependencies import Dependencies
 from ..scene.exposure import as_rendered, muted, only
 from ..scene.recorder import frame_restored
 from ..scene.simulations import PRE_ROLL, Simulation, scene_frames, simulations_of
 from ..scene.temporary import changed
-from .location import frames_of, is_on_disk, name_of
+from .location import folder_of, is_on_disk, name_of
+from .names import FrameName, folded, frame_name, frames_in, names_in
 
 _LONGEST_NAME = 200  # bytes; file systems allow 255, and the frame's number comes on top
 
@@ -131,8 +133,12 @@ def hide_pre_roll(scene: bpy.types.Scene) -> list[Simulation]:
 
 
 def delete_frames(simulation: Simulation) -> None:
-    for path in frames_of(simulation).values() if is_on_disk(simulation) else ():
-        path.unlink()
+    """Also those in another letter case, where the disk would write the new frames into them, under the old name."""
+    folder, own = folder_of(simulation), name_of(simulation)
+    starts = {name[: len(own.name)] for name in names_in(folder)} if is_on_disk(simulation) else ()
+    for spelling in (each for each in starts if folded(each) == folded(own.name)):
+        for frame in frames_in(folder, spelling).get(FrameName(spelling, own.index), ()):
+            (folder / own.of(frame)).unlink(missing_ok=True)
 
 
 def move_to_disk(simulations: Iterable[Simulation]) -> None:
@@ -146,15 +152,33 @@ def move_to_disk(simulations: Iterable[Simulation]) -> None:
             simulation.cache.use_disk_cache = True
 
 
-def _name_safely(simulation: Simulation) -> None:
-    """Give a cache a name of its own where its files' names would be too long, or those of another cache.
+def name_apart(simulations: Iterable[Simulation]) -> None:
+    """Rename bakes whose files only letter case tells apart, so that they survive any disk. Blender moves the files."""
+    for simulation in simulations:
+        if simulation.modifier and simulation.cache.use_disk_cache and not simulation.cache.use_external:
+            own = name_of(simulation).name
+            if (names := _namesakes(own)).count(own) == 1 < len(names):
+                simulation.cache.name = simulation.key
+
+
+def safe_name(simulation: Simulation) -> FrameName:
+    """The name of a new bake: the cache's key where its own is too long, is another cache's, or looks like litter.
 
     Blender can give two caches of one object the same index, and copies a cache's name with its object.
     """
-    name = name_of(simulation).name
-    namesakes = [each for each in simulations_of(bpy.context.scene) if each.modifier and name_of(each).name == name]
-    if len(name.encode()) > _LONGEST_NAME or len(namesakes) > 1:
+    own = frame_name(simulation.cache.name, simulation.owner.name, simulation.cache.index)
+    is_unsafe = len(own.name.encode()) > _LONGEST_NAME or len(_namesakes(own.name)) > 1 or is_litter(own.of(1))
+    return FrameName(simulation.key, own.index) if is_unsafe else own
+
+
+def _name_safely(simulation: Simulation) -> None:
+    if safe_name(simulation) != name_of(simulation):
         simulation.cache.name = simulation.key
+
+
+def _namesakes(name: str) -> list[str]:
+    names = (name_of(each).name for each in simulations_of(bpy.context.scene) if each.modifier)
+    return [each for each in names if folded(each) == folded(name)]
 
 
 def _outdate(scene: bpy.types.Scene, simulations: Sequence[Simulation]) -> None:

@@ -1,16 +1,15 @@
 """The paths by which a scene names its caches: keep them right when it moves, and bring their files along."""
 
 import hashlib
-import os
-import shutil
 from pathlib import Path
 
 import bpy
 
-from ..scene.outside_files import matches
+from ..scene.outside_files import matches, relative
 from ..scene.path_properties import PathProperty, path_properties
-from .folders import copy_tree
-from .names import OCEAN_FRAME, cache_folder, external_name, frames_in
+from .folders import copy_file, copy_tree
+from .names import OCEAN_FRAME, cache_folder, external_name, folded, frames_in
+from .path_limit import require_short
 
 _HOLDERS = (
     bpy.types.PointCache,
@@ -39,16 +38,15 @@ def places_after_move(source: Path, target: Path) -> dict[PathProperty, Path]:
 
 
 def point_at(found: PathProperty, place: Path) -> None:
-    """Write a path relative to the open file, if there is one."""
-    try:
-        found.write(f"//{Path(os.path.relpath(place, Path(bpy.data.filepath).parent)).as_posix()}")
-    except ValueError:  # another drive
-        found.write(str(place))
+    """Write a path relative to the open file, if there is one. A folder keeps its closing slash."""
+    if (written := relative(place) + ("/" if found.written.endswith(("/", "\\")) else "")) != found.written:
+        found.write(written)
 
 
 def carry_in() -> None:
     """Copy every cache that lies elsewhere into the open file's own cache folder, and read it from there."""
     own = cache_folder(Path(bpy.data.filepath))
+    _part_namesakes(own)
     for found in cache_paths():
         path = found.path
         if not path.is_relative_to(own) and (files := _files_of(found)) is not None:
@@ -56,9 +54,23 @@ def carry_in() -> None:
             folder = own / "carried" / f"{parent.name[:40]}-{_tag(found)}"
             for file in files:
                 copy = folder / file.relative_to(parent)
+                require_short([copy])
                 copy.parent.mkdir(parents=True, exist_ok=True)
-                (copy_tree if file.is_dir() else shutil.copyfile)(file, copy)
+                (copy_tree if file.is_dir() else copy_file)(file, copy)
             point_at(found, folder if path.is_dir() else folder / path.name)
+
+
+def _part_namesakes(own: Path) -> None:
+    """Rename what only letter case tells apart in the cache folder, so that a version survives any disk."""
+    inside = [each for each in cache_paths() if own in each.path.parents]
+    seen: dict[str, Path] = {}
+    for found in inside:
+        path = found.path
+        if path.exists() and not (first := seen.setdefault(folded(path), path)).samefile(path):
+            top = next(each for each in (*reversed(path.parents), path) if not first.is_relative_to(each))
+            moved = top.rename(top.with_name(f"{_tag(found)}-{top.name}"))
+            for each in (each for each in inside if each.path.is_relative_to(top)):
+                point_at(each, moved / each.path.relative_to(top))
 
 
 def _tag(found: PathProperty) -> str:

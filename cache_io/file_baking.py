@@ -27,10 +27,18 @@ def is_baked(cache: FileCache) -> bool:
 
 
 def unpack(caches: Sequence[FileCache]) -> None:
-    """Have Blender write packed node bakes as files, which can be checked. It leaves unbaked nodes alone."""
+    """Have Blender write packed node bakes as files, which can be checked. It leaves unbaked nodes alone.
+
+    The folder that Blender would choose is named after the object, so `Snail` and `snail` could share it.
+    """
     for cache in caches:
         if cache.kind in ("node simulation", "node bake") and not cache.is_linked and not node_frames(cache):
-            _call(bpy.ops.object.geometry_node_bake_unpack_single, cache, method="WRITE_LOCAL")
+            settings = cache.settings
+            before = settings.use_custom_path, settings.directory
+            settings.use_custom_path, settings.directory = True, _written(cache)
+            result = _call(bpy.ops.object.geometry_node_bake_unpack_single, cache, method="WRITE_ORIGINAL")
+            if result != {"FINISHED"}:
+                settings.use_custom_path, settings.directory = before
 
 
 def bake(scene: bpy.types.Scene, caches: Sequence[FileCache]) -> Steps[None]:
@@ -51,18 +59,26 @@ def bake(scene: bpy.types.Scene, caches: Sequence[FileCache]) -> Steps[None]:
 
 def empty(cache: FileCache) -> None:
     own = cache_folder(Path(bpy.data.filepath))
-    folder = own / f"{cache.kind.split()[0]}-{hashlib.sha256(cache.subject.encode()).hexdigest()[:12]}"
+    folder = own / folder_name(cache)
     for old in {folder, cache.path}:
         if old and old != own and old.is_relative_to(own):
             shutil.rmtree(old, ignore_errors=True)
     folder.mkdir(parents=True)
-    settings, written = cache.settings, f"//{own.name}/{folder.name}"
+    settings, written = cache.settings, _written(cache)
     if cache.kind == "fluid":
         settings.cache_directory = written  # first: changing the type frees whatever the folder holds
         settings.cache_type = "ALL"
     else:
         settings.use_custom_path, settings.directory, settings.bake_target = True, written, "DISK"
         _call(bpy.ops.object.geometry_node_bake_delete_single, cache)
+
+
+def folder_name(cache: FileCache) -> str:
+    return f"{cache.kind.split()[0]}-{hashlib.sha256(cache.subject.encode()).hexdigest()[:12]}"
+
+
+def _written(cache: FileCache) -> str:
+    return f"//{cache_folder(Path(bpy.data.filepath)).name}/{folder_name(cache)}"
 
 
 def _call(operator: Callable[..., set[str]], cache: FileCache, **options: str) -> set[str]:

@@ -15,7 +15,7 @@ from ..scene.recorder import frame_restored
 from ..scene.temporary import changed
 from . import formats
 from .bphys import Damaged
-from .names import OCEAN_FRAME
+from .names import OCEAN_FRAME, names_in
 
 _NODE_FRAME = re.compile(r"(-?\d+)_00000\.json")
 _FLUID_FRAME = re.compile(r".*_(-?\d+)\.[a-z.]+")
@@ -67,7 +67,7 @@ def fluid_frames(cache: FileCache, part: str = "data") -> dict[int, list[Path]]:
 
 def _by_frame(folder: Path, pattern: re.Pattern[str]) -> dict[int, list[Path]]:
     frames: dict[int, list[Path]] = {}
-    for path in folder.iterdir() if folder.is_dir() else ():
+    for path in map(folder.joinpath, names_in(folder)):
         if match := pattern.fullmatch(path.name):
             frames.setdefault(int(match[1]), []).append(path)
     return frames

@@ -1,8 +1,3 @@
-"""Files that Finder and Explorer leave in folders they show or copy. They belong to no cache, sequence or shot."""
+"""The test for litter. It lies in `checks`, where `scene` can reach it too."""
 
-_NAMES = frozenset({".ds_store", "thumbs.db", "desktop.ini"})
-
-
-def is_litter(name: str) -> bool:
-    """Whether the file called `name` is one. macOS writes `._NAME` beside each file on a disk that is not its own."""
-    return name.startswith("._") or name.casefold() in _NAMES
+from ..checks.litter import is_litter as is_litter

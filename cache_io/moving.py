@@ -1,6 +1,6 @@
 """Save a scene under another name, or in another folder, with its caches."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -9,18 +9,22 @@ import bpy
 from ..checks.errors import Failure
 from ..scene.exposure import muted
 from ..scene.opening import open_blend
+from ..scene.outside_files import relative
 from ..scene.simulations import simulations_of
 from ..scene.temporary import changed
 from .carrying import places_after_move, point_at
 from .folders import copy_tree
 from .location import name_of
 from .names import cache_folder, frames_in
+from .path_limit import require_short
 
 # Not empty while this module saves. The add-on's handler for Save As then has nothing to add.
 saving: list[Path] = []
 
 
-def open_at(source: Path, target: Path, *, scripts: bool = False) -> bpy.types.Scene:
+def open_at(
+    source: Path, target: Path, *, scripts: bool = False, before_moving: Callable[[], object] = lambda: None
+) -> bpy.types.Scene:
     """Open `source` as if it were `target`, so that nothing done afterwards can touch it or its caches."""
     with ExitStack() as untouched:
 
@@ -38,6 +42,7 @@ def open_at(source: Path, target: Path, *, scripts: bool = False) -> bpy.types.S
         finally:
             bpy.app.handlers.load_post.remove(mute_unbaked)
         if source != target:
+            before_moving()
             save_as(target)
     return scene
 
@@ -48,12 +53,14 @@ def save_as(target: Path, *, copy: bool = False, linking: bool = False) -> None:
     With `copy`, the open file keeps its own name. With `linking`, the cache files are hard links: for scratch copies.
     """
     source = Path(bpy.data.filepath)
+    require_short([target.with_name(f"{target.name}@")])  # Blender writes that, then renames it
     target.parent.mkdir(parents=True, exist_ok=True)
     carry_caches(source, target, linking=linking)
     places = places_after_move(source, target)
     with ExitStack() as stack:
         for found, place in places.items():
-            stack.enter_context(changed([found.holder], found.name, str(place)))
+            written = relative(place) if target.parent == source.parent else str(place)
+            stack.enter_context(changed([found.holder], found.name, written))
         save(target, copy=copy)
         if not copy:
             stack.pop_all()

@@ -2,9 +2,13 @@
 
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+
+from ..checks.errors import BadInput
+from ..checks.litter import is_litter
 
 _FRAME_FILE = re.compile(r"(?P<name>.*)_(?P<frame>-\d{5,}|\d{6,})(?:_(?P<index>\d\d+))?\.bphys", re.DOTALL)
 BODIES_FILE = "rigid_bodies.zst"  # in a version, beside its cache folder; `bodies` has its format
@@ -36,10 +40,28 @@ def external_name(cache_name: str, index: int) -> FrameName:
     return FrameName(cache_name, index if index >= 0 else None)
 
 
+def folded(name: str | Path) -> str:
+    """Names that give the same are one name to Windows or to macOS."""
+    return unicodedata.normalize("NFD", str(name)).casefold()
+
+
+def names_in(folder: Path) -> list[str]:
+    """Without litter. A folder that is not there has none."""
+    try:
+        names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208 - far quicker for a long shot
+    except PermissionError as error:
+        raise unreadable(error) from None
+    return [name for name in names if not is_litter(name)]
+
+
+def unreadable(error: OSError) -> BadInput:
+    return BadInput(f"{error.filename} cannot be read: {error.strerror}. Make it readable, or remove it.")
+
+
 def frames_in(folder: Path, starting: str = "") -> dict[FrameName, dict[int, Path]]:
     """The frames of every cache in a folder, or of those whose names start so."""
     caches: dict[tuple[str, str | None], dict[int, Path]] = defaultdict(dict)
-    for name in os.listdir(folder) if folder.is_dir() else ():  # noqa: PTH208 - far quicker for a long shot
+    for name in names_in(folder):
         if name.startswith(starting) and (match := _FRAME_FILE.fullmatch(name)):
             cache, frame, index = match.groups()
             caches[cache, index][int(frame)] = folder / name

@@ -9,6 +9,7 @@ from typing import Any
 
 import bpy
 
+from ..checks.litter import is_litter
 from ..scene.exposure import as_rendered
 from ..scene.file_caches import FileCache
 from ..scene.probes.points import points_of
@@ -49,7 +50,7 @@ def outcome_of(scene: bpy.types.Scene, simulation: Simulation | FileCache) -> st
     """A hash of the bake's files. Where it is in memory, what it plays on a few frames stands in."""
     if isinstance(simulation, FileCache):
         files = simulation.path.rglob("*") if simulation.path else ()
-        return hash_files(sorted(path for path in files if path.is_file()))
+        return hash_files(sorted(path for path in files if path.is_file() and not is_litter(path.name)))
     if is_on_disk(simulation):
         return hash_frames(frames_of(simulation))
     poses = hashlib.sha256()

@@ -1,6 +1,7 @@
 """Move Character, and Read Rig."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -65,11 +66,12 @@ class STAGECHECK_OT_solve(SolverOperator):
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
         from ..production.worker.footing.session import adopt_layer
+        from ..scene.outside_files import relative
 
         if not report.refusals:
             settings = context.scene.stagecheck_solve
             settings.moved = adopt_layer(context.scene, report)
-            settings.evidence = bpy.path.relpath(report.details["evidence"])
+            settings.evidence = relative(Path(report.details["evidence"]))
             settings.review, settings.format = "", FORMAT
         super().conclude(context, report)
 

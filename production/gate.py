@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..cache_io.names import cache_folder
-from ..checks import replay
+from ..cache_io.path_limit import require_short
+from ..checks import absolute_path, replay
 from ..checks.catalogue import all_checks, judge, needed_tracks
 from ..checks.findings import Finding, Report
 from ..checks.limits import Limits
@@ -33,7 +34,8 @@ class Options:
 
 DEFAULTS = Options()
 SAVED = "saved"  # appears in the work folder when the candidate can be reopened
-_CUMULATIVE = ("baked", "reused", "changed")  # what a repaired candidate owes to both of its preparations
+LONGEST_RECORD = "logs/prepare.receipt.json"  # of the files that a version or a pack holds beside the scene's own
+_CUMULATIVE = ("baked", "reused", "changed", "relative")  # what a repaired candidate owes to both of its preparations
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ def prove(source: Source, candidate: Path, work: Path, options: Options, task: T
 
     The source is never changed. Recordings and logs go in `work`.
     """
+    require_short([candidate.parent / LONGEST_RECORD] if task.is_stored else [])
     task = _with_context(task, source.path, options)
     handed = yield from portion(source.hand_over(candidate, work), 0, 0.1)
     with ExitStack() as stack:
@@ -94,12 +97,14 @@ def prove(source: Source, candidate: Path, work: Path, options: Options, task: T
             repairing = _repaired(live, candidate, work, options, repair)
             live = yield from portion(reopening.beside(repairing), 0.45, 0.8, "Repairing: ")
         yield Progress("Judging", 0.8, live.findings)
-        proof = _proof(source, live, task)
+        relative = {*handed.relative, *live.answer["relative"]}
+        proof = _proof(source, replace(live, findings=absolute_path.without(live.findings, relative)), task)
         if proof.report.refusals:
             return replace(proof, report=illustrated(proof.report, live.recording))
         reopened = yield from portion(reopening.wait(), 0.8, 1, "Reopened: ")
 
-    findings = (*judge(reopened, live.limits, task.checks), *_replayed(handed, live, reopened))
+    findings = absolute_path.without(judge(reopened, live.limits, task.checks), relative)
+    findings += tuple(_replayed(handed, live, reopened))
     yield Progress("Judging", 1, findings)
     report = replace(proof.report, findings=proof.report.findings + findings)
     return replace(proof, report=illustrated(report, reopened), playback=reopened)

@@ -2,14 +2,18 @@
 
 from pathlib import Path
 
-from ..cache_io.names import cache_folder
 from ..checks.progress import Steps
+from ..scene.blendfile import mentions
 from .gate import Options
 from .workers import run_job
 
 
-def take_name(blend: Path, name: Path, work: Path, options: Options) -> Steps[None]:
-    """Point caches follow a file's name by themselves. Other caches lie in sub-folders, and the scene names those."""
-    if any(entry.is_dir() for entry in cache_folder(blend).glob("*")):
-        job, arguments = "production.worker.copying:prepare_name", {"blend": blend, "name": name}
+def take_name(blend: Path, name: Path, work: Path, options: Options, *, copy_of: Path | None = None) -> Steps[None]:
+    """Point caches follow a file's name by themselves. For other caches, the scene names its cache folder.
+
+    A plain copy of a file beside it, `copy_of`, still names the folder of that file.
+    """
+    if mentions(blend, b"blendcache_"):
+        job = "production.worker.copying:prepare_name"
+        arguments = {"blend": blend, "old_name": copy_of or blend, "name": name}
         yield from run_job(job, arguments, work / "logs", name="rename", allowance=options.allowance)

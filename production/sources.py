@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from ..cache_io.path_limit import require_short
 from ..checks.errors import BadInput
 from ..checks.progress import Progress, Steps
 from ..checks.recording import Recording
@@ -14,11 +15,15 @@ from .swap import finish_interrupted
 
 @dataclass(frozen=True)
 class Handed:
-    """A file for a worker to open. `seen` is what the artist's own Blender played, apart from the `unseen` subjects."""
+    """A file for a worker to open. `seen` is what the artist's own Blender played, apart from the `unseen` subjects.
+
+    If it is a copy, `relative` names the outside files whose paths are relative in the original.
+    """
 
     blend: Path
     seen: Recording | None = None
     unseen: frozenset[str] = frozenset()
+    relative: frozenset[str] = frozenset()
 
 
 class Source(Protocol):
@@ -43,6 +48,8 @@ def as_source(scene: Source | os.PathLike[str] | str) -> Source:
     if not isinstance(scene, os.PathLike | str):
         return scene
     path = blend_path(scene)
+    if not os.path.exists(path):  # noqa: PTH110 - or its path is too long to tell
+        require_short([path])
     finish_interrupted(path)
     saved_with(path)
     if path.suffix.lower() != ".blend":

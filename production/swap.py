@@ -3,29 +3,48 @@
 No file system renames two things at once. So the caches go first, and the file last, under a note. Whoever finds the
 note and the new file still waiting puts the old caches back. Recovery never writes the scene file: an artist may have
 saved it since.
+
+A file or a folder that is a link stays one. What it leads to is replaced, from a hidden name beside that.
 """
 
 import json
+import os
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from ..cache_io.folders import keep_the_rest
+from ..cache_io.folders import copy_file, copy_tree, keep_the_rest
 from ..cache_io.names import FrameName, cache_folder
+from ..cache_io.path_limit import require_short
 from ..checks.errors import BadInput
-from .files import flush, flush_tree
+from .files import flush, flush_tree, make_folder
 from .locks import Busy, locked
 
 _NOTE_FORMAT = 1
 
 
+class _Places(NamedTuple):
+    """Where the file and the caches really lie, and where their replacements wait, on the same disks."""
+
+    file: Path
+    new: Path
+    caches: Path
+    new_caches: Path
+    old_caches: Path
+
+
 @contextmanager
 def replacement(target: Path) -> Iterator[Path]:
     """A hidden name beside `target`, where relative paths mean the same. Unless swapped in, it is removed."""
+    require_short([_hidden(target, "new.blend@")])
     with ExitStack() as held:
         try:
             held.enter_context(locked(_hidden(target, "lock"), wait_seconds=0))
+            for real in filter(None, map(_behind_link, (target, cache_folder(target)))):
+                make_folder(real.parent)
+                held.enter_context(locked(_beside(real, "link-lock"), wait_seconds=0))
         except Busy:
             raise BadInput(f"Another Stagecheck is writing {target}. Wait for it to finish.") from None
         _settle(target)
@@ -36,8 +55,12 @@ def replacement(target: Path) -> Iterator[Path]:
 
 def swap_in(target: Path, replaced: Collection[FrameName] = ()) -> None:
     """Put the replacement's cache folder, and its file if it has one, in the place of the target's."""
-    new, plan, note, old = (_hidden(target, ending) for ending in ("new.blend", "plan", "swap", "old"))
-    caches, new_caches = cache_folder(target), cache_folder(new)
+    made, plan, note = (_hidden(target, ending) for ending in ("new.blend", "plan", "swap"))
+    file, new, caches, new_caches, old = _places(target)
+    if new != made and made.exists():
+        copy_file(made, new)
+    if new_caches != cache_folder(made):
+        copy_tree(cache_folder(made), new_caches, linking=True)
     keep_the_rest(caches, new_caches, replaced)
     if caches.exists():
         new_caches.mkdir(exist_ok=True)
@@ -50,14 +73,14 @@ def swap_in(target: Path, replaced: Collection[FrameName] = ()) -> None:
                 raise BadInput(f"{target} was saved while Stagecheck worked, so it was left as it is. Try again.")
             shutil.copymode(target, new)
     plan.replace(note)
-    flush(target.parent)
+    _flush_folders(target, file, caches)
     if caches.exists():
         caches.rename(old)
     if new_caches.exists():
         new_caches.rename(caches)
     if new.exists():
-        new.replace(target)
-    flush(target.parent)
+        new.replace(file)
+    _flush_folders(target, file, caches)
     note.unlink()
 
 
@@ -73,22 +96,52 @@ def finish_interrupted(target: Path) -> None:
 
 def _settle(target: Path) -> None:
     """Undo a swap that is half done, and remove what any swap leaves. Each step can be repeated."""
-    new, plan, note, old = (_hidden(target, ending) for ending in ("new.blend", "plan", "swap", "old"))
-    caches, new_caches = cache_folder(target), cache_folder(new)
+    made, plan, note = (_hidden(target, ending) for ending in ("new.blend", "plan", "swap"))
+    _, new, caches, new_caches, old = _places(target)
     if note.exists():
         is_mismatched = new.exists() and caches.exists() and not new_caches.exists()
         if is_mismatched and note.read_bytes() == _note(target):
             caches.rename(new_caches)
         if old.exists() and not caches.exists():
             old.rename(caches)
-        flush(target.parent)
+        _flush_folders(target, caches)
         note.unlink()
     if old.is_symlink():
         old.unlink()
-    for leftover in (plan, new, new.with_name(f"{new.name}@")):  # Blender writes the last, then renames it
+    for leftover in {plan, new, made, made.with_name(f"{made.name}@")}:  # Blender writes the last, and renames it
         leftover.unlink(missing_ok=True)
-    for folder in (old, new_caches):
+    for folder in {old, new_caches, cache_folder(made)}:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _places(target: Path) -> _Places:
+    made = _hidden(target, "new.blend")
+    file, caches = _behind_link(target), _behind_link(cache_folder(target))
+    return _Places(
+        file or target,
+        _beside(file, "new") if file else made,
+        caches or cache_folder(target),
+        _beside(caches, "new") if caches else cache_folder(made),
+        _beside(caches, "old") if caches else _hidden(target, "old"),
+    )
+
+
+def _behind_link(path: Path) -> Path | None:
+    """What a symbolic link or a Windows junction leads to, whether or not that exists."""
+    try:
+        path.readlink()
+    except (OSError, ValueError):
+        return None
+    return Path(os.path.realpath(path))
+
+
+def _beside(real: Path, ending: str) -> Path:
+    return real.with_name(f".{real.name}.stagecheck-{ending}")
+
+
+def _flush_folders(*paths: Path) -> None:
+    for folder in {path.parent for path in paths}:
+        flush(folder)
 
 
 def _note(target: Path) -> bytes:

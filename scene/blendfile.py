@@ -1,9 +1,12 @@
-"""What can be told about a `.blend` from its first bytes, without Blender."""
+"""What can be told about a `.blend` from its bytes, without Blender."""
 
 import gzip
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from ..checks.errors import BadInput
 
@@ -30,21 +33,38 @@ def saved_with(path: Path) -> tuple[int, int]:
     return divmod(int(match["old"] or match["new"]), 100)
 
 
+def mentions(path: Path, text: bytes) -> bool:
+    """Whether the file holds this lower-case text, in any case, as far as it can be read."""
+    end = b""
+    with suppress(BadInput), _content(path) as content:
+        while piece := content.read(1 << 20):
+            if text in (joined := end + piece.lower()):
+                return True
+            end = joined[-len(text) :]
+    return False
+
+
 def _header(path: Path) -> bytes:
+    with _content(path) as content:
+        if not (header := content.read(_HEADER_BYTES)) and path.stat().st_size:
+            raise EOFError
+        return header
+
+
+@contextmanager
+def _content(path: Path) -> Iterator[Any]:
+    """The file, to be read without its compression."""
     import zstandard  # bundled with Blender, which compresses with it
 
     with path.open("rb") as file:
-        start = file.read(_HEADER_BYTES)
+        start = file.read(len(_ZSTANDARD))
         file.seek(0)
         try:
             if start.startswith(_GZIP):
-                header = gzip.GzipFile(fileobj=file).read(_HEADER_BYTES)
-            elif start.startswith(_ZSTANDARD):
-                header = zstandard.ZstdDecompressor().stream_reader(file).read(_HEADER_BYTES)
+                yield gzip.GzipFile(fileobj=file)
+            elif start == _ZSTANDARD:
+                yield zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
             else:
-                return start
-        except (EOFError, zlib.error, zstandard.ZstdError):
-            header = b""
-    if not header:
-        raise BadInput(f"{path} is truncated or damaged. Look for a .blend1 backup beside it.")
-    return header
+                yield file
+        except (EOFError, zlib.error, gzip.BadGzipFile, zstandard.ZstdError):
+            raise BadInput(f"{path} is truncated or damaged. Look for a .blend1 backup beside it.") from None

@@ -10,6 +10,7 @@ from typing import Any
 
 import bpy
 
+from ..checks.litter import is_litter
 from .simulations import objects_of
 
 _TILE = re.compile(r"<UDIM>|<UVTILE>")
@@ -18,7 +19,10 @@ _LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
 
 @dataclass(frozen=True)
 class OutsideFile:
-    """`written` is the path as the scene gives it. `found` are the files there: several for a sequence, or none."""
+    """`written` is the path as the scene gives it. `found` are the files there: several for a sequence, or none.
+
+    It `follows_scene` if relative paths lead all the way to it: its own, and that of its library.
+    """
 
     subject: str
     kind: str
@@ -26,22 +30,49 @@ class OutsideFile:
     path: Path
     found: tuple[Path, ...]
     is_used: bool
+    follows_scene: bool
 
 
 def outside_files(scene: bpy.types.Scene) -> list[OutsideFile]:
     used = _used_by(scene)
     files = {}
     for kind, block, written, is_sequence in _references(scene):
-        path = absolute(written, block.library if kind != "library" else None)
-        subject = block.name_full if kind not in ("mesh cache", "strip") else path.name
+        library = block.library if kind != "library" else None
+        path = absolute(written, library)
+        follows = written.startswith("//") and (not library or library.filepath.startswith("//"))
+        subject = _subject(kind, block, written)
         is_used = block in used or (kind == "library" and any(each.library == block for each in used))
-        files[subject, path] = OutsideFile(subject, kind, written, path, matches(path, is_sequence), is_used)
+        files[subject, path] = OutsideFile(subject, kind, written, path, matches(path, is_sequence), is_used, follows)
     return list(files.values())
 
 
 def absolute(written: str, library: bpy.types.Library | None = None) -> Path:
-    """Where Blender looks. It reads a Windows path's backslashes as separators on every system, and `..` by letter."""
-    return Path(os.path.normpath(bpy.path.abspath(written.replace("\\", "/"), library=library)))
+    """Where Blender looks. It reads a Windows path's backslashes as separators on every system, and `..` by letter.
+
+    Only two forward slashes begin a relative path. Two backslashes begin the name of a share.
+    """
+    path = written.replace("\\", "/")
+    if written.startswith("//"):
+        blend = absolute(library.filepath) if library else Path(bpy.data.filepath)
+        return Path(os.path.normpath(blend.parent / path.lstrip("/")))
+    return Path(os.path.normpath(path))
+
+
+def relative(path: Path) -> str:
+    """As Blender writes a path from the open file. No relative path leads to another drive or share."""
+    try:
+        return f"//{Path(os.path.relpath(path, Path(bpy.data.filepath).parent)).as_posix()}"
+    except ValueError:
+        return str(path)
+
+
+def written_relative(scene: bpy.types.Scene) -> list[str]:
+    """The subjects of the outside files that have relative paths."""
+    return [_subject(kind, block, path) for kind, block, path, _ in _references(scene) if path.startswith("//")]
+
+
+def _subject(kind: str, block: Any, written: str) -> str:
+    return block.name_full if kind not in ("mesh cache", "strip") else absolute(written).name
 
 
 def _references(scene: bpy.types.Scene) -> Iterator[tuple[str, Any, str, bool]]:
@@ -77,7 +108,8 @@ def matches(path: Path, is_sequence: bool) -> tuple[Path, ...]:
     varying = _TILE if _TILE.search(path.name) else _LAST_NUMBER if is_sequence else None
     if varying is None:
         return (path,) if os.path.isfile(path) else ()  # noqa: PTH113 - Path.is_file raises for an overlong name
-    return tuple(sorted(path.parent.glob(varying.sub("*", glob.escape(path.stem)) + glob.escape(path.suffix))))
+    found = path.parent.glob(varying.sub("*", glob.escape(path.stem)) + glob.escape(path.suffix))
+    return tuple(sorted(each for each in found if not is_litter(each.name)))
 
 
 def _used_by(scene: bpy.types.Scene) -> set[Any]:

@@ -82,9 +82,9 @@ def node_simulation(folder, bake_node=False):
     return "Snail"
 
 
-def bake_nodes(directory=None):
+def bake_nodes(directory=None, name="Snail"):
     """As an artist would: packed, or into a folder."""
-    snail = bpy.data.objects["Snail"]
+    snail = bpy.data.objects[name]
     modifier = snail.modifiers["Creep"]
     if directory:
         modifier.bake_target, modifier.bake_directory = "DISK", directory

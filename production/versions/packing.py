@@ -6,12 +6,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from ...cache_io.names import names_in
+from ...cache_io.path_limit import require_short
 from ...checks.errors import BadInput
 from ...checks.findings import Finding, Report
+from ...checks.litter import is_litter
 from ...checks.progress import Progress, Steps, portion
 from ..commit import scratch
 from ..files import files_under, flush, flush_tree, make_folder, sha256, write_atomically, write_json
-from ..gate import DEFAULTS, Options
+from ..gate import DEFAULTS, LONGEST_RECORD, Options
 from ..locks import Busy, locked
 from ..report_page import report_page
 from ..sources import blend_path
@@ -36,7 +39,7 @@ def pack(scene: File, output: File, version: str | None = None, options: Options
 
     source = store.blend(version)
     with _staging(target) as staging, scratch() as work:
-        built, moved = staging / "built", staging / "moved" / "here"
+        built, moved = staging / "built-here", staging / "moved" / "here"  # as long: what fits in one fits in both
         arguments = {"source": source, "target": built / source.name, "home": working.parent}
         job = run_job("production.worker.packing:gather", arguments, work, name="pack", allowance=options.allowance)
         strays = yield from portion(job, 0.1, 0.5)
@@ -52,6 +55,8 @@ def pack(scene: File, output: File, version: str | None = None, options: Options
         _label(moved, source.name, version, report)
         flush_tree(moved)
         if target.exists():
+            for litter in filter(lambda each: is_litter(each.name), target.iterdir()):
+                litter.unlink()
             target.rmdir()
         moved.rename(target)
         flush(target.parent)
@@ -61,15 +66,16 @@ def pack(scene: File, output: File, version: str | None = None, options: Options
 def _must_be_free(target: Path, store: Path) -> None:
     if target.is_relative_to(store):
         raise BadInput(f"{target} is inside the version store. Pack into another folder.")
-    if target.is_symlink() or (target.exists() and (not target.is_dir() or any(target.iterdir()))):
+    if target.is_symlink() or (target.exists() and (not target.is_dir() or names_in(target))):
         raise BadInput(f"{target} already exists. Pack into a new or an empty folder.")
 
 
 @contextmanager
 def _staging(target: Path) -> Iterator[Path]:
     """A hidden folder beside the target. What a dead writer left there goes first."""
-    make_folder(target.parent)
     folder = target.with_name(f".{target.name}.stagecheck-pack")
+    require_short([folder / "moved" / "here" / LONGEST_RECORD])
+    make_folder(target.parent)
     try:
         with locked(folder.with_suffix(".stagecheck-lock"), wait_seconds=0):
             shutil.rmtree(folder, ignore_errors=True)
@@ -104,5 +110,5 @@ def _renamed(finding: Finding, played_in: Path, target: Path) -> Finding:
 
 def _label(folder: Path, blend: str, version: str, report: Report) -> None:
     write_atomically(folder / "report.html", report_page(report))
-    hashes = {name: sha256(folder / name) for name in files_under(folder)}
+    hashes = {name: sha256(folder / name) for name in files_under(folder) if not is_litter(Path(name).name)}
     write_json(folder / "pack.json", {"format": PACK_FORMAT, "blend": blend, "version": version, "files": hashes})

@@ -1,13 +1,13 @@
 """Restore: make the working file and its caches those of a version, and keep a backup of what they were."""
 
 import itertools
-import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from ...cache_io.folders import copy_tree
+from ...cache_io.folders import copy_file, copy_tree
 from ...cache_io.names import cache_folder, frames_in
+from ...checks.errors import StagecheckError
 from ...checks.findings import Finding, Report
 from ...checks.progress import Progress, Steps, portion
 from ..commit import scratch
@@ -49,11 +49,11 @@ def restore(
             return Report(findings, details={"scene": target, "restored": None, "backup": None})
         yield from portion(take_name(copy, target, work, options), 0.9, 0.9)
         yield Progress("Keeping a backup", 0.9)
-        backup = _back_up(target) if target.exists() or cache_folder(target).exists() else None
+        backup, warnings = yield from portion(_back_up(target, work, options), 0.9, 0.95)
         yield Progress("Restoring", 0.95)
         before_replacing()
         swap_in(target, replaced=frames_in(cache_folder(target)).keys())
-    return Report(findings, details={"scene": target, "restored": version, "backup": backup})
+    return Report(findings + warnings, details={"scene": target, "restored": version, "backup": backup})
 
 
 def next_backup(working: Path) -> Path:
@@ -66,15 +66,28 @@ def next_backup(working: Path) -> Path:
     return backup
 
 
-def _back_up(working: Path) -> Path:
-    """Where only the caches are left, the backup is their folder."""
-    backup = next_backup(working)
+def _back_up(working: Path, work: Path, options: Options) -> Steps[tuple[Path | None, tuple[Finding, ...]]]:
+    """The backup, which plays its own copy of the caches, and any warning. Of caches alone, it is their folder."""
+    if not working.exists() and not cache_folder(working).exists():
+        return None, ()
+    backup, warnings = next_backup(working), []
     with replacement(backup) as copy:
         copy_tree(cache_folder(working), cache_folder(copy))
         if working.exists():
-            shutil.copyfile(working, copy)
+            copy_file(working, copy)
+            try:
+                yield from take_name(copy, backup, work, options, copy_of=working)
+            except StagecheckError as error:  # a file that no longer opens is a good reason to restore
+                warnings.append(_plain_copy(working, backup, str(error).replace(str(copy), str(working))))
         swap_in(backup)
-    return backup if backup.exists() else cache_folder(backup)
+    return backup if backup.exists() else cache_folder(backup), tuple(warnings)
+
+
+def _plain_copy(working: Path, backup: Path, reason: str) -> Finding:
+    old, new = cache_folder(working).name, cache_folder(backup).name
+    cause = f"{backup.name} is a plain copy, and may play the restored caches in {old}. {reason}"
+    fix = f"If you open it, point its node bakes and other cache paths at {new}, which holds its own."
+    return Finding("backup", "warning", backup.name, cause=cause, fix=fix)
 
 
 def _as_warning(finding: Finding) -> Finding:

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
-from ...cache_io.carrying import places_after_move, point_at
+from ...cache_io.carrying import point_at
 from ...cache_io.moving import open_at, save
+from ...cache_io.names import cache_folder
+from ...scene.path_properties import path_properties
 
 
 def copy_scene(source: str, target: str, scripts: bool) -> None:
@@ -11,9 +13,12 @@ def copy_scene(source: str, target: str, scripts: bool) -> None:
     open_at(Path(source), Path(target), scripts=scripts)
 
 
-def prepare_name(blend: str, name: str) -> None:
-    """Point the paths into the file's own cache folder at the folder that it will have under `name`."""
+def prepare_name(blend: str, old_name: str, name: str) -> None:
+    """Point the paths into the cache folder of `old_name` at that of `name`. A file with none is left as it is."""
     open_at(Path(blend), Path(blend))
-    for found, place in places_after_move(Path(blend), Path(name)).items():
-        point_at(found, place)
-    save(Path(blend))
+    old, new = cache_folder(Path(old_name)), cache_folder(Path(name))
+    inside = [each for each in path_properties() if each.path.is_relative_to(old) and not each.block.library]
+    for found in inside:
+        point_at(found, new / found.path.relative_to(old))
+    if inside:
+        save(Path(blend))

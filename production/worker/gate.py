@@ -12,6 +12,7 @@ import bpy
 from ...cache_io import provenance, state
 from ...cache_io.carrying import carry_in
 from ...cache_io.fingerprint import fingerprints
+from ...cache_io.forecast import require_short_bakes
 from ...cache_io.location import frames_of
 from ...cache_io.moving import open_at, save
 from ...cache_io.names import BODIES_FILE
@@ -24,6 +25,7 @@ from ...scene import settings
 from ...scene.blendfile import saved_with
 from ...scene.exposure import as_rendered, fabric_bare
 from ...scene.inventory import inventory
+from ...scene.outside_files import written_relative
 from ...scene.recorder import record
 from ...scene.settings.gate import limits_of
 from ...scene.simulations import RIGID_WORLD, Simulation
@@ -47,8 +49,15 @@ def prepare(
     register_settings()
     wanted, folder = Task(**task), Path(work)
     is_older_file = saved_with(Path(source)) < bpy.app.version[:2]
-    scene = open_at(Path(source), Path(candidate), scripts=scripts)
+    relative: list[str] = []
+    scene = open_at(
+        Path(source),
+        Path(candidate),
+        scripts=scripts,
+        before_moving=lambda: relative.extend(written_relative(bpy.context.scene)),
+    )
     require_capacity(scene)
+    require_short_bakes(scene, Path(candidate), folder / "bake-1" / Path(candidate).name)  # and in a scratch copy
     limits = limits_of(scene).over(Limits.from_json(wanted.project))
     if wanted.is_whole:
         carry_in()
@@ -58,7 +67,8 @@ def prepare(
 
     prints = fingerprints(scene, plan.baked + (plan.kept if wanted.is_whole else []))
     accepted = provenance.from_json(wanted.accepted_bakes)
-    reused = {} if scripts else reuse(scene, plan.baked, prints, accepted, Path(wanted.accepted_caches))
+    caches = Path(wanted.accepted_caches)
+    reused = {} if scripts else reuse(scene, plan.baked, prints, accepted, caches, linking=wanted.is_stored)
     baked = [each for each in plan.baked if each.subject not in reused]
     yield from portion(bake_all(scene, baked, folder, scripts), 0.01, 0.6)
     records = reused | {
@@ -78,6 +88,7 @@ def prepare(
         "repairs": plan.repairs,
         "fresh": plan.fresh,
         "changed": plan.changed,
+        "relative": relative,
         "exported": {each.subject: frames_of(each) for each in baked if wanted.export and _has_frames(each)},
     }
     recording = yield from portion(record_exposed(scene, tracks, folder, "live", Path(home), scripts), 0.6, 0.9)
@@ -90,7 +101,7 @@ def prepare(
         records |= audited
     bodies = keep_bodies(scene, baked, records, folder) if wanted.is_stored else None
     if RIGID_WORLD in reused:
-        bodies = Path(wanted.accepted_caches).with_name(BODIES_FILE)
+        bodies = caches.with_name(BODIES_FILE)
     return {**answer, "recording": recording.folder, "bodies": bodies, "bakes": provenance.to_json(records)}
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,12 +9,14 @@ from pathlib import Path
 
 import bpy
 
-from ...cache_io.folders import copy_tree
+from ...cache_io.carrying import point_at
+from ...cache_io.folders import copy_file, copy_tree
 from ...cache_io.moving import open_at, save
 from ...cache_io.names import external_name, frames_in
+from ...cache_io.path_limit import require_short
 from ...checks.progress import Progress, Steps
 from ...scene.opening import open_blend
-from ...scene.outside_files import matches
+from ...scene.outside_files import absolute, matches
 from ...scene.path_properties import PathProperty, path_properties
 
 
@@ -78,8 +79,9 @@ def _copy(source: Path, target: Path) -> None:
     if source.is_dir():
         copy_tree(source, target)
     elif not target.exists():
+        require_short([target])
         target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, target)
+        copy_file(source, target)
 
 
 def _redirect(pack: _Pack, blend: Path) -> None:
@@ -87,9 +89,7 @@ def _redirect(pack: _Pack, blend: Path) -> None:
     for each in path_properties():
         place = each.path if each.path.is_relative_to(pack.folder) else pack.places.get(each.path)
         if place and not each.block.library:
-            ending = "/" if each.written.endswith(("/", "\\")) else ""
-            if (written := f"//{Path(os.path.relpath(place, blend.parent)).as_posix()}{ending}") != each.written:
-                each.write(written)
+            point_at(each, place)
     save(blend)
 
 
@@ -113,9 +113,9 @@ def _unused_data_kept() -> Iterator[None]:
 def _read_paths() -> Iterator[Path]:
     """What the open file reads: by our list, and by Blender's own in case ours lacks a kind."""
     yield from (each.path for each in path_properties() if _files_of(each))
-    texts = {Path(os.path.normpath(bpy.path.abspath(each.filepath, library=each.library))) for each in bpy.data.texts}
+    texts = {absolute(each.filepath, each.library) for each in bpy.data.texts}
     listed = {Path(os.path.normpath(each)) for each in bpy.utils.blend_paths(absolute=True, packed=False)}
-    origins = {Path(os.path.normpath(bpy.path.abspath(each))) for each in _appended_from()}
+    origins = {absolute(each) for each in _appended_from()}
     yield from filter(os.path.isfile, listed - texts - origins)
 
 

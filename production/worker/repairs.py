@@ -44,8 +44,9 @@ def plan_bakes(scene: bpy.types.Scene, task: Task) -> Plan:
         repairs += [_release(scene, each, lengthen=bool(task.rebake)) for each in rebaked]
     kept = [each for each in found if each not in baked and _is_baked(each)]
     # Blender spoils a bake of hair when it moves one from memory to disk.
-    movable = (each for each in kept if isinstance(each, Simulation) and not each.is_linked and each.kind != "hair")
-    baking.move_to_disk(movable)
+    own = [each for each in kept if isinstance(each, Simulation) and not each.is_linked]
+    baking.move_to_disk(each for each in own if each.kind != "hair")
+    baking.name_apart(own)
 
     fresh = [subject for each in baked for subject in _subjects(scene, each)]
     changed = affected | dependencies.dependents(each.owner for each in (*baked, *baking.hide_pre_roll(scene)))

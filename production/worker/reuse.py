@@ -8,7 +8,7 @@ import bpy
 
 from ...cache_io import baking, bodies
 from ...cache_io.fingerprint import Fingerprint
-from ...cache_io.folders import link_or_copy
+from ...cache_io.folders import copy_file, link_or_copy
 from ...cache_io.location import folder_of, name_of
 from ...cache_io.names import BODIES_FILE, frames_in
 from ...cache_io.provenance import Record, hash_frames, outcome_of
@@ -25,8 +25,13 @@ def reuse(
     fingerprints: Mapping[str, Fingerprint],
     records: Mapping[str, Record],
     folder: Path,
+    *,
+    linking: bool,
 ) -> dict[str, Record]:
-    """Adopt what can be had from the cache `folder`, whose bakes `records` describe. Returns the records of those."""
+    """Adopt what can be had from the cache `folder`, whose bakes `records` describe. Returns the records of those.
+
+    `linking` is for a new version only: a link is as read-only as the version's own file.
+    """
     fitting = {
         each: record
         for each in wanted
@@ -44,7 +49,7 @@ def reuse(
         if each.modifier and (frames := available.get(name_of(each))) and hash_frames(frames) == record.outcome
     }
     sound = _with_sound_inputs(scene, [*loaded, *found], wanted, records)
-    _take_frames(scene, {each: frames for each, frames in found.items() if each in sound})
+    _take_frames(scene, {each: frames for each, frames in found.items() if each in sound}, linking)
     return {each.subject: record for each, record in fitting.items() if each in sound}
 
 
@@ -82,14 +87,14 @@ def _with_sound_inputs(
     return [each for each in found if all(plays_as_before(other) for other in others if reads(each, other))]
 
 
-def _take_frames(scene: bpy.types.Scene, found: Mapping[Simulation, Mapping[int, Path]]) -> None:
+def _take_frames(scene: bpy.types.Scene, found: Mapping[Simulation, Mapping[int, Path]], linking: bool) -> None:
     def bring_frames() -> None:
         for simulation, frames in found.items():
             baking.delete_frames(simulation)
             own, name = folder_of(simulation), name_of(simulation)
             own.mkdir(exist_ok=True)
             for frame, path in frames.items():
-                link_or_copy(path, own / name.of(frame))
+                (link_or_copy if linking else copy_file)(path, own / name.of(frame))
 
     if found:
         baking.adopt(scene, list(found), bring_frames)

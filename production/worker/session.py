@@ -9,6 +9,7 @@ from typing import Self
 import bpy
 
 from ...cache_io import baking, provenance
+from ...cache_io.forecast import require_short_bakes
 from ...cache_io.location import name_of
 from ...cache_io.moving import save_as
 from ...cache_io.names import cache_folder
@@ -17,6 +18,7 @@ from ...checks.findings import Report
 from ...checks.progress import Progress, Steps, to_the_end
 from ...scene.held_frame import commands_at, insert_held_frame, is_still
 from ...scene.joints import working_joints
+from ...scene.outside_files import written_relative
 from ...scene.recorder import frame_restored
 from ...scene.session import record_session
 from ...scene.simulations import simulations_of
@@ -51,16 +53,18 @@ class OpenScene:
         require_capacity(bpy.context.scene)
         yield Progress("Copying the scene", holds_scene=True)
         save_as(candidate, copy=True)
+        relative = frozenset(written_relative(bpy.context.scene))
         if not self.is_played:
-            return Handed(candidate)
+            return Handed(candidate, relative=relative)
         seen, unseen = yield from record_session(bpy.context.scene, work / "session")
-        return Handed(candidate, seen, frozenset(unseen))
+        return Handed(candidate, seen, frozenset(unseen), relative)
 
 
 def bake_open_scene(options: Options) -> Steps[Report]:
     """Bake a copy in workers. The open scene adopts the frames only when they are proven, and then in one step."""
     source = replace(OpenScene.now(), is_played=False)
     with scratch() as work, replacement(source.path) as new:
+        require_short_bakes(bpy.context.scene, new)
         proof = yield from prove(
             source, work / "candidate" / source.path.name, work, options, replace(BAKE, export=True)
         )

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..outside_files import absolute
+from ..outside_files import absolute, relative
 
 
 def normalised_path(sound: Any) -> Path:
@@ -21,7 +21,7 @@ def replace_sound(old: Any, path: Path) -> None:
     """Every strip and speaker that played `old` plays the file. The samples of a packed `old` stay in the `.blend`."""
     new = bpy.data.sounds.load(str(path))
     if old.filepath.startswith("//"):
-        new.filepath = bpy.path.relpath(str(path))
+        new.filepath = relative(path)
     new.use_mono = old.use_mono
     old.user_remap(new)
     if old.packed_file:

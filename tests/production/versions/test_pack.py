@@ -63,3 +63,11 @@ def test_a_pack_never_replaces_a_folder_with_files(two_versions, cli, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     assert cli("pack", two_versions, "-o", tmp_path).exit_status == 2
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_a_folder_with_only_litter_is_empty(tmp_path):
+    stages.new_scene(2)
+    assert stagecheck.commit(shot := stages.save(tmp_path / "shot.blend")).version
+    (tmp_path / "pack").mkdir()
+    (tmp_path / "pack" / ".DS_Store").touch()
+    assert stagecheck.pack(shot, tmp_path / "pack").details["path"].is_file()

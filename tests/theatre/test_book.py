@@ -1,7 +1,6 @@
 import json
 import tomllib
 
-import jsonschema
 import pytest
 from books import ADA, PLAYS, WELL, book_of, book_text, cue
 
@@ -120,6 +119,8 @@ def test_cue_times_count_from_their_act():
 
 
 def test_the_published_schema_is_the_one_in_use_and_an_independent_validator_agrees():
+    import jsonschema  # here, because it does not load under Wine 8, where this file is collected too
+
     assert json.loads(json.dumps(BOOK)) == PUBLISHED
     jsonschema.Draft202012Validator.check_schema(PUBLISHED)
     validator = jsonschema.Draft202012Validator(PUBLISHED)

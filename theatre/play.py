@@ -104,8 +104,7 @@ def _accept(book: Book, written: str | None, scene: Path, staging: Staging) -> S
     remember(scene, run)
     if "incoming" in run or not scene.exists():
         write_atomically(scene.with_suffix(ACCEPTED), book.text)
-        kept = yield from portion(to_the_end(check_out(scene, run, staging.gate)), 0.95, 1)
-        report = replace(report, details={**report.details, "kept": kept})
+        report = _joined(report, (yield from portion(to_the_end(check_out(scene, run, staging.gate)), 0.95, 1)))
     return _joined(music, report)
 
 

@@ -98,16 +98,22 @@ def test_work_that_no_book_holds_is_undone_only_on_request(project):
 
 
 def test_a_play_that_dies_leaves_a_working_file_and_the_next_finishes_its_work(project, tmp_path):
-    project.scene.write_bytes(edited := project.scene.read_bytes() + b"edited")
-    store, died = Store.beside(project.scene), None
+    bpy.ops.wm.open_mainfile(filepath=str(project.scene))
+    bpy.ops.mesh.primitive_plane_add()
+    bpy.context.object.name = "Sea"
+    bpy.context.object.modifiers.new("Waves", "NODES").bake_directory = "//blendcache_wish/sea"
+    bpy.ops.wm.save_mainfile()
+    store, edited, died = Store.beside(project.scene), project.scene.read_bytes(), None
     for _ in project.playing(DIM):
         assert project.scene.exists()
         if not died and store.head() == "v0003":  # a copy of the disk is what a kill would leave
             died = Project(shutil.copytree(project.folder, tmp_path / "died"))
     assert project.accepted_cues() == ["camera", "light"] and died.scene.read_bytes() == edited
     report = died.play(DIM)
-    assert (report.version, report.details["kept"].read_bytes()) == ("v0003", edited)
-    assert last_run(died.scene)["working"] == sha256(died.scene) != sha256(report.details["kept"])
+    assert report.version == "v0003" and died.scene.read_bytes() != edited
+    assert last_run(died.scene)["working"] == sha256(died.scene)
+    bpy.ops.wm.open_mainfile(filepath=str(kept := report.details["kept"]))
+    assert bpy.data.objects["Sea"].modifiers["Waves"].bake_directory == f"//blendcache_{kept.stem}/sea"
 
 
 def test_no_play_film_or_cast_is_written_into_a_version(project, cli):

@@ -46,6 +46,9 @@ def keep_the_rest(old: Path, new: Path, replaced: Collection[FrameName] = ()) ->
 
 
 def link_or_copy(source: str | Path, target: str | Path) -> None:
+    """On Windows a read-only file is copied: deleting the link would take the mark off a version's own file."""
+    if os.name == "nt" and not os.access(source, os.W_OK):
+        return copy_file(source, target)
     try:
         os.link(source, target)
     except OSError:  # a file system without hard links, or another file system

@@ -1,5 +1,8 @@
 """Save a scene under another name, or in another folder, with its caches."""
 
+import errno
+import os
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -75,7 +78,12 @@ def save(target: Path, *, copy: bool = False) -> None:
         try:
             bpy.ops.wm.save_as_mainfile(filepath=str(target), copy=copy, relative_remap=True)
         except RuntimeError as error:
-            raise Failure(f"Blender could not save {target.name}: {' '.join(str(error).split())}") from None
+            reason = " ".join(str(error).split())
+            # When a write fails, Blender 4.5 and 5.2 give the reason of some earlier call, and delete what they wrote.
+            if os.strerror(errno.ENOENT) in reason and target.parent.is_dir():
+                free_mb = shutil.disk_usage(target.parent).free / 1e6
+                reason = f"No space left for it in {target.parent}, where {free_mb:,.0f} MB are free."
+            raise Failure(f"Blender could not save {target.name}: {reason}") from None
 
 
 def carry_caches(source: Path, target: Path, *, linking: bool = False) -> None:

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..cache_io.litter import is_litter
 from ..checks.findings import Finding, Status
+from ..checks.litter import is_litter
 from ..checks.progress import Progress, Steps
 from . import manifest
 from .files import files_under, sha256

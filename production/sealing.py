@@ -9,10 +9,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from .. import __version__
-from ..cache_io.litter import is_litter
 from ..cache_io.names import BODIES_FILE
 from ..checks.catalogue import in_force
 from ..checks.findings import Report
+from ..checks.litter import is_litter
 from ..checks.recording import Recording
 from ..checks.summary import THUMBNAIL
 from ..checks.trace import Trace

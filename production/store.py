@@ -16,8 +16,7 @@ from .claims import claimed_name
 from .files import flush, make_folder, patiently, read_json, remove_tree, write_atomically
 from .locks import locked
 from .manifest import REPORT, DamagedStore, Manifest, read_manifest, recover_command, way_back
-from .protection import SUFFIX as SUFFIX
-from .protection import VERSION, protect
+from .protection import SUFFIX, VERSION, protect
 
 SET_ASIDE = ".damaged"  # the ending of a version that was taken out of the history; its number is not used again
 

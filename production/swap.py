@@ -18,9 +18,10 @@ from typing import NamedTuple
 from ..cache_io.folders import copy_file, copy_tree, keep_the_rest
 from ..cache_io.names import FrameName, cache_folder
 from ..cache_io.path_limit import require_short
-from ..checks.errors import BadInput
-from .files import flush, flush_tree, make_folder
+from ..checks.errors import BadInput, StagecheckError
+from .files import flush, flush_tree, make_folder, patiently, remove_tree
 from .locks import Busy, locked
+from .protection import require_outside_versions
 
 _NOTE_FORMAT = 1
 
@@ -39,6 +40,8 @@ class _Places(NamedTuple):
 def replacement(target: Path) -> Iterator[Path]:
     """A hidden name beside `target`, where relative paths mean the same. Unless swapped in, it is removed."""
     require_short([_hidden(target, "new.blend@")])
+    for each in (target, cache_folder(target)):
+        require_outside_versions(each)
     with ExitStack() as held:
         try:
             held.enter_context(locked(_hidden(target, "lock"), wait_seconds=0))
@@ -75,11 +78,11 @@ def swap_in(target: Path, replaced: Collection[FrameName] = ()) -> None:
     plan.replace(note)
     _flush_folders(target, file, caches)
     if caches.exists():
-        caches.rename(old)
+        patiently(lambda: caches.rename(old))
     if new_caches.exists():
-        new_caches.rename(caches)
+        patiently(lambda: new_caches.rename(caches))
     if new.exists():
-        new.replace(file)
+        patiently(lambda: new.replace(file))
     _flush_folders(target, file, caches)
     note.unlink()
 
@@ -90,7 +93,7 @@ def finish_interrupted(target: Path) -> None:
         with locked(_hidden(target, "lock")):
             _settle(target)
     elif _hidden(target, "lock").exists():  # only litter, or a living writer
-        with suppress(Busy, OSError), locked(_hidden(target, "lock"), wait_seconds=0):
+        with suppress(StagecheckError, OSError), locked(_hidden(target, "lock"), wait_seconds=0):
             _settle(target)
 
 
@@ -111,7 +114,7 @@ def _settle(target: Path) -> None:
     for leftover in {plan, new, made, made.with_name(f"{made.name}@")}:  # Blender writes the last, and renames it
         leftover.unlink(missing_ok=True)
     for folder in {old, new_caches, cache_folder(made)}:
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_tree(folder)
 
 
 def _places(target: Path) -> _Places:

@@ -13,8 +13,9 @@ from ...checks.progress import Steps
 from ..commit import commit, validate
 from ..gate import DEFAULTS, Options
 from ..processes import Allowance
+from ..protection import SUFFIX
 from ..sources import blend_path
-from ..store import SUFFIX, Store
+from ..store import Store
 from ..verify import verify
 
 Command = Literal["validate", "commit", "verify"]

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from shutil import rmtree
 
 from ... import __version__
 from ...checks.errors import BadInput, Failure
@@ -15,6 +14,7 @@ from ...checks.findings import Report
 from ...checks.progress import Progress, finish
 from ..claims import claimed, has_owner
 from ..commit import propose
+from ..files import remove_tree
 from ..locks import Busy
 from ..sources import as_source
 from . import shares
@@ -76,7 +76,7 @@ def _attempt(order: Order, desk: Path, parent: str | None) -> tuple[Report, Path
             steps = propose(as_source(order.scene), staging, parent, order.message, options)
             return finish(steps, _watcher(desk, desk / PROGRESS)), staging
         except BaseException:
-            rmtree(staging, ignore_errors=True)
+            remove_tree(staging)
             raise
 
 

@@ -8,8 +8,10 @@ from contextlib import ExitStack, closing
 from ...checks.errors import BadInput
 from ...checks.findings import Report
 from ...checks.progress import Progress, Steps
+from ..files import make_folder
 from ..locks import Busy, locked
 from ..processes import cores
+from ..protection import require_outside_versions
 from . import keeping
 from .attempt import Attempt
 from .model import Outcome, Pipeline
@@ -68,13 +70,13 @@ def run(
 
 
 def _become_sole_runner(pipeline: Pipeline, stack: ExitStack) -> None:
+    for output in (output for step in pipeline.steps for output in step.outputs):
+        require_outside_versions(pipeline.folder / output)
+    make_folder(pipeline.state)
     try:
-        pipeline.state.mkdir(parents=True, exist_ok=True)
         stack.enter_context(locked(pipeline.state / "lock", wait_seconds=0))
     except Busy:
         raise BadInput(f"{pipeline.name} is already running in {pipeline.folder}. Wait for it to end.") from None
-    except OSError as error:
-        raise BadInput(f"Receipts cannot be kept in {pipeline.state}: {error.strerror}.") from None
 
 
 def _in_order(

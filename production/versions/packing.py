@@ -13,15 +13,15 @@ from ...checks.findings import Finding, Report
 from ...checks.litter import is_litter
 from ...checks.progress import Progress, Steps, portion
 from ..commit import scratch
-from ..files import files_under, flush, flush_tree, make_folder, sha256, write_atomically, write_json
+from ..files import files_under, flush, flush_tree, make_folder, patiently, sha256, write_atomically, write_json
 from ..gate import DEFAULTS, LONGEST_RECORD, Options
 from ..locks import Busy, locked
+from ..protection import require_outside_versions
 from ..report_page import report_page
 from ..sources import blend_path
-from ..verify import verify
+from ..verify import replayed, verify
 from ..workers import run_job
 from .choosing import File, store_of, version_in
-from .replaying import replayed
 
 PACK_FORMAT = 1
 ID = "self_contained"
@@ -44,7 +44,7 @@ def pack(scene: File, output: File, version: str | None = None, options: Options
         job = run_job("production.worker.packing:gather", arguments, work, name="pack", allowance=options.allowance)
         strays = yield from portion(job, 0.1, 0.5)
         moved.parent.mkdir()
-        built.rename(moved)  # to another name and depth, where no path that leaves the folder still holds
+        patiently(lambda: built.rename(moved))  # at this depth, no path that leaves the folder still holds
         played = yield from portion(replayed(store, version, moved / source.name, work, options), 0.5, 0.9)
         findings = (_renamed(each, moved, target) for each in (*_containment(strays, source.name), *played))
         report = Report((*hashed.findings, *findings), details=details)
@@ -58,12 +58,13 @@ def pack(scene: File, output: File, version: str | None = None, options: Options
             for litter in filter(lambda each: is_litter(each.name), target.iterdir()):
                 litter.unlink()
             target.rmdir()
-        moved.rename(target)
+        patiently(lambda: moved.rename(target))
         flush(target.parent)
     return report
 
 
 def _must_be_free(target: Path, store: Path) -> None:
+    require_outside_versions(target)
     if target.is_relative_to(store):
         raise BadInput(f"{target} is inside the version store. Pack into another folder.")
     if target.is_symlink() or (target.exists() and (not target.is_dir() or names_in(target))):

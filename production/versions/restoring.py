@@ -16,10 +16,9 @@ from ..gate import DEFAULTS, Options
 from ..renaming import take_name
 from ..sources import blend_path
 from ..swap import finish_interrupted, replacement, swap_in
-from ..verify import verify
+from ..verify import replayed, verify
 from ..workers import run_job
 from .choosing import File, store_of, version_in
-from .replaying import replayed
 
 
 def restore(
@@ -70,7 +69,14 @@ def _back_up(working: Path, work: Path, options: Options) -> Steps[tuple[Path | 
     """The backup, which plays its own copy of the caches, and any warning. Of caches alone, it is their folder."""
     if not working.exists() and not cache_folder(working).exists():
         return None, ()
-    backup, warnings = next_backup(working), []
+    backup = next_backup(working)
+    warnings = yield from keep_copy(working, backup, work, options)
+    return backup if backup.exists() else cache_folder(backup), warnings
+
+
+def keep_copy(working: Path, backup: Path, work: Path, options: Options) -> Steps[tuple[Finding, ...]]:
+    """Copy a file and its caches to a name beside it. Returns a warning if it may still play the original's caches."""
+    warnings = []
     with replacement(backup) as copy:
         copy_tree(cache_folder(working), cache_folder(copy))
         if working.exists():
@@ -80,12 +86,12 @@ def _back_up(working: Path, work: Path, options: Options) -> Steps[tuple[Path | 
             except StagecheckError as error:  # a file that no longer opens is a good reason to restore
                 warnings.append(_plain_copy(working, backup, str(error).replace(str(copy), str(working))))
         swap_in(backup)
-    return backup if backup.exists() else cache_folder(backup), tuple(warnings)
+    return tuple(warnings)
 
 
 def _plain_copy(working: Path, backup: Path, reason: str) -> Finding:
     old, new = cache_folder(working).name, cache_folder(backup).name
-    cause = f"{backup.name} is a plain copy, and may play the restored caches in {old}. {reason}"
+    cause = f"{backup.name} is a plain copy, and may play the new caches in {old}. {reason}"
     fix = f"If you open it, point its node bakes and other cache paths at {new}, which holds its own."
     return Finding("backup", "warning", backup.name, cause=cause, fix=fix)
 

@@ -71,6 +71,12 @@ def test_no_command_writes_into_a_version(cli, shot, store, words):
     assert (sorted(store.folder.rglob("*")), stages.hashes(store.folder)) == before
 
 
+def test_no_step_of_a_pipeline_writes_into_a_version(cli, shot, store):
+    step = 'name = "note"\ncommand = ["python", "-V"]\noutputs = ["shot.versions/v0001/report.html"]'
+    (pipeline := shot.with_name("pipeline.toml")).write_text(f"format = 1\n[[step]]\n{step}")
+    assert "never changes" in cli("run", pipeline).report["message"]
+
+
 @pytest.mark.posix
 @pytest.mark.parametrize("name", ["shot.blend", "blendcache_shot"])
 def test_nothing_writes_into_a_version_through_a_link(cli, shot, store, tmp_path, name):

@@ -15,6 +15,7 @@ from crashes import command, family, is_alive, is_worker, litter, until
 
 import stagecheck
 from stagecheck import BadInput, Store, finish
+from stagecheck.cache_io.moving import save
 from stagecheck.production.capacity import MOST_FILE_BYTES, MOST_FRAMES
 from stagecheck.production.processes import Allowance, cores, supervise
 from stagecheck.production.worker.capacity import require_capacity
@@ -114,6 +115,14 @@ def test_commit_on_a_disk_with_too_little_space_of_any_amount(cli, shot, small_d
     assert failures > 5 and store.head() == "v0002"
     leave_free(small_disk, 0)
     assert cli("prune", shot, "--keep", 1).exit_status == 0 and store.versions() == ["v0002"]
+
+
+def test_scene_too_large_for_the_disk_is_not_called_a_missing_file(small_disk):
+    stages.new_scene()
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=400, y_subdivisions=400)
+    bpy.context.preferences.filepaths.use_file_compression = False
+    with pytest.raises(stagecheck.Failure, match="No space left"):
+        save(small_disk / "shot.blend")
 
 
 def test_prune_works_where_a_full_disk_allows_no_new_folder(cli, shot, monkeypatch):

@@ -1,1 +1,0 @@
-from ..verify import replayed as replayed

@@ -32,7 +32,9 @@ class STAGECHECK_PT_theatre(Sidebar, bpy.types.Panel):
         layout.prop(settings, "folder", text="", placeholder="Beside the book")
         layout.prop(settings, "film")
         layout.prop(context.window_manager, "stagecheck_commands")
-        layout.operator("stagecheck.play", icon="PLAY")
+        row = layout.row(align=True)
+        row.operator("stagecheck.play", icon="PLAY")
+        row.operator("stagecheck.play", text="", icon="FILE_REFRESH").afresh = True
         if reading.built:
             opener = layout.operator("wm.open_mainfile", text="Open the Play", icon="FILE_BLEND")
             opener.filepath, opener.display_file_selector, opener.load_ui = reading.built, False, False

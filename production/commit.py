@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from ..cache_io.path_limit import require_short
 from ..checks.catalogue import loosened
 from ..checks.errors import BadInput, Failure
 from ..checks.findings import Finding, Report
@@ -12,7 +13,7 @@ from ..checks.limits import Limits
 from ..checks.progress import Progress, Steps, portion
 from .capacity import require_room
 from .claims import scratch as scratch
-from .gate import DEFAULTS, Options, Proof, Task, prove
+from .gate import DEFAULTS, LONGEST_RECORD, Options, Proof, Task, prove
 from .reserves import blame_full_disk
 from .sealing import seal
 from .sources import Source, as_source
@@ -25,6 +26,7 @@ def commit(scene: Scene, message: str = "", options: Options = DEFAULTS) -> Step
     """Prove the scene, and only then make it the accepted version. The working file and its caches never change."""
     source = as_source(scene)
     store = Store.beside(source.path)
+    require_short([store.folder / "v0000" / LONGEST_RECORD])
     with store.staging() as staging:
         parent = store.head()
         report = yield from propose(source, staging, parent, message, options)

@@ -69,7 +69,7 @@ def _outside_hashes(playback: Recording, staging: Path) -> Iterator[tuple[str, s
     for file in playback.facts("files")["files"]:
         for path in map(Path, file["found"] if file["is_used"] else ()):
             if not path.is_relative_to(staging):
-                kept = Path(os.path.relpath(path, staging)) if file["written"].startswith("//") else path
+                kept = Path(os.path.relpath(path, staging)) if file["follows_scene"] else path
                 yield kept.as_posix(), sha256(path)
 
 

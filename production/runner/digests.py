@@ -6,8 +6,10 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import filterfalse
 from pathlib import Path
 
+from ...checks.litter import is_litter
 from ...checks.stale_output import Stamp
 from ..files import read_json, sha256, write_json
 
@@ -35,7 +37,7 @@ def files_in(path: Path) -> Iterator[Path]:
         seen.add(os.path.realpath(folder))
         inner = (name for name in folders if name != ".stagecheck")
         folders[:] = sorted(name for name in inner if os.path.realpath(Path(folder, name)) not in seen)
-        yield from (file for name in sorted(names) if (file := Path(folder, name)).is_file())
+        yield from (file for name in sorted(filterfalse(is_litter, names)) if (file := Path(folder, name)).is_file())
 
 
 class Digests:

@@ -12,6 +12,7 @@ from ...checks.progress import Progress, Steps, portion
 from ..commit import scratch
 from ..files import sha256
 from ..gate import DEFAULTS, Options
+from ..renaming import take_name
 from ..rewrite import File, output_path
 from ..sources import Source, as_source
 from ..swap import replacement, swap_in
@@ -30,6 +31,7 @@ def solve(scene: File, output: File, request: Request, options: Options = DEFAUL
         report = yield from prove(source, candidate, evidence, request, options)
         if report.refusals:
             return evidence.conclude(report)
+        yield from take_name(candidate, target, evidence.folder, options)
         swap_in(target, replaced=frames_in(cache_folder(source.path)).keys())
     return evidence.conclude(report, output=target, output_sha256=sha256(target))
 

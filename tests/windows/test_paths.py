@@ -84,3 +84,18 @@ def test_a_frame_whose_path_would_be_too_long_is_refused_before_baking(tmp_path)
     assert stagecheck.commit(stages.save(shot)).version == "v0001"
     with pytest.raises(stagecheck.BadInput, match="Windows takes at most"):
         stagecheck.pack(shot, tmp_path / ("p" * (200 - len(str(tmp_path)))))
+
+
+def test_a_library_on_another_drive_is_committed_and_packed(tmp_path, other_drive):
+    stages.new_scene(2)
+    library = stages.save(other_drive / "set.blend")
+    textured(stages.block("Table"), other_drive / "wood.png", "//wood.png")
+    stages.save(library)
+    stages.new_scene(2)
+    with bpy.data.libraries.load(str(library), link=True) as (_, wanted):
+        wanted.objects = ["Table"]
+    bpy.context.scene.collection.objects.link(wanted.objects[0])
+
+    assert stagecheck.commit(shot := stages.save(tmp_path / "shot.blend")).version == "v0001"
+    assert stagecheck.pack(shot, tmp_path / "pack").status == "passed"
+    assert len(list((tmp_path / "pack").rglob("wood.png"))) == 1

@@ -9,10 +9,10 @@ from contextlib import closing
 
 import bpy
 
-from ..checks.litter import is_litter
-from ..checks.progress import Progress, Steps
+from ..core.litter import is_litter
+from ..core.progress import Progress, Steps
+from ..scene.as_rendered import as_rendered, muted, only
 from ..scene.dependencies import Dependencies
-from ..scene.exposure import as_rendered, muted, only
 from ..scene.recorder import frame_restored
 from ..scene.simulations import PRE_ROLL, Simulation, scene_frames, simulations_of
 from ..scene.temporary import changed

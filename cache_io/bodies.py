@@ -13,7 +13,7 @@ from pathlib import Path
 import bpy
 import zstandard
 
-from ..checks.progress import finish
+from ..core.progress import finish
 from ..scene.simulations import Simulation
 from ..scene.temporary import changed
 from . import baking

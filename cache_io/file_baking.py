@@ -7,9 +7,9 @@ from pathlib import Path
 
 import bpy
 
-from ..checks.errors import Failure
-from ..checks.progress import Progress, Steps
-from ..scene.exposure import as_rendered, muted
+from ..core.errors import Failure
+from ..core.progress import Progress, Steps
+from ..scene.as_rendered import as_rendered, muted
 from ..scene.file_caches import FileCache
 from ..scene.recorder import frame_restored
 from ..scene.simulations import simulations_of

@@ -9,8 +9,8 @@ from typing import Any
 
 import bpy
 
+from ..scene.as_rendered import as_rendered
 from ..scene.dependencies import Dependencies, has_field, needs_python
-from ..scene.exposure import as_rendered
 from ..scene.file_caches import FileCache
 from ..scene.joints import all_fcurves
 from ..scene.recorder import frame_restored

@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
-from ..checks.litter import is_litter
+from ..core.litter import is_litter
+from ..core.path_limit import require_short
 from .names import FrameName, frames_in, names_in, unreadable
-from .path_limit import require_short
 
 
 def copy_tree(source: Path, target: Path, *, linking: bool = False) -> None:

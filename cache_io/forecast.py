@@ -5,13 +5,13 @@ from pathlib import Path
 
 import bpy
 
+from ..core.path_limit import is_limited, require_short
 from ..scene.file_caches import file_caches_of
 from ..scene.simulations import simulations_of
 from .baking import safe_name
 from .file_baking import folder_name
 from .file_state import can_bake, node_frames
 from .names import FrameName, cache_folder
-from .path_limit import is_limited, require_short
 
 
 def require_short_bakes(scene: bpy.types.Scene, *blends: Path) -> None:

@@ -7,8 +7,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..checks.errors import BadInput
-from ..checks.litter import is_litter
+from ..core.errors import BadInput
+from ..core.litter import is_litter
 
 _FRAME_FILE = re.compile(r"(?P<name>.*)_(?P<frame>-\d{5,}|\d{6,})(?:_(?P<index>\d\d+))?\.bphys", re.DOTALL)
 BODIES_FILE = "rigid_bodies.zst"  # in a version, beside its cache folder; `bodies` has its format

@@ -9,8 +9,9 @@ from typing import Any
 
 import bpy
 
-from ..checks.litter import is_litter
-from ..scene.exposure import as_rendered
+from ..core.hashing import hash_files
+from ..core.litter import is_litter
+from ..scene.as_rendered import as_rendered
 from ..scene.file_caches import FileCache
 from ..scene.probes.points import points_of
 from ..scene.recorder import frame_restored
@@ -18,7 +19,6 @@ from ..scene.shapes import matrices
 from ..scene.simulations import Simulation, scene_frames
 from .digests import digest
 from .fingerprint import Fingerprint
-from .hashing import hash_files
 from .location import frames_of, is_on_disk
 
 RECORDS_FORMAT = 1

@@ -12,9 +12,9 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks.progress import Progress, Steps
 from ..checks.replay import Difference, widest_distance
-from ..scene.exposure import as_rendered
+from ..core.progress import Progress, Steps
+from ..scene.as_rendered import as_rendered
 from ..scene.file_caches import FileCache
 from ..scene.joints import is_simulated
 from ..scene.probes.points import evenly, points_of

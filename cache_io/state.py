@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 
 from ..checks.cache_state import CacheState
-from ..checks.recording import Timeline
+from ..core.recording import Timeline
 from ..scene.file_caches import FileCache, file_caches_of
 from ..scene.probes import Probe
 from ..scene.probes.points import points_of

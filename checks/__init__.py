@@ -1,1 +1,1 @@
-"""Limits, recordings, findings, and the checks themselves: arrays in, findings out. No Blender here."""
+"""One file for each check, and the kit for writing them: arrays in, findings out. No Blender here."""

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from ..core.findings import Finding
+from ..core.limits import Limits
+from ..core.recording import Recording
 from .catalogue import Check
-from .findings import Finding
-from .limits import Limits
-from .recording import Recording
 
 ID = "cache_state"
 _FAULTS_KEPT = 20

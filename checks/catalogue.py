@@ -1,5 +1,6 @@
 """The checks that the gate runs: every module here that defines `CHECK`, and those that studios register."""
 
+import difflib
 import importlib
 import pkgutil
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -8,12 +9,12 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .errors import BadInput
-from .findings import Finding
-from .limits import Limit, Limits
+from ..core.errors import BadInput
+from ..core.findings import Finding
+from ..core.limits import Limit, Limits
 
 if TYPE_CHECKING:
-    from .recording import Recording
+    from ..core.recording import Recording
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,16 @@ def loosened(limits: Limits, accepted: Limits, version: str) -> Iterator[Finding
                 cause = f"The limit {name} is {now:g} {limit.unit}. {version} was judged by {then:g} {limit.unit}."
                 fix = "Put it back, unless the change is meant."
                 yield Finding("looser_limit", "warning", name, None, now, then, limit.unit, cause, fix, "plan")
+
+
+def unknown_limits(limits: Limits) -> Iterator[Finding]:
+    """A mistyped limit would bind nothing. It is only a warning, since it may belong to a check not loaded here."""
+    known = all_limits()
+    for name in sorted({name for values in (limits.scene, *limits.subjects.values()) for name in values} - {*known}):
+        cause = f"A limit is set for {name}, which no check here has, so it binds nothing."
+        close = difflib.get_close_matches(name.lower(), known, n=1)
+        fix = f"Did you mean {close[0]}?" if close else f"The limits are {', '.join(known)}."
+        yield Finding("unknown_limit", "warning", name, cause=cause, fix=fix, stage="plan")
 
 
 def judge(recording: "Recording", limits: Limits, only: Collection[str] | None = None) -> tuple[Finding, ...]:

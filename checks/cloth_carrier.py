@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.findings import Finding, within
+from ..core.limits import Limit, Limits
+from ..core.recording import Recording
 from .catalogue import Check
-from .findings import Finding, within
-from .limits import Limit, Limits
-from .recording import Recording
 from .series import Series
 
 STRAY = Limit("cloth_carrier", "Cloth Carrier", 3.0, "mm")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..core.findings import Finding
+from ..core.limits import Limit, Limits
+from ..core.recording import Recording
 from .catalogue import Check
-from .findings import Finding
-from .limits import Limit, Limits
-from .recording import Recording
 from .series import Series
 
 DEPTH = Limit("cloth_collision", "Cloth Collision", 5.0, "mm")

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.findings import Finding
+from ..core.limits import Limit, Limits
+from ..core.recording import Recording
 from .catalogue import Check
-from .findings import Finding
-from .limits import Limit, Limits
-from .recording import Recording
 from .series import Series
 
 STRETCH = Limit("cloth_stretch", "Cloth Stretch", 50.0, "%")

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..core.findings import Finding
+from ..core.limits import Limits
+from ..core.recording import Recording
 from . import motion
 from .catalogue import Check
-from .findings import Finding
-from .limits import Limits
-from .recording import Recording
 
 ID = "finite"
 

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ..core.findings import Finding
+from ..core.limits import Limits
+from ..core.recording import Recording
 from . import joint_gap
 from .catalogue import Check
-from .findings import Finding
-from .limits import Limits
-from .recording import Recording
 
 ID = "gap_prediction"
 # The planner's margin is measured on gaps this wide and wider. Narrower ones decide nothing.

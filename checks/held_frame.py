@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from ..core.findings import Finding, within
+from ..core.limits import Limit, Limits
+from ..core.recording import Recording
 from .catalogue import Check
-from .findings import Finding, within
-from .limits import Limit, Limits
-from .recording import Recording
 
 STILLNESS = Limit("held_frame", "Held Frame", 0.01, "mm")
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .findings import Finding, within
+from ..core.findings import Finding, within
 
 Picture = NDArray[np.float32]
 Mask = NDArray[np.bool_]

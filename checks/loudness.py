@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ..core.findings import Finding
+from ..core.limits import Limits
+from ..core.recording import Recording
 from .catalogue import Check
-from .findings import Finding
-from .limits import Limits
-from .recording import Recording
 from .sound.figures import Measurement
 from .sound.judging import Clock, Listening, judge_listening, judge_sound
 from .sound.targets import LIMITS, Target, target_within

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from ..core.findings import Finding
+from ..core.limits import Limits
+from ..core.recording import Recording
 from .catalogue import Check
-from .findings import Finding
-from .limits import Limits
-from .recording import Recording
 
 ID = "missing_file"
 

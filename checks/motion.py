@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .recording import Recording
+from ..core.recording import Recording
 
 CHANGE = np.dtype([("row", "<i4"), ("index", "<i4"), ("corners", "<f4", (8, 3))])  # row 0 is the show's first frame
 _PIECE = 2048  # changes

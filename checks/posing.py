@@ -6,7 +6,7 @@ from pathlib import PurePath
 import numpy as np
 from numpy.typing import NDArray
 
-from .findings import Finding, within
+from ..core.findings import Finding, within
 
 Array = NDArray[np.float64]
 

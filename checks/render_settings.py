@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from ..core.findings import Finding, Status
+from ..core.limits import Limits
+from ..core.recording import Recording
 from .catalogue import Check
-from .findings import Finding, Status
-from .limits import Limits
-from .recording import Recording
 
 ID = "render_settings"
 

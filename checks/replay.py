@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.findings import Finding, within
+from ..core.limits import Limit, Limits
+from ..core.recording import Recording
 from . import motion
 from .catalogue import Check
-from .findings import Finding, within
-from .limits import Limit, Limits
-from .recording import Recording
 
 DRIFT = Limit("replay", "Replay", 0.1, "mm")
 TRACKS = ("objects", "points")

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.findings import Finding
+from ..core.limits import Limit, Limits
+from ..core.recording import Recording
 from .catalogue import Check
-from .findings import Finding
-from .limits import Limit, Limits
-from .recording import Recording
 
 ROUTE_LIMIT = Limit("route", "Route Clearance", 10.0, "mm", ceiling=False)
 

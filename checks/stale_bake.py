@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from ..core.findings import Finding, within
+from ..core.limits import Limit, Limits
+from ..core.recording import Recording
 from .catalogue import Check
-from .findings import Finding, within
-from .limits import Limit, Limits
-from .recording import Recording
 
 STALE = Limit("stale_bake", "Stale Bake", 1.0, "mm")
 _INPUTS_NAMED = 6

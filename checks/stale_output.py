@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from .findings import Finding
+from ..core.findings import Finding
 
 ID = "stale_output"
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ..core.findings import Finding
+from ..core.limits import Limit, Limits
+from ..core.recording import Recording
 from .catalogue import Check
-from .findings import Finding
-from .limits import Limit, Limits
-from .recording import Recording
 from .view.sightings import Sighting, frames_of, sightings_of, worst
 
 ID = "subject_size"

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.findings import Finding, within
+from ..core.limits import Limit, Limits
+from ..core.recording import Recording
 from .catalogue import Check
-from .findings import Finding, within
-from .limits import Limit, Limits
-from .recording import Recording
 
 TOUCH_LIMIT = Limit("touch", "Touch", 5.0, "mm")
 

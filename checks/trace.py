@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.errors import BadInput
+from ..core.recording import Recording
 from . import motion
-from .errors import BadInput
-from .recording import Recording
 from .replay import Difference, widest_distance
 
 TRACE_FORMAT = 1

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ..core.findings import STATUSES, Finding, Status
+from ..core.limits import Limit, Limits
+from ..core.recording import Recording
 from .catalogue import Check
-from .findings import STATUSES, Finding, Status
-from .limits import Limit, Limits
-from .recording import Recording
 from .view.sightings import Sighting, View, frames_of, listed, sightings_of, worst
 
 ID = "view_blocked"

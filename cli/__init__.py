@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 from .. import __version__
-from ..checks.errors import BadInput, Failure, StagecheckError
-from ..checks.findings import REPORT_FORMAT, Report
-from ..checks.progress import finish
+from ..core.errors import BadInput, Failure, StagecheckError
+from ..core.findings import REPORT_FORMAT, Report
+from ..core.progress import finish
 from . import commands, report_files, terminal
 
 INTERRUPTED = 130

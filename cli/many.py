@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..checks.errors import BadInput
-from ..checks.findings import Report
-from ..checks.progress import Steps
+from ..core.errors import BadInput
+from ..core.findings import Report
+from ..core.progress import Steps
 from . import terminal
 from .gate_arguments import ALLOWANCE_FLAGS, count, options_from
 
 if TYPE_CHECKING:
     from ..production.farm.orders import Command
-    from ..production.gate import Options
+    from ..production.gate.prove import Options
 
 _INDEX = Path("stagecheck-index")
 _ON_A_CLUSTER = 100  # shots at once; each keeps a lock file open here
@@ -72,7 +72,7 @@ def describe(report: Report) -> str:
 
 
 def _sharing_cores(options: "Options", jobs: int) -> "Options":
-    from ..production.processes import cores
+    from ..core.processes import cores
 
     if jobs == 1 or options.allowance.threads:
         return options

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..checks.errors import BadInput
-from ..checks.findings import Report
+from ..core.errors import BadInput
+from ..core.findings import Report
 
 _ENDINGS = {"html": (".html", ".htm"), "junit": (".xml",)}
 
@@ -22,7 +22,7 @@ def prepared(arguments: argparse.Namespace) -> Iterator[None]:
     """Refuse a bad path before the work starts. If the work ends with no verdict, no earlier verdict stays."""
     for option, endings in _ENDINGS.items():
         if path := getattr(arguments, option):
-            from ..production.files import make_folder
+            from ..core.files import make_folder
 
             if path.suffix.lower() not in endings or path.is_dir():
                 raise BadInput(f"--{option} needs a file whose name ends in {endings[0]}, and got {path}.")
@@ -32,8 +32,8 @@ def prepared(arguments: argparse.Namespace) -> Iterator[None]:
         yield
     except Exception as error:
         if arguments.junit:
-            from ..production.files import write_atomically
-            from ..production.junit import junit_error
+            from ..core.files import write_atomically
+            from ..production.reports.junit import junit_error
 
             write_atomically(arguments.junit, junit_error(str(error)))
         raise
@@ -41,9 +41,9 @@ def prepared(arguments: argparse.Namespace) -> Iterator[None]:
 
 def write(arguments: argparse.Namespace, report: Report) -> None:
     if arguments.html or arguments.junit:
-        from ..production.files import write_atomically
-        from ..production.junit import junit
-        from ..production.report_page import report_page
+        from ..core.files import write_atomically
+        from ..production.reports.junit import junit
+        from ..production.reports.report_page import report_page
 
         for path, text in ((arguments.html, report_page), (arguments.junit, junit)):
             if path:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..checks.errors import BadInput
-from ..checks.findings import Report
 from ..checks.sound.targets import PRESETS, Target
+from ..core.errors import BadInput
+from ..core.findings import Report
 from . import terminal
 
 _COLUMNS = {

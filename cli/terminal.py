@@ -8,10 +8,10 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from ..checks import summary
-from ..checks.clock import Clock
-from ..checks.findings import Finding, Report
-from ..checks.progress import Progress
+from ..core import summary
+from ..core.clock import Clock
+from ..core.findings import Finding, Report
+from ..core.progress import Progress
 
 _REDRAW_SECONDS = 0.1
 _LOG_SECONDS = 5.0

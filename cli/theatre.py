@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..checks.findings import Report
+from ..core.findings import Report
 from . import terminal
 from .gate_arguments import count
 

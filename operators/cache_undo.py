@@ -51,7 +51,7 @@ def _follow(*_: object) -> None:
         return
     from ..cache_io.folders import copy_tree
     from ..cache_io.names import cache_folder, frames_in
-    from ..production.swap import replacement, swap_in
+    from ..production.store.swap import replacement, swap_in
 
     working = Path(bpy.data.filepath)
     _shelve(_on_disk[0])

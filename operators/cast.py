@@ -5,11 +5,11 @@ from pathlib import Path
 import bpy
 from bpy.props import BoolProperty
 
-from ..checks.errors import BadInput, StagecheckError
-from ..checks.findings import Report
-from ..checks.progress import Steps
+from ..cast.order import Order, split_command
+from ..core.errors import BadInput, StagecheckError
+from ..core.findings import Report
+from ..core.progress import Steps
 from ..scene.settings.cast import FORMAT
-from ..theatre.cast.order import Order, split_command
 from .running import StepsOperator
 
 # The report of the last cast, if it came to an end. At most one.
@@ -52,7 +52,7 @@ class STAGECHECK_OT_cast(StepsOperator):
     force: BoolProperty(name="Force", description="Run every step, even those that are fresh", options={"SKIP_SAVE"})
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
-        from ..theatre.cast.recipe import cast
+        from ..cast.recipe import cast
 
         last_cast.clear()
         return cast(_order(context), force=self.force)
@@ -74,7 +74,7 @@ class STAGECHECK_OT_import_character(bpy.types.Operator):
         return bool(last_cast and last_cast[0].details["model"]) and context.mode == "OBJECT"
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        from ..theatre.cast.entrance import bring_on
+        from ..cast.entrance import bring_on
 
         try:
             bring_on(last_cast[0], context.scene)

@@ -7,9 +7,9 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
-from ..checks.errors import BadInput
-from ..checks.findings import Finding, Report
-from ..checks.progress import Progress, Steps
+from ..core.errors import BadInput
+from ..core.findings import Finding, Report
+from ..core.progress import Progress, Steps
 from .last_report import shown
 from .running import StepsOperator, redraw
 
@@ -44,7 +44,7 @@ class STAGECHECK_OT_show_finding(OnFinding, StepsOperator):
         return _go_to(context.scene, self.finding().frame)
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
-        from ..scene.pointing import point_at
+        from ..scene.focus import point_at
 
         finding, current = self.finding(), shown()
         assert current
@@ -57,7 +57,7 @@ class STAGECHECK_OT_show_finding(OnFinding, StepsOperator):
 
 
 def _go_to(scene: bpy.types.Scene, frame: int | None) -> Steps[Report]:
-    from ..scene.pointing import frames_to
+    from ..scene.focus import frames_to
 
     for done, each in enumerate(frames := range(0) if frame is None else frames_to(scene, frame)):
         scene.frame_set(each)
@@ -88,9 +88,9 @@ class _OnReport(bpy.types.Operator):
         return shown() is not None
 
     def write(self, path: Path) -> bool:
-        from ..production.files import write_atomically
-        from ..production.junit import junit
-        from ..production.report_page import report_page
+        from ..core.files import write_atomically
+        from ..production.reports.junit import junit
+        from ..production.reports.report_page import report_page
 
         current = shown()
         assert current

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
-from ..checks.errors import BadInput
-from ..checks.findings import Report
-from ..checks.progress import Steps
+from ..core.errors import BadInput
+from ..core.findings import Report
+from ..core.progress import Steps
 from .last_report import keep
 from .running import StepsOperator
 
 if TYPE_CHECKING:
-    from ..production.gate import Options
-    from ..production.worker.session import OpenScene
+    from ..production.gate.open_scene import OpenScene
+    from ..production.gate.prove import Options
 
 _REPAIR = "Rebake caches that no longer fit and insert the held frame, in the candidate only"
 _SCRIPTS = "Let the file's own Python run when it is reopened. Only for files that you trust"
@@ -22,8 +22,8 @@ _SCRIPTS = "Let the file's own Python run when it is reopened. Only for files th
 
 def working_file() -> Path:
     """The open file; or if that is a version, the file that it was committed from."""
+    from ..production.gate.open_scene import OpenScene
     from ..production.versions.listing import working_file_of
-    from ..production.worker.session import OpenScene
 
     path = OpenScene.now().path
     return working_file_of(path) or path
@@ -31,7 +31,7 @@ def working_file() -> Path:
 
 def editable_scene() -> "OpenScene":
     """The open scene, unless it is a version: those never change, and have no versions of their own."""
-    from ..production.worker.session import OpenScene
+    from ..production.gate.open_scene import OpenScene
 
     if (scene := OpenScene.now()).path != working_file():
         raise BadInput(f"This is the version {scene.path.parent.name}, which never changes. Restore it to work on it.")
@@ -42,7 +42,7 @@ class GateOperator(StepsOperator):
     scripts: BoolProperty(name="Run Scripts", description=_SCRIPTS, options={"SKIP_SAVE"})
 
     def gate_options(self) -> "Options":
-        from ..production.gate import Options
+        from ..production.gate.prove import Options
 
         return Options(repair=getattr(self, "repair", False), scripts=self.scripts)
 
@@ -65,7 +65,7 @@ class STAGECHECK_OT_commit(GateOperator):
         return super().invoke(context, event)
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
-        from ..production.commit import commit
+        from ..production.gate.commit import commit
 
         return commit(editable_scene(), self.message, self.gate_options())
 
@@ -84,8 +84,8 @@ class STAGECHECK_OT_validate(GateOperator):
     repair: BoolProperty(name="Repair", description=_REPAIR, options={"SKIP_SAVE"})
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
-        from ..production.commit import validate
-        from ..production.worker.session import OpenScene
+        from ..production.gate.commit import validate
+        from ..production.gate.open_scene import OpenScene
 
         return validate(OpenScene.now(), self.gate_options())
 
@@ -97,7 +97,7 @@ class STAGECHECK_OT_bake(GateOperator):
     bl_label = "Bake"
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
-        from ..production.worker.session import bake_open_scene
+        from ..production.gate.open_scene import bake_open_scene
 
         editable_scene()
         return bake_open_scene(self.gate_options())
@@ -115,7 +115,7 @@ class STAGECHECK_OT_verify(GateOperator):
     version: StringProperty(name="Version", description="Check this version alone", options={"SKIP_SAVE"})
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
-        from ..production.verify import verify
+        from ..production.versions.verify import verify
 
         return verify(working_file(), self.version or None, options=self.gate_options())
 

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..checks.errors import StagecheckError
+from ..core.errors import StagecheckError
 
 
 class STAGECHECK_OT_hold(bpy.types.Operator):
@@ -13,7 +13,7 @@ class STAGECHECK_OT_hold(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        from ..production.worker.session import hold_open_scene
+        from ..production.gate.open_scene import hold_open_scene
 
         try:
             self.report({"INFO"}, hold_open_scene(context.scene))

@@ -8,8 +8,8 @@ from typing import Any
 
 import bpy
 
-from ..checks import summary
-from ..checks.findings import Finding, Report
+from ..core import summary
+from ..core.findings import Finding, Report
 from . import edits, handlers
 
 
@@ -59,7 +59,7 @@ def has_unsaved_edits() -> bool:
 
 
 def _remember() -> None:
-    from ..production.remembering import remember
+    from ..production.reports.last_report_file import remember
 
     if _shown and bpy.data.filepath:
         remember(_folder(), Path(bpy.data.filepath), _shown[0].report, _shown[0].scene_state in _saved_state)
@@ -81,7 +81,7 @@ def _on_save(target: str = "", *_: object) -> None:
 
 @bpy.app.handlers.persistent
 def _on_load(*_: object) -> None:
-    from ..production.remembering import recall
+    from ..production.reports.last_report_file import recall
 
     _saved_state[:] = [edits.state(bpy.context.scene)]
     if bpy.data.filepath and (recalled := recall(_folder(), Path(bpy.data.filepath))):

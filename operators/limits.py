@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from ..checks.errors import BadInput
+from ..core.errors import BadInput
 from ..scene.settings.gate import set_limit, waive
 from .findings import OnFinding
 from .running import redraw

@@ -12,7 +12,7 @@ _is_version: list[bool] = [False]
 @bpy.app.handlers.persistent
 def _protect(*_: object) -> None:
     """A copy or a clone of a store has lost its permissions."""
-    from ..production.protection import protect, version_around
+    from ..core.protection import protect, version_around
 
     version = version_around(Path(bpy.data.filepath)) if bpy.data.filepath else None
     _is_version[0] = version is not None

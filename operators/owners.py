@@ -5,9 +5,9 @@ from pathlib import Path
 
 import bpy
 
-from ..checks.errors import BadInput, StagecheckError
-from ..checks.findings import Report
-from ..checks.progress import Steps
+from ..core.errors import BadInput, StagecheckError
+from ..core.findings import Report
+from ..core.progress import Steps
 from .last_report import keep
 from .running import StepsOperator, redraw
 
@@ -72,7 +72,7 @@ class STAGECHECK_OT_propose(_OwnerOperator):
     bl_label = "Propose Actions"
 
     def act(self, context: bpy.types.Context, scene: Path) -> None:
-        from ..cache_io.moving import save
+        from ..cache_io.save_as import save
         from ..production.proposals.inbox import Inbox
 
         settings, inbox = context.scene.stagecheck_theatre, Inbox.of(scene)
@@ -91,7 +91,7 @@ class STAGECHECK_OT_merge(StepsOperator):
     bl_label = "Merge Proposals"
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
-        from ..production.gate import Options
+        from ..production.gate.prove import Options
         from ..theatre.proposals import merge
 
         _watch(scene := _shared_scene(context))

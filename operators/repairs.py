@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.props import EnumProperty
 
-from ..checks.errors import BadInput
-from ..checks.findings import Finding, Report
-from ..checks.progress import Steps
-from ..production.offers import REPAIRS, offers
+from ..core.errors import BadInput
+from ..core.findings import Finding, Report
+from ..core.progress import Steps
+from ..production.repairs.kinds import REPAIRS, offers
 from . import cache_undo, edits
 from .findings import OnFinding
 from .gate import GateOperator, editable_scene
@@ -20,7 +20,7 @@ from .last_report import keep
 from .running import StepsOperator, redraw
 
 if TYPE_CHECKING:
-    from ..production.worker.trials.trying import Trial
+    from ..production.repairs.trying import Trial
 
 
 @dataclass
@@ -60,7 +60,7 @@ class STAGECHECK_OT_try_repair(OnFinding, GateOperator):
         return self._tried(finding, edits.settled_state())
 
     def _tried(self, finding: Finding, scene_state: edits.State) -> Steps[Report]:
-        from ..production.worker.trials.trying import try_repair
+        from ..production.repairs.trying import try_repair
 
         with ExitStack() as files, ExitStack() as trying:
             on_trial.append(finding)
@@ -110,7 +110,7 @@ class STAGECHECK_OT_apply_repair(StepsOperator):
 
 
 def _applied(scene: bpy.types.Scene, trial: "Trial") -> Steps[Report]:
-    from ..production.worker.trials.trying import apply_repair
+    from ..production.repairs.trying import apply_repair
 
     if trial.frames:
         cache_undo.before_change(scene)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import bpy
 
-from ..checks.clock import Clock
-from ..checks.errors import StagecheckError
-from ..checks.findings import Finding, Report
-from ..checks.progress import Progress, Steps, finish
+from ..core.clock import Clock
+from ..core.errors import StagecheckError
+from ..core.findings import Finding, Report
+from ..core.progress import Progress, Steps, finish
 from . import edits
 
 _TICK_SECONDS = 0.02

@@ -16,10 +16,10 @@ def _note_name(*_: object) -> None:
 def _carry_caches(target: str, *_: object) -> None:
     source = _name_before.pop() if _name_before else ""
     if source and target and source != target:
-        from ..cache_io import moving
+        from ..cache_io import save_as
 
-        if not moving.saving:
-            moving.carry_caches(Path(source), Path(target))
+        if not save_as.saving:
+            save_as.carry_caches(Path(source), Path(target))
 
 
 def register() -> None:

@@ -8,11 +8,11 @@ from pathlib import Path
 import bpy
 from bpy.props import StringProperty
 
-from ..checks.errors import BadInput
-from ..checks.findings import Finding, Report
-from ..checks.progress import Steps
 from ..checks.sound.judging import judge_listening
 from ..checks.sound.targets import PRESETS
+from ..core.errors import BadInput
+from ..core.findings import Finding, Report
+from ..core.progress import Steps
 from ..scene.settings.sound import listening_of, record_listening, target_of
 from .gate import GateOperator
 from .last_report import keep, last_report, shown
@@ -38,8 +38,8 @@ class STAGECHECK_OT_measure_sound(GateOperator):
     bl_label = "Measure Sound"
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
-        from ..production.inspection import measure_scene_sound
-        from ..production.worker.session import OpenScene
+        from ..production.gate.open_scene import OpenScene
+        from ..production.inspection.sound_and_view import measure_scene_sound
 
         return measure_scene_sound(replace(OpenScene.now(), is_played=False), None, self.gate_options())
 
@@ -54,8 +54,8 @@ class STAGECHECK_OT_normalise_sound(StepsOperator):
     sound: StringProperty(name="Sound", description="The name of the sound's data-block", options={"SKIP_SAVE"})
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
+        from ..production.gate.open_scene import OpenScene
         from ..production.sound.normalising import normalise_sound
-        from ..production.worker.session import OpenScene
         from ..scene.sound.replacing import normalised_path
         from ..scene.sound.voices import file_of
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
-from ..checks.errors import BadInput
-from ..checks.findings import Report
-from ..checks.progress import Progress, Steps
+from ..core.errors import BadInput
+from ..core.findings import Report
+from ..core.progress import Progress, Steps
 from .last_report import keep
 from .running import StepsOperator
 

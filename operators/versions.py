@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 import bpy
 from bpy.props import IntProperty, StringProperty
 
-from ..checks.errors import BadInput
-from ..checks.findings import Report
-from ..checks.progress import Steps, finish
+from ..core.errors import BadInput
+from ..core.findings import Report
+from ..core.progress import Steps, finish
 from .gate import GateOperator, working_file
 from .last_report import has_unsaved_edits, keep
 from .running import StepsOperator, redraw
 
 if TYPE_CHECKING:
-    from ..production.gate import Options
+    from ..production.gate.prove import Options
 
 # The last comparison, for the panel: its title, and its sentences under their headings.
 compared: list[tuple[str, dict[str, list[str]]]] = []
@@ -72,7 +72,7 @@ class STAGECHECK_OT_restore(OnVersion, GateOperator):
 
 def _restored(working: Path, version: str | None, options: "Options") -> Steps[Report]:
     """The scene is held throughout, because an edit made meanwhile would be in no backup."""
-    from ..cache_io.moving import save_as
+    from ..cache_io.save_as import save_as
     from ..production.versions.restoring import next_backup, restore
 
     def keep_unsaved() -> None:
@@ -116,12 +116,12 @@ class STAGECHECK_OT_diff(OnVersion, StepsOperator):
     )
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
-        from ..production.versions.comparing import diff
+        from ..production.versions.diff import diff
 
         return diff(working_file(), self.before or None, self.version or None)
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
-        from ..production.versions.comparing import sentences
+        from ..production.versions.diff import sentences
 
         compared[:] = [(self.outcome(report), sentences(report.details))]
 

@@ -8,8 +8,8 @@ import bpy
 import bpy.utils.previews
 from bpy.props import BoolProperty
 
-from ..checks.findings import Report
-from ..checks.progress import Steps
+from ..core.findings import Report
+from ..core.progress import Steps
 from ..scene.settings.view import declare_subject
 from .gate import GateOperator
 from .running import StepsOperator
@@ -59,8 +59,8 @@ class STAGECHECK_OT_check_view(GateOperator):
     bl_label = "Check View"
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
-        from ..production.inspection import check_view
-        from ..production.worker.session import OpenScene
+        from ..production.gate.open_scene import OpenScene
+        from ..production.inspection.sound_and_view import check_view
 
         return check_view(replace(OpenScene.now(), is_played=False), (), self.gate_options())
 
@@ -72,8 +72,8 @@ class STAGECHECK_OT_catalogue_cameras(GateOperator):
     bl_label = "Catalogue Cameras"
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
-        from ..production.cameras import catalogue_cameras
-        from ..production.worker.session import OpenScene
+        from ..production.gate.open_scene import OpenScene
+        from ..production.inspection.cameras import catalogue_cameras
 
         scene, folder = replace(OpenScene.now(), is_played=False), tempfile.mkdtemp(dir=bpy.app.tempdir)
         return catalogue_cameras(scene, folder, (), context.scene.frame_current, self.gate_options())

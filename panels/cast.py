@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import bpy
 
-from ..checks.findings import Finding
+from ..core.findings import Finding
 from ..operators.cast import STAGECHECK_OT_cast, last_cast
 from ..operators.running import running
 from .sidebar import Sidebar, paragraph, progress_bar

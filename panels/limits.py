@@ -6,9 +6,9 @@ from pathlib import Path
 
 import bpy
 
-from ..checks import summary
-from ..checks.errors import BadInput
-from ..checks.limits import Limit, Limits
+from ..core import summary
+from ..core.errors import BadInput
+from ..core.limits import Limit, Limits
 from .sidebar import Sidebar, page_of, paragraph
 
 _REREAD_SECONDS = 2
@@ -43,7 +43,7 @@ class STAGECHECK_PT_limits(Sidebar, bpy.types.Panel):
 @lru_cache(maxsize=1)
 def _project(blend: str, moment: float) -> tuple[Limits, str]:
     """The project's limits and a sentence about them. The disk is asked once in a while, not on every redraw."""
-    from ..checks.project import FILE, project_file, project_limits
+    from ..core.project_file import FILE, project_file, project_limits
 
     try:
         if blend and (path := project_file(Path(blend))):

@@ -9,10 +9,10 @@ import blf
 import bpy
 from mathutils import Vector
 
-from ..checks import summary
-from ..checks.findings import Finding
+from ..core import summary
+from ..core.findings import Finding
 from ..operators.last_report import Shown, shown
-from ..production.pictures.plot import plot_of, value_at
+from ..production.reports.plot import plot_of, value_at
 
 Colour = tuple[float, float, float, float]
 Point = Sequence[float]

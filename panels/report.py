@@ -4,12 +4,12 @@ from typing import Any
 
 import bpy
 
-from ..checks import summary
-from ..checks.findings import Finding, Status
+from ..core import summary
+from ..core.findings import Finding, Status
 from ..operators.last_report import Shown, shown
 from ..operators.repairs import offered, on_trial
 from ..operators.running import running
-from ..production.offers import REPAIRS, offers
+from ..production.repairs.kinds import REPAIRS, offers
 from .sidebar import STATUS_ICONS, Sidebar, page_of, paragraph, progress_bar
 
 _SECTIONS: dict[Status, str] = {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import bpy
 
-from ..checks.findings import STATUSES, Finding
+from ..core.findings import STATUSES, Finding
 from ..operators.sound import measured_mix, sound_findings
 from .sidebar import STATUS_ICONS, Sidebar, paragraph
 

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..checks.findings import Report
+from ..core.findings import Report
 from ..operators.owners import answers
 from ..operators.theatre import reading
 from .sidebar import Sidebar, paragraph

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import bpy
 import bpy.utils.previews
 
-from ..checks.errors import BadInput
+from ..core.errors import BadInput
 from ..operators.running import running
 from ..operators.versions import compared
 from .sidebar import Sidebar, page_of, paragraph
 
 if TYPE_CHECKING:
-    from ..production.store import Store
+    from ..production.store.store import Store
     from ..production.versions.listing import Entry
 
 _A_PAGE, _LINES_A_PAGE = 4, 8
@@ -28,7 +28,7 @@ class STAGECHECK_PT_versions(Sidebar, bpy.types.Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        from ..production.store import Store
+        from ..production.store.store import Store
         from ..production.versions.listing import entry, working_file_of
 
         layout, path = self.layout, Path(bpy.data.filepath or "unsaved.blend")

@@ -1,1 +1,1 @@
-"""Running work and keeping it: workers, the commit, the version store."""
+"""The flows, and what they keep. A flow's jobs, which run inside Blender, lie in its own folder."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..checks.errors import BadInput
+from ..core.errors import BadInput
 
 _HEADER = re.compile(rb"BLENDER(?:[-_][vV](?P<old>\d{3})|\d\d-\d\d[vV](?P<new>\d{4}))")
 _HEADER_BYTES = 17

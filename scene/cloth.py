@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from .exposure import modifiers_from
+from .as_rendered import modifiers_from
 from .simulations import SCAFFOLD, Simulation
 
 # Blender fixes a vertex when the fourth power of its pin weight reaches 0.999. Below that, a spring only draws it.

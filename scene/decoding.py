@@ -12,9 +12,9 @@ import aud
 import numpy as np
 import soundfile
 
-from ..checks.errors import BadInput
-from ..checks.progress import Progress, Steps
 from ..checks.sound.peaks import Samples
+from ..core.errors import BadInput
+from ..core.progress import Progress, Steps
 
 # Blender's writer clips at full scale, pads its last buffer with stale samples, and raises if that buffer is empty.
 # So the sound is written quietly, by a power of two, and a full-scale mark after it shows where it ends.

@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..checks.held_frame import STILLNESS
-from .exposure import muted
+from .as_rendered import muted
 from .file_caches import unplayable_fluids
 from .joints import bodies_of, is_animated, is_control, working_joints
 from .recorder import frame_restored

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks.errors import BadInput
+from ..core.errors import BadInput
 
 LARGEST_PIXELS = 70_000_000
 _PNG_START, _PNG_END, _JPEG_START, _JPEG_END = b"\x89PNG", b"IEND", b"\xff\xd8\xff", b"\xff\xd9"

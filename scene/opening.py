@@ -5,7 +5,7 @@ from pathlib import Path
 
 import bpy
 
-from ..checks.errors import BadInput
+from ..core.errors import BadInput
 from .blendfile import saved_with
 from .file_caches import FLUIDS_PLAY
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import bpy
 
-from ..checks.litter import is_litter
+from ..core.litter import is_litter
 from .simulations import objects_of
 
 _TILE = re.compile(r"<UDIM>|<UVTILE>")

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import bpy
 
-from ..checks.findings import Stage
-from ..checks.progress import Progress, Steps, portion
-from ..checks.recording import Recording, RecordingWriter, Timeline
-from .exposure import only
+from ..core.findings import Stage
+from ..core.progress import Progress, Steps, portion
+from ..core.recording import Recording, RecordingWriter, Timeline
+from .as_rendered import only
+from .frame_batches import Gatherer
 from .probes import Probe
-from .runs import Gatherer
+from .set_dressing import dressing_of
 from .simulations import scene_frames, simulations_of
-from .stillness import dressing_of
 
 _LONG_SHOT = 100  # frames; in fewer, taking the dressing out and putting it back costs more than it saves
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import bpy
 
 from ..checks import replay
-from ..checks.progress import Steps
-from ..checks.recording import Recording
+from ..core.progress import Steps
+from ..core.recording import Recording
+from .as_rendered import as_rendered, fabric_bare, muted
 from .dependencies import Dependencies
-from .exposure import as_rendered, fabric_bare, muted
 from .recorder import record
 from .simulations import simulations_of
 

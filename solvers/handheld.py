@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..checks.errors import BadInput
+from ..core.errors import BadInput
 
 Floats = NDArray[np.float64]
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from stagecheck.checks.errors import StagecheckError
+from stagecheck.core.errors import StagecheckError
 
 NEEDS_SPACE = {"mkdir", "write", "sendfile", "link", "rename", "replace", "fsync"}
 CHANGES_DISK = NEEDS_SPACE | {"unlink", "rmdir", "chmod", "flock"}

@@ -11,7 +11,7 @@ from crashes import command, family, kill, litter
 
 import stagecheck
 from stagecheck import Store
-from stagecheck.production.swap import finish_interrupted
+from stagecheck.production.store.swap import finish_interrupted
 
 
 class Project:

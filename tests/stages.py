@@ -12,8 +12,8 @@ from mathutils import Matrix
 
 from stagecheck import finish
 from stagecheck.checks.catalogue import judge, needed_tracks
-from stagecheck.checks.limits import Limits
-from stagecheck.production.worker.gate import record_exposed
+from stagecheck.core.limits import Limits
+from stagecheck.production.gate.jobs import record_exposed
 
 LAST = 24
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 from mathutils import Matrix
 
-from ..cache_io.moving import save
+from ..cache_io.save_as import save
 from ..scene.compat import fcurves
 
 _LAST = 72

@@ -17,9 +17,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..checks.errors import BadInput
-from ..production.files import read_json, write_json
-from ..production.store import Store
+from ..core.errors import BadInput
+from ..core.files import read_json, write_json
+from ..production.store.store import Store
 
 RECORD_FORMAT = 1
 ACCEPTED = ".accepted.toml"

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ..checks.errors import BadInput
-from ..checks.findings import Finding, Report
-from ..checks.progress import Steps
-from ..production.commit import scratch
+from ..core.errors import BadInput
+from ..core.findings import Finding, Report
+from ..core.progress import Steps
+from ..production.gate.commit import scratch
 from ..production.proposals.inbox import Inbox
-from ..production.store import Store
-from ..production.workers import run_job
+from ..production.store.store import Store
+from ..production.workers.launch import run_job
 from .book.model import Book
 from .book.parts import Part, parts_of, text_of
 from .book.reading import read_book

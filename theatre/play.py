@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .. import __version__
-from ..checks.errors import BadInput
-from ..checks.findings import Report
-from ..checks.progress import Progress, Steps, portion, to_the_end
-from ..production.commit import commit
-from ..production.documents.document import Document
-from ..production.files import make_folder, sha256, write_atomically
-from ..production.gate import Options
-from ..production.locks import locked
-from ..production.sources import Handed, blend_path
-from ..production.store import Store
-from ..production.swap import finish_interrupted
-from ..production.workers import run_job
+from ..core.errors import BadInput
+from ..core.files import make_folder, sha256, write_atomically
+from ..core.findings import Report
+from ..core.locks import locked
+from ..core.progress import Progress, Steps, portion, to_the_end
+from ..core.toml.document import Document
+from ..production.gate.commit import commit
+from ..production.gate.prove import Options
+from ..production.gate.sources import Handed, blend_path
+from ..production.store.store import Store
+from ..production.store.swap import finish_interrupted
+from ..production.workers.launch import run_job
 from .book.model import Book, Music
 from .book.schema import BOOK
 from .film.steps import Filming, record_film

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..checks.errors import BadInput
-from ..checks.findings import Report
-from ..checks.progress import Steps
-from ..production.documents.document import read_text
-from ..production.gate import Options
+from ..core.errors import BadInput
+from ..core.findings import Report
+from ..core.progress import Steps
+from ..core.toml.document import read_text
+from ..production.gate.prove import Options
+from ..production.gate.sources import blend_path
 from ..production.proposals.actions import Actions
 from ..production.proposals.inbox import Proposal
 from ..production.proposals.medium import Contents, Edit
 from ..production.proposals.writer import merge_proposals
-from ..production.sources import blend_path
 from .book.parts import parts_of, text_of
 from .book.reading import read_book
 from .last_run import last_run

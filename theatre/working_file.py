@@ -4,16 +4,16 @@ from datetime import datetime
 from pathlib import Path
 
 from ..cache_io.names import cache_folder, frames_in
-from ..checks.findings import Report
-from ..checks.progress import Steps
-from ..production.commit import scratch
-from ..production.files import sha256
-from ..production.gate import Options
-from ..production.renaming import take_name
-from ..production.store import Store
-from ..production.swap import replacement, swap_in
+from ..core.files import sha256
+from ..core.findings import Report
+from ..core.progress import Steps
+from ..production.gate.commit import scratch
+from ..production.gate.prove import Options
+from ..production.gate.renaming import take_name
+from ..production.store.store import Store
+from ..production.store.swap import replacement, swap_in
 from ..production.versions.restoring import keep_copy
-from ..production.workers import run_job
+from ..production.workers.launch import run_job
 from .last_run import Run, remember
 
 
@@ -22,7 +22,7 @@ def check_out(scene: Path, run: Run, options: Options) -> Steps[Report]:
     store, report = Store.beside(scene), Report(details={"kept": None})
     with replacement(scene) as copy, scratch() as work:
         arguments = {"source": store.blend(store.accepted()), "target": copy, "scripts": options.scripts}
-        job = "production.worker.copying:copy_scene"
+        job = "production.gate.copy_jobs:copy_scene"
         yield from run_job(job, arguments, work / "logs", name="check-out", allowance=options.allowance)
         yield from take_name(copy, scene, work, options)
         old, new = sha256(scene) if scene.exists() else None, sha256(copy)

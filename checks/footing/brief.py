@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..findings import Finding, plain
-from ..limits import Limits
+from ...core.findings import Finding, plain
+from ...core.limits import Limits
 from .performance import Floats, Mask
 from .phases import runs
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..limits import Limit
+from ...core.limits import Limit
 from . import limits
 from .brief import Brief
 from .performance import ANKLE, REGIONS, Floats, Performance, bone_lengths

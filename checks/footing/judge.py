@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..findings import Finding, Stage, Status
-from ..limits import Limit
+from ...core.findings import Finding, Stage, Status
+from ...core.limits import Limit
 from . import limits
 from .brief import Brief
 from .figures import Figure, depth_used, measure

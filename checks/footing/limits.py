@@ -1,6 +1,6 @@
 """The limits that a moved character is judged by."""
 
-from ..limits import Limit
+from ...core.limits import Limit
 
 SUPPORT = Limit("support", "Support Clearance Change", 20.0, "mm")
 FOOT_SLIDE = Limit("foot_slide", "Added Slide", 2.0, "mm")

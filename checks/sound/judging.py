@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 
-from ..findings import Finding, Status
+from ...core.findings import Finding, Status
 from .figures import Figures, Measurement, Result
 from .targets import Target
 

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..progress import Progress, Steps
+from ...core.progress import Progress, Steps
 from .figures import Figures, Measurement, Result
 from .meter import ABSOLUTE_GATE_LUFS, MOMENTARY_SECONDS, Meter
 from .peaks import Samples

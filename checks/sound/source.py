@@ -8,8 +8,8 @@ from pathlib import Path
 
 import soundfile
 
-from ..errors import BadInput
-from ..progress import Steps
+from ...core.errors import BadInput
+from ...core.progress import Steps
 from .channels import MOST_CHANNELS, Layout, layout_of
 from .figures import Result
 from .headers import read_header

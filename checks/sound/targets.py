@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from ..errors import BadInput
-from ..limits import Limit, Limits
+from ...core.errors import BadInput
+from ...core.limits import Limit, Limits
 
 
 @dataclass(frozen=True)

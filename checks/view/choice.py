@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ...core.findings import Finding, Status
+from ...core.limits import Limits
 from .. import in_frame, subject_size, view_blocked
-from ..findings import Finding, Status
-from ..limits import Limits
 from .sightings import Sighting, View, listed
 
 ID = "camera_choice"

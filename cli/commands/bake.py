@@ -2,8 +2,8 @@
 
 import argparse
 
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.findings import Report
+from ...core.progress import Steps
 from ..gate_arguments import add_output, add_scene, add_workers, options_from
 
 
@@ -14,6 +14,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Steps[Report]:
-    from ...production.rewrite import bake
+    from ...production.gate.rewrite import bake
 
     return bake(arguments.scene, arguments.output, options_from(arguments))

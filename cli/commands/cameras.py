@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from ...checks.findings import Report
-from ...checks.progress import Steps
 from ...checks.view.sightings import listed
+from ...core.findings import Report
+from ...core.progress import Steps
 from .. import terminal
 from ..gate_arguments import add_scene, add_workers, options_from
 from .view import add_subjects
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Steps[Report]:
-    from ...production.cameras import catalogue_cameras
+    from ...production.inspection.cameras import catalogue_cameras
 
     options = options_from(arguments)
     return catalogue_cameras(arguments.scene, arguments.output, arguments.subject, arguments.frame, options)

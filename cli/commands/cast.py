@@ -7,9 +7,9 @@ import argparse
 from dataclasses import fields
 from pathlib import Path
 
-from ...checks.findings import Report
-from ...checks.progress import Steps
-from ...theatre.cast.order import MESH_FORMATS, MESHERS, Order, split_command
+from ...cast.order import MESH_FORMATS, MESHERS, Order, split_command
+from ...core.findings import Report
+from ...core.progress import Steps
 from .. import terminal
 from . import run as pipelines
 
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Steps[Report]:
-    from ...theatre.cast.recipe import cast
+    from ...cast.recipe import cast
 
     given = {field.name: value for field in fields(Order) if (value := getattr(arguments, field.name)) is not None}
     given["ok_exit"] = (0, *given.get("ok_exit", ()))

@@ -5,8 +5,8 @@ It is baked, measured, saved, reopened in a fresh process and measured again. Th
 
 import argparse
 
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.findings import Report
+from ...core.progress import Steps
 from .. import many
 from ..gate_arguments import add_repair, add_workers
 

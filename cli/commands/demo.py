@@ -5,10 +5,10 @@ import itertools
 from dataclasses import replace
 from pathlib import Path
 
-from ...checks.errors import Failure
-from ...checks.findings import Report
-from ...checks.progress import Steps, portion
-from ...checks.suggesting import command_line
+from ...core.errors import Failure
+from ...core.findings import Report
+from ...core.progress import Steps, portion
+from ...core.shell_words import command_line
 from .. import terminal
 
 
@@ -19,12 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Steps[Report]:
-    from ...production.commit import commit, scratch
-    from ...production.files import make_folder
-    from ...production.gate import Options
-    from ...production.sources import blend_path
-    from ...production.store import Store
-    from ...production.workers import run_job
+    from ...core.files import make_folder
+    from ...production.gate.commit import commit, scratch
+    from ...production.gate.prove import Options
+    from ...production.gate.sources import blend_path
+    from ...production.store.store import Store
+    from ...production.workers.launch import run_job
 
     folder = blend_path(arguments.folder)
     make_folder(folder)

@@ -2,8 +2,8 @@
 
 import argparse
 
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.findings import Report
+from ...core.progress import Steps
 from ..gate_arguments import add_scene, add_workers, options_from
 from ..terminal import printable
 
@@ -17,14 +17,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Steps[Report]:
-    from ...production.versions.comparing import diff
+    from ...production.versions.diff import diff
 
     options = options_from(arguments)
     return diff(arguments.scene, arguments.before, arguments.after, every_frame=arguments.every_frame, options=options)
 
 
 def describe(report: Report) -> str:
-    from ...production.versions.comparing import sentences
+    from ...production.versions.diff import sentences
 
     parts = [f"From {report.details['before']} to {report.details['after']}"]
     for heading, lines in sentences(report.details).items():

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.findings import Report
+from ...core.progress import Steps
 from .. import theatre
 from ..gate_arguments import add_scene, count
 

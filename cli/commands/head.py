@@ -2,8 +2,8 @@
 
 import argparse
 
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.findings import Report
+from ...core.progress import Steps
 from ..gate_arguments import add_scene
 
 
@@ -17,11 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Report | Steps[Report]:
-    from ...production.sources import blend_path
-    from ...production.store import Store
+    from ...production.gate.sources import blend_path
+    from ...production.store.store import Store
 
     if arguments.recover:
-        from ...production.recovery import recover
+        from ...production.versions.recovery import recover
 
         return recover(arguments.scene)
     store = Store.beside(blend_path(arguments.scene))

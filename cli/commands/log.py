@@ -2,7 +2,7 @@
 
 import argparse
 
-from ...checks.findings import Finding, Report
+from ...core.findings import Finding, Report
 from ..gate_arguments import add_scene
 from ..terminal import printable, table
 
@@ -14,9 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Report:
-    from ...production.manifest import FILE, DamagedStore
-    from ...production.sources import as_source, blend_path
-    from ...production.store import Store
+    from ...production.gate.sources import as_source, blend_path
+    from ...production.store.manifest import FILE, DamagedStore
+    from ...production.store.store import Store
 
     store = Store.beside(blend_path(arguments.scene))
     if not (history := store.history()):

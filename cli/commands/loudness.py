@@ -7,9 +7,9 @@ For a .blend, each strip and speaker is measured, and the mix is held to the sce
 import argparse
 from pathlib import Path
 
-from ...checks.errors import BadInput
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.errors import BadInput
+from ...core.findings import Report
+from ...core.progress import Steps
 from .. import sound
 from ..gate_arguments import add_workers, options_from
 
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Steps[Report]:
-    from ...production.inspection import measure_scene_sound
+    from ...production.inspection.sound_and_view import measure_scene_sound
     from ...production.sound.measuring import measure_sounds
 
     files, target = arguments.files, sound.target_of(arguments)

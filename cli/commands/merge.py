@@ -3,8 +3,8 @@
 import argparse
 from dataclasses import replace
 
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.findings import Report
+from ...core.progress import Steps
 from .. import terminal
 from ..gate_arguments import add_scene, add_workers, options_from, positive
 

@@ -6,9 +6,9 @@ Nothing is limited or compressed. If gain alone cannot meet both the target and 
 import argparse
 from pathlib import Path
 
-from ...checks.errors import BadInput
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.errors import BadInput
+from ...core.findings import Report
+from ...core.progress import Steps
 from .. import sound
 
 describe = sound.describe

@@ -6,8 +6,8 @@ The folder is moved and played in a fresh process before it appears.
 import argparse
 from pathlib import Path
 
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.findings import Report
+from ...core.progress import Steps
 from .. import terminal
 from ..gate_arguments import add_scene, add_workers, options_from
 

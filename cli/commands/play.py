@@ -7,9 +7,9 @@ Proposals that were merged into the play stay in it.
 import argparse
 from pathlib import Path
 
-from ...checks.errors import BadInput
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.errors import BadInput
+from ...core.findings import Report
+from ...core.progress import Steps
 from .. import theatre
 from ..gate_arguments import add_workers, options_from
 

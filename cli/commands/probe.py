@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from ...checks.errors import BadInput
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.errors import BadInput
+from ...core.findings import Report
+from ...core.progress import Steps
 from .. import terminal
 
 

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ...checks.findings import Report
+from ...core.findings import Report
 from .. import terminal
 from ..gate_arguments import add_scene
 
@@ -17,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Report:
+    from ...production.gate.sources import blend_path
     from ...production.proposals.inbox import Inbox
-    from ...production.sources import blend_path
 
     inbox = Inbox.of(blend_path(arguments.scene))
     inbox.submit(arguments.owner, arguments.file, arguments.base, arguments.message)

@@ -7,8 +7,8 @@ with every attempt. All attempts and their figures are kept in OUTPUT.attempts.
 import argparse
 from pathlib import Path
 
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.findings import Report
+from ...core.progress import Steps
 from .. import sound
 from ..gate_arguments import positive
 
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Steps[Report]:
-    from ...production.processes import Allowance
+    from ...core.processes import Allowance
     from ...production.sound.regenerating import regenerate_sound
 
     return regenerate_sound(

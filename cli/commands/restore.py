@@ -5,8 +5,8 @@ What they were is kept beside them, as SCENE.backup1.blend with its own caches. 
 
 import argparse
 
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.findings import Report
+from ...core.progress import Steps
 from .. import terminal
 from ..gate_arguments import add_scene, add_workers, options_from
 

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ...checks.findings import Report
+from ...core.findings import Report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Report:
-    from ...production.solve.evidence import Evidence, record_review
+    from ...production.footing.evidence import Evidence, record_review
 
     evidence = Evidence(arguments.evidence)
     return Report((record_review(evidence, accepted=arguments.accept, by=arguments.by, note=arguments.message),))

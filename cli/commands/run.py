@@ -8,8 +8,8 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.findings import Report
+from ...core.progress import Steps
 from .. import terminal
 
 
@@ -26,8 +26,8 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Steps[Report]:
+    from ...cast.tools import TOOLBOX
     from ...production import runner
-    from ...theatre.cast.tools import TOOLBOX
 
     return runner.run(
         runner.load(arguments.pipeline),

@@ -7,12 +7,12 @@ OUT.solves/. Lengths are real metres. Whatever is not named is detected: --read 
 import argparse
 from pathlib import Path
 
-from ...checks.errors import BadInput
-from ...checks.findings import Report
-from ...checks.progress import Steps
-from ...production.solve import table
-from ...production.solve.request import METHODS, Request, parse_cuts, parse_phases
-from ...scene.rigs.character import Choices
+from ...core.errors import BadInput
+from ...core.findings import Report
+from ...core.progress import Steps
+from ...production.footing import table
+from ...production.footing.request import METHODS, Request, parse_cuts, parse_phases
+from ...scene.footing.character import Choices
 from .. import terminal
 from ..gate_arguments import add_scene, add_workers, options_from
 
@@ -51,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Steps[Report]:
-    from ...production.solve.flow import read_character, solve
+    from ...production.footing.flow import read_character, solve
 
     if arguments.read:
         return read_character(arguments.scene, _request(arguments), options_from(arguments))

@@ -2,8 +2,8 @@
 
 import argparse
 
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.findings import Report
+from ...core.progress import Steps
 from .. import many
 from ..gate_arguments import add_workers
 

@@ -2,8 +2,8 @@
 
 import argparse
 
-from ...checks.findings import Report
-from ...checks.progress import Steps
+from ...core.findings import Report
+from ...core.progress import Steps
 from ..gate_arguments import add_scene, add_workers, options_from
 
 
@@ -19,6 +19,6 @@ def add_subjects(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Steps[Report]:
-    from ...production.inspection import check_view
+    from ...production.inspection.sound_and_view import check_view
 
     return check_view(arguments.scene, arguments.subject, options_from(arguments))

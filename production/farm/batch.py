@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...checks import summary
-from ...checks.errors import Failure, StagecheckError
-from ...checks.findings import Finding, Report
-from ...checks.progress import Steps, portion, together
+from ...core import summary
+from ...core.errors import Failure, StagecheckError
+from ...core.findings import Finding, Report
+from ...core.progress import Steps, portion, together
 from .index_page import Index
 from .orders import Order
 

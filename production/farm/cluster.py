@@ -11,15 +11,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...checks.errors import BadInput, Failure
-from ...checks.findings import Report
-from ...checks.progress import Progress, Steps
-from ..claims import claimed
-from ..commit import conclude
-from ..files import make_folder
-from ..sources import as_source
-from ..store import Store
-from . import shares, tasks
+from ...core.errors import BadInput, Failure
+from ...core.files import make_folder
+from ...core.findings import Report
+from ...core.progress import Progress, Steps
+from ...core.scratch import claimed
+from ..gate.commit import conclude
+from ..gate.sources import as_source
+from ..store.store import Store
+from ..workers import shares
+from . import tasks
 from .orders import Order
 
 _CONNECT_SECONDS = 15

@@ -9,11 +9,11 @@ from html import escape
 from pathlib import Path
 from typing import Any, Self
 
-from ...checks.errors import BadInput
-from ...checks.findings import Report
-from ..files import make_folder, write_atomically
-from ..report_page import report_page
-from ..sources import blend_path
+from ...core.errors import BadInput
+from ...core.files import make_folder, write_atomically
+from ...core.findings import Report
+from ..gate.sources import blend_path
+from ..reports.report_page import report_page
 
 Shot = Mapping[str, Any]
 

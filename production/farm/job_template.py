@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ...checks.errors import BadInput
-from ..files import make_folder, write_atomically
+from ...core.errors import BadInput
+from ...core.files import make_folder, write_atomically
 
 _TASKS_A_STEP = 1024  # the longest list, and the longest text, that the specification allows
 _LONGEST_TEXT = 1024

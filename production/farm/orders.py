@@ -7,16 +7,16 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from ...checks.errors import BadInput
-from ...checks.findings import Report, plain
-from ...checks.progress import Steps
-from ..commit import commit, validate
-from ..gate import DEFAULTS, Options
-from ..processes import Allowance
-from ..protection import SUFFIX
-from ..sources import blend_path
-from ..store import Store
-from ..verify import verify
+from ...core.errors import BadInput
+from ...core.findings import Report, plain
+from ...core.processes import Allowance
+from ...core.progress import Steps
+from ...core.protection import SUFFIX
+from ..gate.commit import commit, validate
+from ..gate.prove import DEFAULTS, Options
+from ..gate.sources import blend_path
+from ..store.store import Store
+from ..versions.verify import verify
 
 Command = Literal["validate", "commit", "verify"]
 

@@ -9,15 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from ... import __version__
-from ...checks.errors import BadInput, Failure
-from ...checks.findings import Report
-from ...checks.progress import Progress, finish
-from ..claims import claimed, has_owner
-from ..commit import propose
-from ..files import remove_tree
-from ..locks import Busy
-from ..sources import as_source
-from . import shares
+from ...core.errors import BadInput, Failure
+from ...core.files import remove_tree
+from ...core.findings import Report
+from ...core.locks import Busy
+from ...core.progress import Progress, finish
+from ...core.scratch import claimed, has_owner
+from ..gate.commit import propose
+from ..gate.sources import as_source
+from ..workers import shares
 from .batch import as_ours
 from .orders import Order
 

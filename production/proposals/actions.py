@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...checks.errors import Failure
-from ...checks.findings import Report
-from ...checks.progress import Steps
-from ..commit import commit, scratch
-from ..gate import Options
-from ..sources import Handed
-from ..store import Store
-from ..workers import run_job
+from ...core.errors import Failure
+from ...core.findings import Report
+from ...core.progress import Steps
+from ..gate.commit import commit, scratch
+from ..gate.prove import Options
+from ..gate.sources import Handed
+from ..store.store import Store
+from ..workers.launch import run_job
 from .inbox import Proposal
 from .medium import Contents, Edit
 
-_JOBS = "production.worker.actions"
+_JOBS = "production.proposals.jobs"
 
 
 @dataclass(frozen=True)

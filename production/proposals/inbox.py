@@ -13,10 +13,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal, Self
 
-from ...checks.errors import BadInput
-from ...checks.findings import Finding, Report
-from ..files import make_folder, read_json, write_atomically, write_json
-from ..store import Store
+from ...core.errors import BadInput
+from ...core.files import make_folder, read_json, write_atomically, write_json
+from ...core.findings import Finding, Report
+from ..store.store import Store
 from .remits import Remits
 
 PROPOSAL_FORMAT = 1

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from ...checks.findings import Finding, Report
-from ...checks.progress import Steps
+from ...core.findings import Finding, Report
+from ...core.progress import Steps
 from .inbox import Proposal
 
 

@@ -9,9 +9,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Self
 
-from ...checks.errors import BadInput
-from ..documents.document import Document
-from ..documents.vocabulary import named, several, table, text, whole
+from ...core.errors import BadInput
+from ...core.toml.document import Document
+from ...core.toml.vocabulary import named, several, table, text, whole
 
 OWNERS_FORMAT = 1
 _OWNERS = table(

@@ -6,12 +6,12 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from ...checks.errors import BadInput, StagecheckError
-from ...checks.findings import Finding, Report
-from ...checks.progress import Progress, Steps, relayed
-from ..files import make_folder
-from ..locks import Busy, locked
-from ..store import Store
+from ...core.errors import BadInput, StagecheckError
+from ...core.files import make_folder
+from ...core.findings import Finding, Report
+from ...core.locks import Busy, locked
+from ...core.progress import Progress, Steps, relayed
+from ..store.store import Store
 from .inbox import Inbox, Proposal, State
 from .medium import Contents, Edit, Medium
 from .remits import Remits

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from ...checks.errors import BadInput, Failure, StagecheckError
-from ...checks.findings import Finding
-from ...checks.progress import Progress, Steps
-from ..processes import Allowance, supervise
-from . import keeping
+from ...core.errors import BadInput, Failure, StagecheckError
+from ...core.findings import Finding
+from ...core.processes import Allowance, supervise
+from ...core.progress import Progress, Steps
+from . import output_backups
 from .digests import files_in
 from .model import Gate, Outcome, Pipeline
 from .plan import Task
@@ -40,20 +40,20 @@ class Attempt:
     def steps(self, recipe: Recipe, reason: str, declared: Collection[Path]) -> Steps[Outcome]:
         started = time.monotonic()
         self.receipts.void(self.step, "interrupted")
-        kept = keeping.keep(self.pipeline, self.step)
+        kept = output_backups.keep(self.pipeline, self.step)
         try:
             yield from self._make_and_measure(recipe, declared)
         except BaseException:
-            keeping.restore(self.pipeline, kept)
+            output_backups.restore(self.pipeline, kept)
             raise
         seconds = time.monotonic() - started
         findings = tuple(replace(each, details={**each.details, "step": self.step.name}) for each in self.findings)
         log = self.call.log if self.call.log.exists() else None
         if refusal := self._refusal():
-            keeping.restore(self.pipeline, kept)
+            output_backups.restore(self.pipeline, kept)
             self.receipts.void(self.step, "refused")
             return Outcome(self.step.name, "refused", refusal.cause, findings, seconds, log, self.error)
-        keeping.release(kept)
+        output_backups.release(kept)
         self.receipts.issue(self.step, recipe, findings, {**self.used, "seconds": seconds})
         return Outcome(self.step.name, "ran", reason, findings, seconds, log)
 

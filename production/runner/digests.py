@@ -9,9 +9,9 @@ from contextlib import suppress
 from itertools import filterfalse
 from pathlib import Path
 
-from ...checks.litter import is_litter
 from ...checks.stale_output import Stamp
-from ..files import read_json, sha256, write_json
+from ...core.files import read_json, sha256, write_json
+from ...core.litter import is_litter
 
 _WORTH_REMEMBERING_BYTES = 100_000
 _SETTLED_NS = 20_000_000  # Two ticks of the coarsest kernel clock.

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from ...checks.findings import Finding
+from ...core.findings import Finding
 
 
 @dataclass(frozen=True)

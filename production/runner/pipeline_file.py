@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ...checks.errors import BadInput
-from ...checks.toml_text import parse_toml
+from ...core.errors import BadInput
+from ...core.toml.text import parse_toml
 from .model import Gate, Pipeline, Step
 from .problems import Problems
 

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Collection, Iterable
 
-from ...checks.errors import BadInput
+from ...core.errors import BadInput
 
 _MOST_SHOWN = 20
 

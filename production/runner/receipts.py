@@ -8,8 +8,8 @@ from typing import Any
 
 from ... import __version__
 from ...checks import stale_output
-from ...checks.findings import Finding
-from ..files import write_json
+from ...core.files import write_json
+from ...core.findings import Finding
 from .digests import Digests
 from .model import Pipeline, Step
 from .plan import Task

@@ -5,14 +5,14 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 
-from ...checks.errors import BadInput
-from ...checks.findings import Report
-from ...checks.progress import Progress, Steps
-from ..files import make_folder
-from ..locks import Busy, locked
-from ..processes import cores
-from ..protection import require_outside_versions
-from . import keeping
+from ...core.errors import BadInput
+from ...core.files import make_folder
+from ...core.findings import Report
+from ...core.locks import Busy, locked
+from ...core.processes import cores
+from ...core.progress import Progress, Steps
+from ...core.protection import require_outside_versions
+from . import output_backups
 from .attempt import Attempt
 from .model import Outcome, Pipeline
 from .plan import Task, plan
@@ -63,7 +63,7 @@ def run(
         if not dry_run:
             _become_sole_runner(pipeline, stack)
             stack.callback(receipts.digests.save)
-            keeping.recover(pipeline)
+            output_backups.recover(pipeline)
         outcomes = yield from _in_order(tasks, settle, jobs or cores())
     findings = tuple(finding for outcome in outcomes for finding in outcome.findings)
     return Report(findings, details={"steps": [outcome.to_json() for outcome in outcomes]})

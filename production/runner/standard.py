@@ -3,10 +3,10 @@
 import shutil
 from typing import Any
 
-from ...checks.errors import BadInput
-from ...checks.findings import Finding
-from ...checks.progress import Progress, Steps
-from ..files import read_json
+from ...core.errors import BadInput
+from ...core.files import read_json
+from ...core.findings import Finding
+from ...core.progress import Progress, Steps
 from .toolbox import Builtin, Call, GateCall, GateKind, Toolbox
 
 

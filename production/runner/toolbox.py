@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...checks.findings import Finding
-from ...checks.progress import Steps
-from ..processes import Allowance
-from ..workers import run_job
+from ...core.findings import Finding
+from ...core.processes import Allowance
+from ...core.progress import Steps
+from ..workers.launch import run_job
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...checks import stale_output
-from ...checks.findings import Finding
 from ...checks.stale_output import Stamp
+from ...core.findings import Finding
 from .digests import Digests, files_in, settles_at_ns, stamp
 
 _MARKS = range(631_152_000, 788_918_400, 2)  # 1990 to 1994, in the even seconds that FAT can store.

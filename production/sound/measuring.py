@@ -5,16 +5,16 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ...checks.errors import BadInput, Failure
-from ...checks.findings import Finding, Report
-from ...checks.progress import Steps, portion
 from ...checks.sound.figures import Measurement
 from ...checks.sound.judging import Listening, judge_listening, judge_sound
 from ...checks.sound.measuring import measure_file
 from ...checks.sound.targets import Target
-from ..files import read_json, write_json
-from ..processes import Allowance
-from ..workers import run_job
+from ...core.errors import BadInput, Failure
+from ...core.files import read_json, write_json
+from ...core.findings import Finding, Report
+from ...core.processes import Allowance
+from ...core.progress import Steps, portion
+from ..workers.launch import run_job
 
 LISTENING_FORMAT = 1
 _DECODING = Allowance(seconds=1800)
@@ -55,7 +55,7 @@ def decode_in_worker(path: Path, into: Path) -> Steps[None]:
     """Blender decodes in a process of its own, so a file that crashes or hangs it is only undecodable."""
     arguments = {"path": path.absolute(), "into": into}
     try:
-        yield from run_job("production.worker.sound:decode", arguments, into.parent, name="decode", allowance=_DECODING)
+        yield from run_job("production.sound.jobs:decode", arguments, into.parent, name="decode", allowance=_DECODING)
     except Failure as failure:
         raise BadInput(str(failure).rstrip(".")) from None
 

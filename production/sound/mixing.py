@@ -8,9 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ...checks.errors import BadInput
-from ...checks.findings import Finding, Report
-from ...checks.progress import Steps, portion
 from ...checks.sound.channels import Layout, layout_for
 from ...checks.sound.figures import Measurement
 from ...checks.sound.judging import judge_sound
@@ -19,6 +16,9 @@ from ...checks.sound.peaks import Samples
 from ...checks.sound.shaping import rerouted, resampled, with_gain
 from ...checks.sound.source import Source, Unreadable, open_source
 from ...checks.sound.targets import Target
+from ...core.errors import BadInput
+from ...core.findings import Finding, Report
+from ...core.progress import Steps, portion
 from .measuring import decode_in_worker, judge_file, measure_sound
 from .writing import draft_of, write_sound
 

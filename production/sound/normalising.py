@@ -4,8 +4,6 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from ...checks.findings import Finding, Report
-from ...checks.progress import Steps, portion
 from ...checks.sound.channels import layout_for
 from ...checks.sound.figures import Measurement, Result
 from ...checks.sound.judging import judge_sound
@@ -13,6 +11,8 @@ from ...checks.sound.measuring import measure_blocks
 from ...checks.sound.shaping import rerouted
 from ...checks.sound.source import Source, Unreadable, open_source
 from ...checks.sound.targets import Target
+from ...core.findings import Finding, Report
+from ...core.progress import Steps, portion
 from .measuring import decode_in_worker, existing, judge_file, measure_sound
 from .writing import draft_of, write_sound
 

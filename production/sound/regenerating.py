@@ -8,14 +8,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from ...checks.errors import BadInput
-from ...checks.findings import Finding, Report
-from ...checks.progress import Steps, portion
 from ...checks.sound.figures import Measurement, Result
 from ...checks.sound.judging import judge_sound
 from ...checks.sound.targets import Target
-from ..files import make_folder, write_json
-from ..processes import Allowance, supervise
+from ...core.errors import BadInput
+from ...core.files import make_folder, write_json
+from ...core.findings import Finding, Report
+from ...core.processes import Allowance, supervise
+from ...core.progress import Steps, portion
 from .measuring import judge_file, measure_sound
 
 ATTEMPTS_FORMAT = 1

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import soundfile
 
-from ...checks.errors import BadInput, Failure
-from ...checks.progress import Progress, Steps
 from ...checks.sound.peaks import Samples
-from ..files import make_folder
+from ...core.errors import BadInput, Failure
+from ...core.files import make_folder
+from ...core.progress import Progress, Steps
 
 _LARGEST_WAV_BYTES = 2**32 - 2**16
 

@@ -1,9 +1,10 @@
 """Restore, prune, diff and pack as plain, blocking functions."""
 
-from ...checks.findings import Report
-from ...checks.progress import finish
-from ..gate import Options
-from . import comparing, packing, pruning, restoring
+from ...core.findings import Report
+from ...core.progress import finish
+from ..gate.prove import Options
+from . import diff as comparing
+from . import packing, pruning, restoring
 from .choosing import File
 
 

@@ -3,9 +3,9 @@
 import os
 import re
 
-from ...checks.errors import BadInput
-from ..sources import blend_path
-from ..store import Store
+from ...core.errors import BadInput
+from ..gate.sources import blend_path
+from ..store.store import Store
 
 File = os.PathLike[str] | str
 

@@ -6,10 +6,10 @@ from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
-from ...checks import summary
-from ...checks.errors import BadInput
-from ..manifest import DamagedStore
-from ..store import Store
+from ...core import summary
+from ...core.errors import BadInput
+from ..store.manifest import DamagedStore
+from ..store.store import Store
 
 
 @dataclass(frozen=True)

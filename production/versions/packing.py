@@ -7,21 +7,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...cache_io.names import names_in
-from ...cache_io.path_limit import require_short
-from ...checks.errors import BadInput
-from ...checks.findings import Finding, Report
-from ...checks.litter import is_litter
-from ...checks.progress import Progress, Steps, portion
-from ..commit import scratch
-from ..files import files_under, flush, flush_tree, make_folder, patiently, sha256, write_atomically, write_json
-from ..gate import DEFAULTS, LONGEST_RECORD, Options
-from ..locks import Busy, locked
-from ..protection import require_outside_versions
-from ..report_page import report_page
-from ..sources import blend_path
-from ..verify import replayed, verify
-from ..workers import run_job
+from ...core.errors import BadInput
+from ...core.files import files_under, flush, flush_tree, make_folder, patiently, sha256, write_atomically, write_json
+from ...core.findings import Finding, Report
+from ...core.litter import is_litter
+from ...core.locks import Busy, locked
+from ...core.path_limit import require_short
+from ...core.progress import Progress, Steps, portion
+from ...core.protection import require_outside_versions
+from ..gate.commit import scratch
+from ..gate.prove import DEFAULTS, LONGEST_RECORD, Options
+from ..gate.sources import blend_path
+from ..reports.report_page import report_page
+from ..workers.launch import run_job
 from .choosing import File, store_of, version_in
+from .verify import replayed, verify
 
 PACK_FORMAT = 1
 ID = "self_contained"
@@ -41,7 +41,7 @@ def pack(scene: File, output: File, version: str | None = None, options: Options
     with _staging(target) as staging, scratch() as work:
         built, moved = staging / "built-here", staging / "moved" / "here"  # as long: what fits in one fits in both
         arguments = {"source": source, "target": built / source.name, "home": working.parent}
-        job = run_job("production.worker.packing:gather", arguments, work, name="pack", allowance=options.allowance)
+        job = run_job("production.versions.pack_job:gather", arguments, work, name="pack", allowance=options.allowance)
         strays = yield from portion(job, 0.1, 0.5)
         moved.parent.mkdir()
         patiently(lambda: built.rename(moved))  # at this depth, no path that leaves the folder still holds

@@ -3,13 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from ...checks.errors import BadInput
-from ...checks.findings import Finding, Report
-from ...checks.progress import Progress, Steps, portion
-from .. import integrity
-from ..files import files_under, flush, patiently, remove_tree, writing_in
-from ..protection import protect
-from ..store import Store
+from ...core.errors import BadInput
+from ...core.files import files_under, flush, patiently, remove_tree, writing_in
+from ...core.findings import Finding, Report
+from ...core.progress import Progress, Steps, portion
+from ...core.protection import protect
+from ..store import integrity
+from ..store.store import Store
 from .choosing import File, store_of
 
 

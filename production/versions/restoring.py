@@ -7,18 +7,18 @@ from pathlib import Path
 
 from ...cache_io.folders import copy_file, copy_tree
 from ...cache_io.names import cache_folder, frames_in
-from ...checks.errors import StagecheckError
-from ...checks.findings import Finding, Report
-from ...checks.progress import Progress, Steps, portion
-from ..commit import scratch
-from ..files import make_folder
-from ..gate import DEFAULTS, Options
-from ..renaming import take_name
-from ..sources import blend_path
-from ..swap import finish_interrupted, replacement, swap_in
-from ..verify import replayed, verify
-from ..workers import run_job
+from ...core.errors import StagecheckError
+from ...core.files import make_folder
+from ...core.findings import Finding, Report
+from ...core.progress import Progress, Steps, portion
+from ..gate.commit import scratch
+from ..gate.prove import DEFAULTS, Options
+from ..gate.renaming import take_name
+from ..gate.sources import blend_path
+from ..store.swap import finish_interrupted, replacement, swap_in
+from ..workers.launch import run_job
 from .choosing import File, store_of, version_in
+from .verify import replayed, verify
 
 
 def restore(
@@ -40,7 +40,7 @@ def restore(
     make_folder(target.parent)
     with replacement(target) as copy, scratch() as work:
         arguments = {"source": store.blend(version), "target": copy, "scripts": options.scripts}
-        job = "production.worker.copying:copy_scene"
+        job = "production.gate.copy_jobs:copy_scene"
         yield from portion(run_job(job, arguments, work, name="restore", allowance=options.allowance), 0.1, 0.4)
         played = yield from portion(replayed(store, version, copy, work, options), 0.4, 0.9)
         findings = tuple(map(_as_warning, (*hashed.findings, *played)))

@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...checks.progress import Steps
-from ..runs import Read, Run
+from ...core.progress import Steps
+from ..frame_batches import Read, Run
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ...checks.recording import Timeline
+from ...core.recording import Timeline
 from ..cloth import carried_twin, carriers_of, pins_can_change, pins_of
-from ..runs import Arrays, Read, Run, Vertices
+from ..frame_batches import Arrays, Read, Run, Vertices
 from ..simulations import simulations_of
 from . import Probe
 

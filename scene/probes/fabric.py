@@ -11,10 +11,10 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ...checks.recording import Timeline
+from ...core.recording import Timeline
 from ..collisions import Collider, colliders_of
+from ..frame_batches import Arrays, Run, Vertices
 from ..recorder import frame_restored
-from ..runs import Arrays, Run, Vertices
 from ..shapes import world_vertices
 from ..simulations import Simulation, objects_of, scene_frames, simulations_of
 from . import Probe

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import bpy
 
-from ...checks.recording import Timeline
+from ...core.recording import Timeline
 from ..outside_files import outside_files
 from . import Probe
 

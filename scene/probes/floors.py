@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ...checks.recording import Timeline
+from ...core.recording import Timeline
 from ..joints import is_control, is_simulated
 from ..shapes import box_corners, matrices
 from . import Probe

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import bpy
 
-from ...checks.recording import Timeline
+from ...core.recording import Timeline
 from ..held_frame import commands_at
 from ..joints import is_control, working_joints
 from . import Probe

@@ -11,10 +11,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...checks.recording import Timeline
+from ...core.recording import Timeline
+from ..frame_batches import Arrays, Run
 from ..joints import allowed_travel, bodies_of, faults_of, is_animated, is_control, joints_of
 from ..recorder import frame_restored
-from ..runs import Arrays, Run
 from ..shapes import matrices
 from ..simulations import scene_frames
 from . import Probe

@@ -10,11 +10,11 @@ import bpy
 import numpy as np
 
 from ...checks.motion import ChangesWriter
-from ...checks.recording import Timeline
-from ..runs import Arrays, Run
+from ...core.recording import Timeline
+from ..frame_batches import Arrays, Run
+from ..set_dressing import can_change_shape
 from ..shapes import box_corners, matrices, read
 from ..simulations import objects_of
-from ..stillness import can_change_shape
 from . import Probe
 
 _FILE = "objects.changes"

@@ -7,9 +7,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...checks.errors import BadInput
-from ...checks.recording import Timeline
-from ..runs import Arrays, Run
+from ...core.errors import BadInput
+from ...core.recording import Timeline
+from ..frame_batches import Arrays, Run
 from ..shapes import matrix_of
 from . import Probe
 

@@ -12,9 +12,9 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ...checks.recording import Timeline
+from ...core.recording import Timeline
 from ..file_caches import FileCache, file_caches_of, unplayable_fluids
-from ..runs import Arrays, Read, Run, Vertices
+from ..frame_batches import Arrays, Read, Run, Vertices
 from ..shapes import read, transformed, world_vertices
 from ..simulations import Simulation, simulations_of
 from . import Probe

@@ -10,7 +10,7 @@ from typing import Any
 
 import bpy
 
-from ...checks.recording import Timeline
+from ...core.recording import Timeline
 from ..dependencies import Dependencies, needs_python
 from ..simulations import Simulation, simulations_of
 from . import Probe

@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
-from ...checks.progress import Steps
-from ...checks.recording import Timeline
+from ...core.progress import Steps
+from ...core.recording import Timeline
 from ..settings.sound import listening_of, target_of
 from ..sound.voices import plays_other_scenes, voices_of
 from . import Probe
@@ -27,7 +27,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
         return {}
 
     def afterwards() -> Steps[dict[str, Any]]:
-        from ..sound.hearing import hear  # with SciPy, which takes a second that a silent scene need not pay
+        from ..sound.measure import hear  # with SciPy, which takes a second that a silent scene need not pay
 
         return hear(scene, voices, timeline.fps)
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ...checks.progress import Steps
-from ...checks.recording import Timeline
+from ...core.progress import Steps
+from ...core.recording import Timeline
 from ..view.screening import Screening
 from ..view.subjects import declared_subjects
 from ..view.survey import live_cameras, survey

@@ -3,9 +3,9 @@
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
-from ...checks.errors import BadInput
-from ...checks.limits import Limits, Waiver
 from ...checks.sound.targets import as_limits
+from ...core.errors import BadInput
+from ...core.limits import Limits, Waiver
 from .sound import target_of
 
 FORMAT = 1

@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
-from ...checks.errors import BadInput
 from ...checks.sound.judging import Listening
 from ...checks.sound.targets import PRESETS, Target
+from ...core.errors import BadInput
 
 FORMAT = 1
 

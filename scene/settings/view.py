@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 
-from ...checks.errors import BadInput
+from ...core.errors import BadInput
 
 FORMAT = 1
 

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...checks.progress import Progress, Steps, portion
+from ...core.progress import Progress, Steps, portion
 from ..temporary import changed
 from .frustum import Frustum
 from .looking import CLOSE, Look, look, shares

@@ -8,9 +8,9 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix, Vector
 
-from ...checks.errors import BadInput
-from ...checks.findings import Report
-from ...checks.progress import Progress, Steps
+from ...core.errors import BadInput
+from ...core.findings import Report
+from ...core.progress import Progress, Steps
 from ...solvers.handheld import Deck, NoPlace, Operator, Placement, place_handheld
 from ..recorder import frame_restored
 from .frustum import Floats, Frustum

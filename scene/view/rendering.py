@@ -13,8 +13,8 @@ from typing import Any
 
 import bpy
 
-from ...checks.errors import Failure
-from ...checks.progress import Progress, Steps
+from ...core.errors import Failure
+from ...core.progress import Progress, Steps
 from ..file_caches import unplayable_fluids
 from ..temporary import changed
 

@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 
 from ...checks.view.sightings import LENS_METRES
+from ..set_dressing import can_change_shape
 from ..shapes import read
-from ..stillness import can_change_shape
 from .frustum import Floats, Frustum
 from .survey import live_cameras, unmeasurable
 

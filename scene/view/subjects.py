@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ...checks.errors import BadInput
+from ...core.errors import BadInput
 from ..settings.view import declare_subject, view_settings
 from .snapshot import Piece
 

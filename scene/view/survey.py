@@ -7,8 +7,8 @@ from typing import Any
 
 import bpy
 
-from ...checks.progress import Steps, portion
 from ...checks.view.sightings import Sighting, View
+from ...core.progress import Steps, portion
 from .frustum import Frustum
 from .looking import CLOSE, GLANCE, Detail, look
 from .rendering import visit_frames

@@ -8,7 +8,7 @@ so a move that works as asked costs one column.
 import numpy as np
 
 from ...checks.footing.performance import Floats, Ints, Mask
-from ...checks.progress import Progress, Steps
+from ...core.progress import Progress, Steps
 from .corridor import build_corridor
 from .footholds import place_feet, stances
 from .problem import Segment, with_height

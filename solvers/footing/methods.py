@@ -6,7 +6,7 @@ import numpy as np
 
 from ...checks.footing.performance import Floats
 from ...checks.footing.phases import segments
-from ...checks.progress import Progress, Steps, portion
+from ...core.progress import Progress, Steps, portion
 from .corridor import build_corridor, leg_range
 from .depth import choose_depth
 from .footholds import place_feet

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from stagecheck.production.locks import locked
+from stagecheck.core.locks import locked
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]

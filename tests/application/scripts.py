@@ -50,7 +50,7 @@ def leftovers():
 def first_commit():
     """On the demo's scene: press the button, see a refusal, click it, repair, undo, commit, cancel."""
     yield from arrive()
-    store = addon("production.store").Store.beside(Path(bpy.data.filepath))
+    store = addon("production.store.store").Store.beside(Path(bpy.data.filepath))
     yield from early_refusal()
     yield from press("stagecheck.commit")
     yield from idle()

@@ -27,9 +27,9 @@ from stagecheck import finish
 from stagecheck.cache_io import baking
 from stagecheck.checks import replay
 from stagecheck.checks.catalogue import judge, needed_tracks
-from stagecheck.checks.limits import Limits
-from stagecheck.production import process_tree
-from stagecheck.production.worker.gate import record_exposed, register_settings
+from stagecheck.core import process_tree
+from stagecheck.core.limits import Limits
+from stagecheck.production.gate.jobs import record_exposed, register_settings
 from stagecheck.scene.simulations import simulations_of
 
 USUAL = {"frames": 240, "joints": 8, "cuts": 16, "props": 0}

@@ -17,15 +17,15 @@ from footing.human import repeat, rigify_human
 from footing.walkers import box, camera, link, save, terrain
 from mathutils import Matrix, Vector
 
-from stagecheck.checks.errors import BadInput
-from stagecheck.checks.progress import finish
-from stagecheck.production.solve import table
-from stagecheck.production.solve.flow import solve
-from stagecheck.production.solve.request import Request
-from stagecheck.production.worker.footing.jobs import method_sha256
-from stagecheck.scene.rigs.members import find_meshes
-from stagecheck.scene.rigs.skin import Skin
-from stagecheck.scene.rigs.spaces import bone_ends
+from stagecheck.core.errors import BadInput
+from stagecheck.core.progress import finish
+from stagecheck.production.footing import table
+from stagecheck.production.footing.flow import solve
+from stagecheck.production.footing.jobs import method_sha256
+from stagecheck.production.footing.request import Request
+from stagecheck.scene.footing.members import find_meshes
+from stagecheck.scene.footing.skin import Skin
+from stagecheck.scene.footing.spaces import bone_ends
 
 FRAMES = 48
 GROUNDS = {

@@ -24,15 +24,15 @@ from footing.walkers import BUMPS, SPEED, box, camera, save, terrain
 from scipy.optimize import minimize
 
 from stagecheck.checks.footing.judge import judge
-from stagecheck.checks.progress import finish
-from stagecheck.production.files import read_json
-from stagecheck.production.solve.evidence import Evidence
-from stagecheck.production.solve.request import Request
-from stagecheck.production.worker.footing.jobs import search_scene
-from stagecheck.production.worker.footing.search import Search
-from stagecheck.scene.rigs.controls import holder, location_space
-from stagecheck.scene.rigs.playback import Gauge
-from stagecheck.scene.rigs.reading import read_rig
+from stagecheck.core.files import read_json
+from stagecheck.core.progress import finish
+from stagecheck.production.footing.evidence import Evidence
+from stagecheck.production.footing.jobs import search_scene
+from stagecheck.production.footing.request import Request
+from stagecheck.production.footing.search import Search
+from stagecheck.scene.footing.controls import holder, location_space
+from stagecheck.scene.footing.playback import Gauge
+from stagecheck.scene.footing.reading import read_rig
 from stagecheck.solvers.footing.problem import Correction, Lesson, Segment
 
 REQUEST = Request(move=(1, 0, 0))

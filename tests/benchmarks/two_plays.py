@@ -16,7 +16,7 @@ import bpy
 import numpy as np
 
 import stagecheck
-from stagecheck.production.store import Store
+from stagecheck.production.store.store import Store
 
 PLAYS = Path(stagecheck.__file__).parent / "theatre" / "plays"
 REPEAT_LIMIT_MM = 0.1

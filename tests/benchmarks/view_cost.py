@@ -12,7 +12,7 @@ import bpy
 
 import stagecheck
 from stagecheck.checks.catalogue import judge
-from stagecheck.checks.limits import Limits
+from stagecheck.core.limits import Limits
 from stagecheck.scene.recorder import record
 
 sys.path.insert(0, str(Path(__file__).parents[1]))

@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
+from stagecheck.cast import portrait, sheet
 from stagecheck.scene import compat
-from stagecheck.theatre.cast import portrait, sheet
 
 SKIN, COAT, DARK, PACK = (0.7, 0.4, 0.25, 1), (0.05, 0.3, 0.12, 1), (0.03, 0.02, 0.06, 1), (0.05, 0.28, 0.12, 1)
 CHEST_DEPTH = 0.42 / 1.8  # From the chest to the back of the rucksack, in figure units.

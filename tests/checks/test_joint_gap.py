@@ -4,7 +4,7 @@ import bpy
 import pytest
 from stages import bake_by_hand, body, joint, judged, move, new_scene, played, puppet
 
-from stagecheck.checks.limits import Limits
+from stagecheck.core.limits import Limits
 
 LOCKED = {
     f"{key}_{axis}{end}": value

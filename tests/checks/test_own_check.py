@@ -6,7 +6,7 @@ import pytest
 import stages
 
 import stagecheck
-from stagecheck.checks.limits import Limits
+from stagecheck.core.limits import Limits
 
 PAGE = Path(__file__).parents[2] / "docs" / "own-check.md"
 

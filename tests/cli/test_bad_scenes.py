@@ -62,7 +62,7 @@ def test_wrong_arguments_still_answer_in_json(cli, shot):
 def test_read_only_folder_is_bad_input(shot):
     # Root writes anywhere, so the command gives up root once Python has imported it.
     script = (
-        "import os, sys, zstandard, stagecheck.cli.many, stagecheck.production.commit\n"
+        "import os, sys, zstandard, stagecheck.cli.many, stagecheck.production.gate.commit\n"
         "from stagecheck.cli import main\n"
         "main(['log', sys.argv[1]]); os.getuid() or os.setuid(65534); sys.exit(main(['commit', sys.argv[1]]))"
     )

@@ -6,11 +6,11 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from stagecheck.checks.progress import finish
-from stagecheck.production.solve.evidence import Evidence
-from stagecheck.production.solve.request import Request
-from stagecheck.production.worker.footing.jobs import search_scene
-from stagecheck.scene.rigs.character import Choices
+from stagecheck.core.progress import finish
+from stagecheck.production.footing.evidence import Evidence
+from stagecheck.production.footing.jobs import search_scene
+from stagecheck.production.footing.request import Request
+from stagecheck.scene.footing.character import Choices
 
 
 def solve(move=(1, 0, 0), choices=None, folder=None, **options):

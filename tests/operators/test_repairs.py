@@ -8,7 +8,7 @@ from stages import bake_by_hand, baked_curtain, draw, hashes, move, new_scene, p
 from stagecheck import Finding, set_limit
 from stagecheck.operators.last_report import last_report
 from stagecheck.operators.repairs import offered
-from stagecheck.production.offers import offers
+from stagecheck.production.repairs.kinds import offers
 from stagecheck.scene.compat import fcurves
 
 pytestmark = pytest.mark.usefixtures("addon")

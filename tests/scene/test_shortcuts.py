@@ -9,10 +9,10 @@ from stages import add, bake_by_hand, block, curtain, draw, move, new_scene, pup
 from stagecheck import finish
 from stagecheck.checks import motion
 from stagecheck.checks.catalogue import needed_tracks
-from stagecheck.production.worker.gate import record_exposed
-from stagecheck.scene import runs
-from stagecheck.scene.sound import hearing
-from stagecheck.scene.stillness import dressing_of
+from stagecheck.production.gate.jobs import record_exposed
+from stagecheck.scene import frame_batches
+from stagecheck.scene.set_dressing import dressing_of
+from stagecheck.scene.sound import measure
 
 FRAMES = 140  # more than one run
 
@@ -88,7 +88,7 @@ def dressed_stage(folder):
 def test_frames_measured_in_runs_give_the_recording_of_frames_measured_singly(tmp_path, monkeypatch):
     dressed_stage(tmp_path)
     in_runs = recorded(tmp_path / "runs")
-    monkeypatch.setattr(runs, "_RUN_FRAMES", 1)
+    monkeypatch.setattr(frame_batches, "_RUN_FRAMES", 1)
     assert files(in_runs) == files(recorded(tmp_path / "singly"))
 
     corners = np.array([now.copy() for now in motion.corners(in_runs)])
@@ -124,11 +124,11 @@ def test_mix_of_the_speakers_alone_is_the_mix_of_the_whole_scene(tmp_path):
     save(tmp_path / "shot.blend")
     still = mix("still")
     bpy.data.objects["Speaker"].parent = bpy.data.objects["Load"]
-    assert {each.name for each in hearing._heard(bpy.context.scene)}.isdisjoint({"Curtain", "Figure", "Wall"})
+    assert {each.name for each in measure._heard(bpy.context.scene)}.isdisjoint({"Curtain", "Figure", "Wall"})
     save(tmp_path / "shot.blend")
     short = mix("short")
     bpy.app.handlers.frame_change_post.append(bpy.app.handlers.persistent(lambda *_: None))
-    assert hearing._heard(bpy.context.scene) == set(bpy.context.scene.objects)
+    assert measure._heard(bpy.context.scene) == set(bpy.context.scene.objects)
     assert short == mix("long") != still
 
 

@@ -5,7 +5,7 @@ import pytest
 from books import ADA, PLAYS, WELL, book_of, book_text, cue
 
 from stagecheck import BadInput
-from stagecheck.production.documents.positions import line_numbers
+from stagecheck.core.toml.positions import line_numbers
 from stagecheck.theatre.book.reading import read_book
 from stagecheck.theatre.book.schema import BOOK
 from stagecheck.theatre.plan import check_book

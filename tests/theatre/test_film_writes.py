@@ -4,7 +4,7 @@ import bpy
 
 import stagecheck
 from stagecheck import finish
-from stagecheck.production.files import files_under, sha256
+from stagecheck.core.files import files_under, sha256
 from stagecheck.theatre.film.steps import Filming, record_film
 
 

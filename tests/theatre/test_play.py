@@ -11,12 +11,12 @@ from books import book_text, cue
 import stagecheck
 from stagecheck import BadInput, finish
 from stagecheck.checks.catalogue import judge
-from stagecheck.checks.limits import Limits
-from stagecheck.production.files import sha256
-from stagecheck.production.gate import Options
+from stagecheck.core.files import sha256
+from stagecheck.core.limits import Limits
+from stagecheck.production.gate.prove import Options
 from stagecheck.production.proposals.inbox import Inbox
 from stagecheck.production.runner import Pipeline, Step, run
-from stagecheck.production.store import Store
+from stagecheck.production.store.store import Store
 from stagecheck.scene.compat import fcurves
 from stagecheck.scene.recorder import record
 from stagecheck.theatre.book.reading import read_book

@@ -9,10 +9,10 @@ from books import book_text, cue
 
 import stagecheck
 from stagecheck import finish
-from stagecheck.production.files import sha256
-from stagecheck.production.gate import Options
+from stagecheck.core.files import sha256
+from stagecheck.production.gate.prove import Options
 from stagecheck.production.proposals.inbox import Inbox
-from stagecheck.production.store import Store
+from stagecheck.production.store.store import Store
 from stagecheck.theatre.book.reading import read_book
 from stagecheck.theatre.last_run import last_run, record_path
 from stagecheck.theatre.play import Staging, play

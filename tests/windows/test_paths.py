@@ -9,8 +9,8 @@ import pytest
 import stages
 
 import stagecheck
-from stagecheck.cache_io.path_limit import is_limited, require_short
-from stagecheck.production.commit import commit
+from stagecheck.core.path_limit import is_limited, require_short
+from stagecheck.production.gate.commit import commit
 from stagecheck.scene.sound.replacing import replace_sound
 
 pytestmark = [pytest.mark.windows, pytest.mark.skipif(os.name != "nt", reason="these are Windows' own paths")]

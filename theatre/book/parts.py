@@ -8,8 +8,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from ...checks.errors import BadInput
-from ...production.documents.document import Document
+from ...core.errors import BadInput
+from ...core.toml.document import Document
 from .schema import BOOK
 
 Part = dict[str, Any]

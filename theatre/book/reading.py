@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ...checks.errors import BadInput
-from ...production.documents.document import Document
-from ...production.documents.files import find_file, png_size
-from ...production.documents.positions import Where
+from ...core.errors import BadInput
+from ...core.toml.document import Document
+from ...core.toml.files import find_file, png_size
+from ...core.toml.positions import Where
 from .. import layout
 from ..art.backdrops import BACKDROPS
 from ..art.scenery import SCENERY

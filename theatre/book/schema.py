@@ -2,20 +2,8 @@
 
 import json
 
-from ...production.documents.document import Schema
-from ...production.documents.vocabulary import (
-    colour,
-    either,
-    exactly,
-    flag,
-    named,
-    number,
-    several,
-    table,
-    text,
-    whole,
-    word,
-)
+from ...core.toml.document import Schema
+from ...core.toml.vocabulary import colour, either, exactly, flag, named, number, several, table, text, whole, word
 from .. import layout
 from ..art.figures import COSTUMES
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from mathutils.geometry import delaunay_2d_cdt
 
-from ...checks.errors import BadInput
+from ...core.errors import BadInput
 from ...solvers.planner import Floats
 from ..art.brush import Pixels
 from .materials import painted

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...checks.errors import BadInput
+from ...core.errors import BadInput
 from ...solvers.planner import Floats
 from .. import layout
 from ..art.backdrops import SCREEN_CENTRES, SCREEN_SIZE

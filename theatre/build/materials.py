@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...checks.errors import BadInput
+from ...core.errors import BadInput
 from ...scene.compat import new_material
 from ...solvers.planner import Floats
 from ..art.brush import Pixels, rgb

@@ -7,10 +7,10 @@ from typing import Any
 
 import bpy
 
-from ...cache_io.moving import save
-from ...checks.progress import Progress, Steps
+from ...cache_io.save_as import save
 from ...checks.sound.targets import Target
-from ...production.worker.gate import register_settings
+from ...core.progress import Progress, Steps
+from ...production.gate.jobs import register_settings
 from ...scene.probes.play import PROMISES, PROMISES_FORMAT
 from ...scene.settings.sound import set_loudness_target
 from ..book.reading import read_book

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...checks.progress import Progress, Steps, portion
+from ...core.progress import Progress, Steps, portion
 from ...solvers.planner import GapModel, margin_mm, rounded_up, under_prediction_mm
 from .. import layout
 from ..plan.blocking import Blocking, block

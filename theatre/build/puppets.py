@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...checks.errors import BadInput
+from ...core.errors import BadInput
 from ...solvers.planner import Floats
 from ...solvers.touch import Stance
 from .. import layout

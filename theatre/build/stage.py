@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ...cache_io import baking
-from ...cache_io.moving import open_at
+from ...cache_io.save_as import open_at
 from ...scene.simulations import simulations_of
 from .. import layout
 from ..book.model import Book

@@ -7,13 +7,13 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...cache_io.moving import open_at, save_as
-from ...checks.errors import BadInput
-from ...checks.progress import Progress, Steps
+from ...cache_io.save_as import open_at, save_as
+from ...core.errors import BadInput
+from ...core.progress import Progress, Steps
 from ...scene.compat import set_output_format
 from ...scene.render_outputs import mute_own_outputs
 from ...scene.simulations import simulations_of
-from ...scene.sound.hearing import until_written
+from ...scene.sound.measure import until_written
 
 _RATE = 48_000
 _THUMBNAIL = (64, 36)

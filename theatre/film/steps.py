@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...checks.errors import BadInput
-from ...checks.findings import Finding, Report
-from ...checks.progress import Steps, portion
-from ...production.commit import scratch
-from ...production.files import make_folder
+from ...core.errors import BadInput
+from ...core.files import make_folder
+from ...core.findings import Finding, Report
+from ...core.progress import Steps, portion
+from ...production.gate.commit import scratch
+from ...production.gate.sources import blend_path
 from ...production.runner import Builtin, Call, Gate, GateCall, GateKind, Pipeline, Step, Toolbox, run
 from ...production.sound.measuring import measure_sound
-from ...production.sources import blend_path
-from ...production.store import Store
-from ...production.verify import verify
-from ...production.workers import run_job
+from ...production.store.store import Store
+from ...production.versions.verify import verify
+from ...production.workers.launch import run_job
 
 # An interrupted render loses at most this many pictures.
 PICTURES_A_STEP = 48

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import soundfile
 
-from ...checks.errors import BadInput
-from ...checks.findings import Finding, Report
-from ...checks.progress import Progress, Steps
 from ...checks.sound.targets import Target
+from ...core.errors import BadInput
+from ...core.findings import Finding, Report
+from ...core.progress import Progress, Steps
 from ...production.runner import Builtin, Call, Gate, Pipeline, Step, Toolbox, run
 from ...production.sound.measuring import measure_sound
 from ...production.sound.mixing import Act, mix_acts

@@ -1,6 +1,6 @@
 """The planner: block a book's movement, and refuse what would not play, before anything is built."""
 
-from ...checks.findings import Report
+from ...core.findings import Report
 from ..book.model import Book
 from . import contacts, rules, shots
 from .blocking import block

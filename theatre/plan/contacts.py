@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...checks.findings import Finding
 from ...checks.route import clearance
 from ...checks.touch import TOUCH_LIMIT, apart_mm
+from ...core.findings import Finding
 from ...solvers.planner import Floats
 from .. import layout
 from ..book.model import Arm

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...checks.findings import Finding
 from ...checks.joint_gap import GAP
+from ...core.findings import Finding
 from ...solvers.planner import Floats, shortest_passing
 from .. import layout
 from .blocking import Blocking

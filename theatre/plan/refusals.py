@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...checks.findings import Finding
+from ...core.findings import Finding
 from .. import layout
 from ..book.model import Book, Cue
 from .channels import Channel, Move

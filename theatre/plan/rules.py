@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...checks.findings import Finding
+from ...core.findings import Finding
 from ...solvers.planner import nearest_free, overlap, peak_speed, rounded_up, shortest_walk
 from .. import layout
 from ..book.model import Book, Cue, Curtain, Light, Line, Release, Touch

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...checks.findings import Finding
+from ...core.findings import Finding
 from ...solvers.handheld import Deck, NoPlace, Placement, place_handheld
 from ...solvers.planner import Floats
 from .. import layout

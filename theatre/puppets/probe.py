@@ -6,11 +6,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from ...checks.findings import Finding, Report, within
-from ...checks.progress import Steps
-from ...production.documents.document import read_text
-from ...production.files import make_folder, write_atomically
-from ...production.workers import run_job
+from ...core.files import make_folder, write_atomically
+from ...core.findings import Finding, Report, within
+from ...core.progress import Steps
+from ...core.toml.document import read_text
+from ...production.workers.launch import run_job
 from ..plan.gaps import JOINT_GAP_MM
 from .profile import read_profile
 

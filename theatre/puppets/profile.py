@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...checks.errors import BadInput
-from ...checks.suggesting import command_line
-from ...production.documents.document import Document
-from ...production.documents.files import find_file, png_size
-from ...production.documents.positions import Where
-from ...production.documents.vocabulary import exactly, flag, named, number, table, text, whole
+from ...core.errors import BadInput
+from ...core.shell_words import command_line
+from ...core.toml.document import Document
+from ...core.toml.files import find_file, png_size
+from ...core.toml.positions import Where
+from ...core.toml.vocabulary import exactly, flag, named, number, table, text, whole
 from ...solvers.planner import GapModel
 from ...solvers.touch import Arm
 from .. import layout

@@ -16,9 +16,9 @@ from halves import run_with
 
 import stagecheck
 from stagecheck import Store
-from stagecheck.production.capacity import MOST_FILE_BYTES
 from stagecheck.production.farm import tasks
 from stagecheck.production.farm.orders import Order
+from stagecheck.production.gate.capacity import MOST_FILE_BYTES
 
 LOOPBACK = ("--host", "127.0.0.1", "--protocol", "tls", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 

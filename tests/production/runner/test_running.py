@@ -8,8 +8,8 @@ import pytest
 from crashes import is_running, until
 
 from stagecheck import BadInput, Finding
-from stagecheck.checks.progress import Progress
 from stagecheck.cli import main
+from stagecheck.core.progress import Progress
 from stagecheck.production import runner
 from stagecheck.production.runner import Builtin, Gate, GateKind, Step, Toolbox
 

@@ -8,7 +8,7 @@ import stages
 
 import stagecheck
 from stagecheck import Store
-from stagecheck.production.files import sha256
+from stagecheck.core.files import sha256
 
 
 def test_a_pack_plays_elsewhere_with_the_studio_gone(shot, cli, tmp_path):

@@ -1,0 +1,124 @@
+"""Tell a figure from its background, and resample it."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from ..checks.identity import Mask, Picture, bounds, lab
+from ..core.errors import BadInput
+
+SMALLEST_FIGURE_PX = 64
+PAPER_TOLERANCE = 6.0  # ΔE76 from the paper's colour, before its grain is added.
+TOUCHING = np.ones((3, 3), dtype=bool)
+
+
+def foreground(picture: Picture) -> Mask:
+    """What is opaque or, in a picture without transparency, what the paper around the edge does not reach."""
+    opaque = picture[..., 3] >= 0.5
+    if _border(opaque).mean() < 0.9:
+        return opaque
+    colours = lab(picture[..., :3])
+    distance = np.linalg.norm(colours - _paper(colours), axis=-1)
+    grain = float(np.median(_border(distance)))
+    if grain > PAPER_TOLERANCE:
+        raise BadInput("The background is not plain. Put the figure on one colour, or on transparency.")
+    regions, _ = ndimage.label((distance < PAPER_TOLERANCE + 3 * grain) | ~opaque)
+    outside = np.setdiff1d(_border(regions), [0])
+    return ~np.isin(regions, outside)
+
+
+def _border(image: NDArray[np.generic]) -> NDArray[np.float64]:
+    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]).astype(float)
+
+
+def _paper(colours: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The background's colour at each pixel: a gradient fitted to the edge, less where the figure touches it."""
+    rows, columns = np.indices(colours.shape[:2])
+    plane = np.dstack([np.ones(rows.shape), rows, columns])
+    places, seen = _border(plane), _border(colours)
+    expected = np.median(seen, axis=0)
+    for _ in range(3):
+        error = np.linalg.norm(seen - expected, axis=1)
+        typical = error <= np.quantile(error, 0.7)
+        gradient = np.linalg.lstsq(places[typical], seen[typical], rcond=None)[0]
+        expected = places @ gradient
+    return np.asarray(plane @ gradient)
+
+
+def cut_out(picture: Picture) -> Picture:
+    """The picture's one figure, cropped, on transparency. Specks and captions are dropped."""
+    return isolate(picture, foreground(picture))
+
+
+def isolate(picture: Picture, mask: Mask) -> Picture:
+    """The largest piece of `mask` with the pieces that nearly touch it, joined to it and cropped."""
+    pieces, count = ndimage.label(mask, TOUCHING)
+    if not count:
+        raise BadInput("The picture shows no figure: it is all background.")
+    areas = np.bincount(pieces.ravel())[1:]
+    figure = pieces == areas.argmax() + 1
+    size = max(mask[bounds(figure)].shape)
+    gap, nearest = ndimage.distance_transform_edt(~figure, return_indices=True)
+    rows, columns = np.indices(mask.shape)
+    for piece in np.flatnonzero(areas > 0.004 * areas.max()) + 1:
+        share, closest = areas[piece - 1] / areas.max(), ndimage.minimum_position(gap, pieces, piece)
+        as_tall = np.ptp(rows[pieces == piece]) > 0.8 * size
+        if gap[closest] and as_tall and share > 0.3:
+            raise BadInput("The picture shows several figures. Give one; a sheet of views goes in as the turnaround.")
+        if 0 < gap[closest] <= size * (0.12 if share > 0.05 else 0.025):
+            row, column = (np.array(closest) + nearest[:, closest[0], closest[1]]) / 2
+            figure |= (pieces == piece) | (np.hypot(rows - row, columns - column) < 0.6 * gap[closest] + 0.012 * size)
+    box = bounds(figure)
+    if figure[box].shape[0] < SMALLEST_FIGURE_PX:
+        raise BadInput(f"The figure is {figure[box].shape[0]} pixels tall; it needs at least {SMALLEST_FIGURE_PX}.")
+    result = spread(picture[box], (figure & mask)[box])
+    result[..., 3] = figure[box]
+    return result
+
+
+def silhouette(picture: Picture) -> Mask:
+    """The opaque pixels of a cut-out."""
+    return picture[..., 3] >= 0.5
+
+
+def spread(picture: Picture, known: Mask) -> Picture:
+    """A copy in which every pixel outside `known` has the colour of the nearest one inside."""
+    rows, columns = ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True)
+    return np.dstack([picture[rows, columns, :3], picture[..., 3]])
+
+
+def without_outline(picture: Picture) -> Picture:
+    """The figure's colours carried over its ink outline, which would otherwise cover a model's whole flank."""
+    inset = max(1.5, 0.008 * len(picture))
+    depth = depth_inside(silhouette(picture))
+    core_of_thin_parts = 0.7 * ndimage.maximum_filter(depth, size=2 * round(inset) + 3)
+    return spread(picture, depth > np.minimum(inset, core_of_thin_parts))
+
+
+def depth_inside(mask: Mask) -> NDArray[np.float64]:
+    """Each pixel's distance from the background, which also lies beyond the picture's edge."""
+    return np.asarray(ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1])
+
+
+def resized(picture: Picture, rows: int) -> Picture:
+    """The picture at another height, in proportion."""
+    if rows == len(picture):
+        return picture
+    scale = rows / len(picture)
+    across = max(1, round(picture.shape[1] * scale)) / picture.shape[1]
+    blur = max(0.0, (1 / scale - 1) / 2)
+    channels = [
+        ndimage.zoom(ndimage.gaussian_filter(channel, blur), (scale, across), order=1, mode="nearest", grid_mode=True)
+        for channel in np.moveaxis(picture, -1, 0)
+    ]
+    return np.dstack(channels)
+
+
+def to_units(pixels: NDArray[np.float64], shape: tuple[int, ...]) -> NDArray[np.float64]:
+    """`(..., 2)` rows and columns of a cropped figure, as x and z in figure units."""
+    return np.stack([pixels[..., 1] + 0.5 - shape[1] / 2, shape[0] - pixels[..., 0] - 0.5], axis=-1) / shape[0]
+
+
+def to_pixels(points: NDArray[np.float64], shape: tuple[int, ...]) -> NDArray[np.float64]:
+    """The inverse of `to_units`."""
+    return np.stack([(1 - points[..., 1]) * shape[0], points[..., 0] * shape[0] + shape[1] / 2], axis=-1) - 0.5

@@ -1,0 +1,45 @@
+"""Keep a stored version as it was committed: nothing of ours writes into one, and Blender is not allowed to."""
+
+import os
+import re
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from .errors import BadInput
+
+SUFFIX = ".versions"
+VERSION = re.compile(r"v[0-9]{4,}")
+
+_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+
+
+def version_around(path: Path) -> Path | None:
+    """The folder of the version that this path lies in or leads into, through any link and in any letter case."""
+    real = Path(os.path.realpath(path))
+    for folder in (real, *real.parents):
+        if folder.parent.name.lower().endswith(SUFFIX) and VERSION.fullmatch(folder.stem.lower()):
+            return folder
+    return None
+
+
+def require_outside_versions(path: Path) -> None:
+    """Every way to write a file of the user's choosing comes through here."""
+    if version := version_around(path):
+        raise BadInput(
+            f"{path} belongs to the version {version.name}, which never changes. "
+            "Write somewhere else, or restore the version to work on it."
+        )
+
+
+def protect(version: Path) -> None:
+    """Make a version's files read-only, so that Blender neither saves over its scene nor deletes its frames.
+
+    Windows deletes no read-only file. Elsewhere that is up to the folder, so the cache folders are read-only too.
+    """
+    for folder, _, names in os.walk(version):
+        is_cache = Path(folder) not in (version, version / "logs") and os.name != "nt"
+        for path in (*(f"{folder}/{name}" for name in names), *[folder] * is_cache):
+            with suppress(OSError):  # another user's, or a file system without permissions
+                if (mode := os.lstat(path).st_mode) & _WRITE and not stat.S_ISLNK(mode):
+                    os.chmod(path, mode & ~_WRITE)  # noqa: PTH101 - a long shot has thousands

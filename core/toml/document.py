@@ -1,0 +1,171 @@
+"""Read a TOML file against a JSON Schema, and collect every mistake with its line and the nearest valid word."""
+
+import codecs
+import difflib
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ..errors import BadInput
+from .positions import Where, line_numbers
+from .text import parse_toml
+
+Schema = dict[str, Any]
+
+MOST_BYTES = 1_000_000
+_KINDS: dict[str, tuple[tuple[type, ...], str]] = {
+    "object": ((dict,), "a table"),
+    "array": ((list,), "a list"),
+    "string": ((str,), "text in quotes"),
+    "number": ((int, float), "a number"),
+    "integer": ((int,), "a whole number"),
+    "boolean": ((bool,), "true or false"),
+}
+
+
+class Document:
+    """A TOML file being checked. ``data`` holds what is valid, with defaults filled in."""
+
+    def __init__(self, path: Path, schema: Schema, text: str | None = None, folder: Path | None = None) -> None:
+        """Parse ``path``, or ``text`` as if it stood there. Bad TOML raises; other mistakes wait for `finish`.
+
+        The paths in it lead from ``folder``, or else from its own.
+        """
+        self.path, self.folder = path, folder or path.absolute().parent
+        self.text = read_text(path) if text is None else text
+        try:
+            self.written = parse_toml(self.text)
+            self._lines = line_numbers(self.text)
+        except (ValueError, RecursionError) as error:
+            place = re.search(r"at line (\d+)", str(error))
+            line = place[1] if place else self.text.count("\n") + 1
+            raise BadInput(f"{path}:{line}: this is not valid TOML: {error}") from error
+        self._mistakes: list[tuple[int, str]] = []
+        self.data: dict[str, Any] = self._checked(self.written, schema, ())
+
+    def line(self, where: Where) -> int:
+        """Return the line of a path, or of the nearest table around it."""
+        return self._lines.get(where) or self.line(where[:-1])
+
+    def complain(self, where: Where, message: str) -> None:
+        self.complain_at(self.line(where), message)
+
+    def complain_at(self, line: int, message: str) -> None:
+        self._mistakes.append((line, message))
+
+    def choose(self, where: Where, word: str, words: Iterable[str], what: str) -> str | None:
+        """Return the one of ``words`` that ``word`` spells, in any letter case, or note the nearest."""
+        words = list(words)
+        if word in words:
+            return word
+        known = {_folded(each): each for each in words}
+        if _folded(word) in known:
+            return known[_folded(word)]
+        nearest = difflib.get_close_matches(_folded(word), known, n=1, cutoff=0)
+        hint = f' Did you mean "{known[nearest[0]]}"?' if nearest else " There is none to choose from."
+        self.complain(where, f'unknown {what} "{word}".{hint}')
+        return None
+
+    def finish(self) -> None:
+        """Raise all the mistakes at once, one a line, in the file's order."""
+        if self._mistakes:
+            mistakes = sorted(dict.fromkeys(self._mistakes), key=lambda mistake: mistake[0])
+            raise BadInput("\n".join(f"{self.path}:{line}: {message}" for line, message in mistakes))
+
+    def _checked(self, value: Any, schema: Schema, where: Where) -> Any:
+        """Return the value as the schema spells it, or None after a complaint."""
+        name = next((part for part in reversed(where) if isinstance(part, str)), "the file")
+        choices = schema.get("anyOf", [schema])
+        fitting = [choice for choice in choices if _is_kind(value, choice["type"])]
+        if not fitting:
+            wanted = " or ".join(_KINDS[choice["type"]][1] for choice in choices)
+            self.complain(where, f"{name} must be {wanted}, not {value!r:.40}.")
+            return None
+        schema = fitting[0]
+        if isinstance(value, dict):
+            return self._table(value, schema, where)
+        if "enum" in schema:
+            return self.choose(where, value, schema["enum"], name if len(name) > 2 else f"value of {name}:")
+        if problem := _out_of_bounds(value, schema):
+            self.complain(where, f"{name} {problem}.")
+            return None
+        if isinstance(value, list):
+            items = [self._checked(item, schema["items"], (*where, index)) for index, item in enumerate(value)]
+            return None if None in items and schema["items"].get("type") != "object" else items
+        return value
+
+    def _table(self, table: dict[str, Any], schema: Schema, where: Where) -> dict[str, Any] | None:
+        if "oneOf" in schema:
+            variant = self._variant(table, schema, where)
+            return None if variant is None else self._table(table, variant, where)
+        properties, others = schema.get("properties", {}), schema["additionalProperties"]
+        result = {key: each["default"] for key, each in properties.items() if "default" in each}
+        meant = set()
+        for spelled, value in table.items():
+            key = spelled if others else self.choose((*where, spelled), spelled, properties, "key")
+            if key is None:
+                meant.update(difflib.get_close_matches(spelled.casefold(), properties, n=1))
+            elif problem := _out_of_bounds(key, schema.get("propertyNames", {})):
+                self.complain((*where, key), f"the name {problem}.")
+            else:
+                result[key] = self._checked(value, others or properties[key], (*where, spelled))
+        for key in schema.get("required", ()):
+            if key not in result and key not in meant:
+                self.complain(where, f'"{key}" is missing. {properties[key]["description"]}')
+            result.setdefault(key, None)
+        return result
+
+    def _variant(self, table: dict[str, Any], schema: Schema, where: Where) -> Schema | None:
+        """Pick from ``oneOf`` by the one key that all its variants require."""
+        [key] = schema["required"]
+        variants = {each["properties"][key]["enum"][0]: each for each in schema["oneOf"]}
+        word = next((value for spelled, value in table.items() if spelled.casefold() == key), None)
+        if word is None:
+            self.complain(where, f'"{key}" is missing: one of {", ".join(variants)}.')
+            return None
+        chosen = self.choose((*where, key), str(word), variants, schema["title"])
+        return variants[chosen] if chosen else None
+
+
+def read_text(path: Path) -> str:
+    """Return a small text file's content, however an editor encoded it and ended its lines."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
+    if len(raw) > MOST_BYTES:
+        raise BadInput(f"{path} is larger than {MOST_BYTES:,} bytes, the most that such a file may be.")
+    try:
+        text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = raw[: error.start].count(b"\n") + 1
+        raise BadInput(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from error
+    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
+
+
+def _folded(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).strip().casefold()
+
+
+def _is_kind(value: object, kind: str) -> bool:
+    return isinstance(value, _KINDS[kind][0]) and isinstance(value, bool) == (kind == "boolean")
+
+
+def _out_of_bounds(value: str | float | list[Any], schema: Schema) -> str | None:
+    if isinstance(value, str):
+        if len(value) > schema.get("maxLength", math.inf):
+            return f"has {len(value)} characters; the most is {schema['maxLength']}"
+        return None if re.search(schema.get("pattern", ""), value) else f'must be {schema["title"]}, not "{value}"'
+    if isinstance(value, list):
+        least, most = schema.get("minItems", 0), schema.get("maxItems", math.inf)
+        wanted = least if least == most else f"at least {least}" if len(value) < least else f"at most {most}"
+        return None if least <= len(value) <= most else f"must have {wanted} items, not {len(value)}"
+    least, most = schema.get("minimum", -math.inf), schema.get("maximum", math.inf)
+    if value % schema.get("multipleOf", 1) and "multipleOf" in schema:
+        return f"must be a multiple of {schema['multipleOf']}, not {value}"
+    wanted = least if least == most else f"from {least} to {most}"
+    return None if least <= value <= most else f"must be {wanted}, not {value}"

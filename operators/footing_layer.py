@@ -1,0 +1,116 @@
+"""What can be done with a move once it is made, and the rows of the solver's lists."""
+
+from pathlib import Path
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+
+from ..core.errors import StagecheckError
+from ..scene.footing.layer import has_layer, layer_tracks, remove_layer
+
+
+def moved_rig(context: bpy.types.Context) -> bpy.types.Object | None:
+    """The rig whose layer the sidebar shows: the chosen one, or else the last moved, or else the active one."""
+    settings = context.scene.stagecheck_solve
+    rigs = [settings.rig] if settings.rig else [settings.moved, context.view_layer.objects.active]
+    return next((rig for rig in rigs if rig and has_layer(rig)), None)
+
+
+class LayerOperator(bpy.types.Operator):
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Pick a rig that has been moved")
+        return moved_rig(context) is not None
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        try:
+            self.change(context.scene, moved_rig(context))
+        except StagecheckError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        context.scene.frame_set(context.scene.frame_current)
+        return {"FINISHED"}
+
+    def change(self, scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
+        raise NotImplementedError
+
+
+class STAGECHECK_OT_mute_move(LayerOperator):
+    """Switch between the moved and the original performance"""
+
+    bl_idname = "stagecheck.mute_move"
+    bl_label = "Mute Move"
+
+    def change(self, scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
+        tracks = layer_tracks(rig)
+        mute = not any(track.mute for track in tracks)
+        for track in tracks:
+            track.mute = mute
+
+
+class STAGECHECK_OT_remove_move(LayerOperator):
+    """Take the layer away, and make the original action the active one again"""
+
+    bl_idname = "stagecheck.remove_move"
+    bl_label = "Remove Move"
+
+    def change(self, scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
+        remove_layer(rig)
+
+
+class STAGECHECK_OT_review_move(bpy.types.Operator):
+    """Record in the evidence that you have watched the move, and whether you accept how it looks"""
+
+    bl_idname = "stagecheck.review_move"
+    bl_label = "Record Review"
+
+    accepted: BoolProperty(name="Accept", description="The moved performance looks right", default=True)
+    by: StringProperty(name="Your Name", description="Who watched it")
+    note: StringProperty(name="Note", description="Kept with the verdict", options={"SKIP_SAVE"})
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Only the move that was made last in this scene can be reviewed here")
+        settings = context.scene.stagecheck_solve
+        return bool(settings.evidence and settings.moved and settings.moved == moved_rig(context))
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        from ..production.footing.evidence import Evidence, record_review
+
+        settings = context.scene.stagecheck_solve
+        evidence = Evidence(Path(bpy.path.abspath(settings.evidence)))
+        try:
+            settings.review = record_review(evidence, accepted=self.accepted, by=self.by, note=self.note).cause
+        except (StagecheckError, OSError) as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class STAGECHECK_OT_solve_row(bpy.types.Operator):
+    bl_idname = "stagecheck.solve_row"
+    bl_label = "Add or Remove Row"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    rows: EnumProperty(name="List", items=(("overrides", "Override", ""), ("phases", "Phase", "")))
+    remove: IntProperty(name="Row", description="The row to remove; -1 adds one", default=-1, options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
+        return "Add a row" if properties.remove < 0 else "Remove this row"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        rows = getattr(context.scene.stagecheck_solve, self.rows)
+        if self.remove < 0:
+            rows.add()
+        else:
+            rows.remove(self.remove)
+        return {"FINISHED"}
+
+
+CLASSES = (STAGECHECK_OT_mute_move, STAGECHECK_OT_remove_move, STAGECHECK_OT_review_move, STAGECHECK_OT_solve_row)

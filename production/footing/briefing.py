@@ -1,0 +1,112 @@
+"""From a request and the source's performance to the task that the solver is given."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...checks.footing.brief import Brief
+from ...checks.footing.performance import Floats, Mask, Performance, leg_lengths
+from ...checks.footing.phases import detect_cuts, detect_support, runs, segments, spell
+from ...core.errors import BadInput
+from ...core.findings import Finding
+from ...core.limits import Limits
+from ...scene.footing.character import Leg
+from ...scene.footing.playback import others_of
+from ...scene.footing.shot import Reading
+from ...scene.footing.views import View, Views
+from ...solvers.footing.problem import Task
+from .request import Phase, Request
+
+_DEPTHS_EACH_WAY = 10
+_LONGEST_LEAP_SECONDS = 1.0
+_FEWEST_SUPPORTED = 0.25
+
+
+def task_for(request: Request, reading: Reading, source: Performance) -> Task:
+    shot, character = reading.shot, reading.character
+    cuts = _cuts(request, source)
+    _require_terrain(source, cuts, shot.timeline.fps, character.terrain)
+    move, depth_axis = _directions(request, shot.views[0])
+    brief = Brief(
+        rig=character.rig,
+        feet=tuple(leg.foot for leg in character.legs),
+        parts=tuple(character.parts),
+        others=tuple(name for names in others_of(shot.scene, character) for name in names),
+        fps=shot.timeline.fps,
+        support=_support(request.phases, character.legs, source, cuts),
+        cuts=cuts,
+        move=move,
+        depth_axis=depth_axis,
+        max_depth=request.max_depth,
+        limits=Limits(request.limits),
+    )
+    steps = _DEPTHS_EACH_WAY if request.max_depth > 1e-3 * leg_lengths(source.joints).mean() else 0
+    depths = np.arange(-steps, steps + 1) * request.max_depth / _DEPTHS_EACH_WAY
+    return Task(source, brief, depths, shot.ground, shot.sight)
+
+
+def doubts_about(brief: Brief) -> tuple[Finding, ...]:
+    """One frame that dips, such as the T-pose that begins many BVH files, leaves the true contacts unguarded."""
+    supported, count = int(brief.support.any(axis=1).sum()), len(brief.support)
+    if supported >= _FEWEST_SUPPORTED * count:
+        return ()
+    cause = f"A foot supports on only {supported} of {count} frames, and footing is kept on those alone."
+    fix = "If the character is on the ground for longer, correct its phases, or leave out the frame that dips lowest."
+    return (Finding("support_phases", "warning", brief.rig, cause=cause, fix=fix, stage="plan"),)
+
+
+def _directions(request: Request, view: View | None) -> tuple[Floats, Floats]:
+    """The whole move and the depth axis. Both go by the first frame's camera, laid level."""
+    move = np.array(request.move, dtype=float)
+    if view:
+        _, up, back = Views.of([view]).matrix[0, :3, :3].T
+        # A camera that looks straight down has no level view direction: the top of its picture stands in.
+        away = -back[:2] if np.linalg.norm(back[:2]) > 1e-3 else up[:2]
+    elif request.camera_right:
+        raise BadInput("The scene has no active camera, so there is no camera-right. Give the move as X, Y and Z.")
+    else:
+        away = np.array([-move[1], move[0]]) if move[:2].any() else np.array([0.0, 1.0])
+    away = away / np.linalg.norm(away)
+    return move + request.camera_right * np.array([away[1], -away[0], 0.0]), away
+
+
+def _cuts(request: Request, source: Performance) -> tuple[int, ...]:
+    declared = [_row(frame, source, "cut") for frame in request.cuts]
+    return tuple(sorted({*declared, *(detect_cuts(source.joints) if request.detect_cuts else ())} - {0}))
+
+
+def _support(phases: Sequence[Phase], legs: Sequence[Leg], source: Performance, cuts: Sequence[int]) -> Mask:
+    support = detect_support(source.clearance, cuts)
+    for phase in phases:
+        rows = slice(_row(phase.first, source, "phase"), _row(phase.last, source, "phase") + 1)
+        support[rows, _foot(phase.foot, legs)] = phase.supports
+    if (groundless := support & np.isnan(source.clearance)).any():
+        foot, frames = legs[groundless.any(axis=0).argmax()].foot, source.frames[groundless.any(axis=1)]
+        raise BadInput(f"{foot} cannot support on {spell(frames)}: there is no terrain under it.")
+    return support
+
+
+def _foot(name: str, legs: Sequence[Leg]) -> int:
+    for index, leg in enumerate(legs):
+        if name.casefold() in (leg.foot.casefold(), str(leg.control or leg.foot).casefold()):
+            return index
+    raise BadInput(f"There is no foot called {name}. The feet are {', '.join(leg.foot for leg in legs)}.")
+
+
+def _row(frame: int, source: Performance, kind: str) -> int:
+    first, last = source.frames[[0, -1]]
+    if not first <= frame <= last:
+        raise BadInput(f"A {kind} names frame {frame}, but the shot runs from {first} to {last}.")
+    return int(frame - first)
+
+
+def _require_terrain(source: Performance, cuts: Sequence[int], fps: float, terrain: Sequence[str]) -> None:
+    """The source may leap a gap, but not start, end or stay off its terrain."""
+    for rows in segments(cuts, len(source.frames)):
+        frames = source.frames[rows]
+        for run in runs(np.isnan(source.clearance[rows]).all(axis=1)):
+            if run.start == 0 or run.stop == len(frames) or run.stop - run.start > _LONGEST_LEAP_SECONDS * fps:
+                raise BadInput(
+                    f"There is no terrain under the character's own path on {spell(frames[run])} "
+                    f"(looked for {', '.join(terrain[:5])}). Name all the ground that it walks on."
+                )

@@ -1,0 +1,72 @@
+"""A solve of the scene that the artist has open. Workers do it on a copy; this side only takes the proven layer."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ...checks.footing.brief import Brief
+from ...checks.footing.limits import REPLAY
+from ...checks.footing.performance import Performance
+from ...core.errors import BadInput
+from ...core.findings import Report
+from ...core.progress import Steps
+from ...scene.as_rendered import as_rendered
+from ...scene.footing.character import Character
+from ...scene.footing.layer import add_layer, layer_tracks
+from ...scene.footing.playback import leg_joints
+from ...scene.recorder import frame_restored
+from ...scene.temporary import changed
+from ..gate.commit import scratch
+from ..gate.open_scene import OpenScene
+from ..gate.prove import Options
+from .evidence import Evidence
+from .flow import prove, read_character
+from .request import Request
+
+_FRAMES_COMPARED = 9
+
+
+def solve_open_scene(request: Request, options: Options) -> Steps[Report]:
+    source = replace(OpenScene.now(), is_played=False)
+    evidence = Evidence.beside(source.path)
+    with scratch() as work:
+        report = yield from prove(source, work / source.path.name, evidence, request, options)
+    return evidence.conclude(report)
+
+
+def read_open_scene(request: Request, options: Options) -> Steps[Report]:
+    return read_character(replace(OpenScene.now(), is_played=False), request, options)
+
+
+def adopt_layer(scene: bpy.types.Scene, report: Report) -> bpy.types.Object:
+    """Put the layer that passed on the open scene's rig, if that still performs as the copy did. Returns the rig."""
+    evidence = Evidence(Path(report.details["evidence"]))
+    protocol = evidence.protocol(report.details["protocol_sha256"])
+    brief, character = Brief.from_json(protocol["brief"]), Character.from_json(protocol["character"])
+    if not _performs_like(scene, character, Performance.load(evidence.source), brief.limits.of(REPLAY) / 1000):
+        raise BadInput(
+            f"{character.rig} does not play here as it did in the solver's copy, so nothing was changed. "
+            "Solve again without editing meanwhile; if the rig has Python drivers, turn on Run Scripts."
+        )
+    rig = scene.objects[character.rig]
+    with frame_restored(scene):
+        add_layer(rig, evidence.layer(report.details["proposal"]), brief.cuts)
+    return rig
+
+
+def _performs_like(scene: bpy.types.Scene, character: Character, source: Performance, tolerance: float) -> bool:
+    if (scene.frame_start, scene.frame_end) != (source.frames[0], source.frames[-1]):
+        return False
+    if not all(name in scene.objects for name in character.members):
+        return False
+    rig = scene.objects[character.rig]
+    if not all(bone in rig.pose.bones for leg in character.legs for bone in (leg.hip, leg.knee, leg.foot)):
+        return False
+    with frame_restored(scene), as_rendered(scene), changed(layer_tracks(rig), "mute", True):
+        for row in np.unique(np.linspace(0, len(source.frames) - 1, _FRAMES_COMPARED).astype(int)):
+            scene.frame_set(int(source.frames[row]))
+            if not np.abs(leg_joints(rig, character) - source.joints[row]).max() <= tolerance:
+                return False
+    return True

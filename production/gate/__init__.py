@@ -1,0 +1,1 @@
+"""Validate & Commit: bake, record, judge, reopen, compare."""

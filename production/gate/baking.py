@@ -1,0 +1,91 @@
+"""Bake a scene's simulations: in order where they depend on each other, side by side where they do not."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...cache_io import baking, file_baking
+from ...cache_io.location import folder_of, frames_of
+from ...cache_io.resimulation import Bake
+from ...cache_io.save_as import open_at, save_as
+from ...core.progress import Steps, portion
+from ...scene.dependencies import Dependencies
+from ...scene.file_caches import FileCache
+from ...scene.simulations import Simulation, simulations_of
+from ..workers.shares import beside, most_shares, place, run_share
+
+
+def bake_all(scene: bpy.types.Scene, bakes: Sequence[Bake], work: Path, scripts: bool) -> Steps[None]:
+    """Bake these afresh, into the open file's cache folder. Nodes and fluids that read a point cache wait for it."""
+    simulations = [each for each in bakes if isinstance(each, Simulation)]
+    others = [each for each in bakes if isinstance(each, FileCache)]
+    waiting = Dependencies(scene).dependents(each.owner for each in simulations) if others else set()
+    yield from portion(file_baking.bake(scene, [each for each in others if each.owner not in waiting]), 0, 0.05)
+    if simulations:
+        yield from portion(_bake_points(scene, simulations, work, scripts), 0.05, 0.95)
+    yield from portion(file_baking.bake(scene, [each for each in others if each.owner in waiting]), 0.95, 1)
+
+
+def _bake_points(scene: bpy.types.Scene, simulations: Sequence[Simulation], work: Path, scripts: bool) -> Steps[None]:
+    for simulation in simulations:
+        baking.free(simulation)
+    dependencies = Dependencies(scene)
+    # Cloth often hangs from rigid bodies, and they are quick: if so, bake them first, with whatever they read.
+    read_by_world = dependencies.inputs(each.owner for each in simulations if each.kind == "rigid body")
+    rest = [each for each in simulations if each.owner not in read_by_world]
+    with_world = [each for each in simulations if each not in rest]
+    if is_awaited := not dependencies.inputs(each.owner for each in rest).isdisjoint(each.owner for each in with_world):
+        yield from portion(baking.bake(scene, with_world, alone=not scripts), 0, 0.2)
+    own, *others = _shares(dependencies.independent_groups(rest), most_shares()) or [[]]
+    own += [] if is_awaited else with_world  # rigid bodies have no files for another process to hand over
+    yield from portion(_side_by_side(scene, own, others, work, scripts), 0.2 if is_awaited else 0, 1)
+
+
+def bake_share(blend: str, subjects: list[str], scripts: bool) -> Steps[list[Path]]:
+    """The job of a process that bakes some simulations of its own copy of the scene. Returns their frames."""
+    scene = open_at(Path(blend), Path(blend), scripts=scripts)
+    share = [each for each in simulations_of(scene) if each.subject in subjects]
+    yield from baking.bake(scene, share, alone=not scripts)
+    return [path for simulation in share for path in frames_of(simulation).values()]
+
+
+def _shares(groups: list[list[Simulation]], processes: int) -> list[list[Simulation]]:
+    """Deal independent groups out to the processes, the largest first, each to the one with the least to do."""
+    shares: list[list[Simulation]] = [[] for _ in range(min(processes, len(groups)))]
+    for group in sorted(groups, key=_effort, reverse=True):
+        min(shares, key=_effort).extend(group)
+    return shares
+
+
+def _effort(simulations: list[Simulation]) -> int:
+    return sum(
+        (len(getattr(each.owner.data, "vertices", ())) + 1) * (each.cache.frame_end - each.cache.frame_start + 1)
+        for each in simulations
+    )
+
+
+def _side_by_side(
+    scene: bpy.types.Scene, own: list[Simulation], others: list[list[Simulation]], work: Path, scripts: bool
+) -> Steps[None]:
+    """This process bakes its own share, and adopts the others."""
+    adopted = [simulation for share in others for simulation in share]
+    baking.empty(scene, adopted)
+    jobs: list[Steps[Any]] = []
+    for number, share in enumerate(others, start=1):
+        copy = place(work, f"bake-{number}") / Path(bpy.data.filepath).name
+        save_as(copy, copy=True, linking=True)
+        arguments = {"blend": copy, "subjects": [each.subject for each in share], "scripts": scripts}
+        jobs.append(run_share("production.gate.baking:bake_share", arguments, work / "logs", name=f"bake-{number}"))
+    baked = yield from beside(baking.bake(scene, own, alone=not scripts), jobs)
+
+    def bring_frames() -> None:
+        folder = folder_of(adopted[0])
+        folder.mkdir(exist_ok=True)
+        for path in (Path(path) for frames in baked for path in frames):
+            shutil.move(path, folder / path.name)  # perhaps from another file system
+
+    if adopted:
+        baking.adopt(scene, adopted, bring_frames)

@@ -1,0 +1,56 @@
+"""Write a changed copy of a scene, with its caches, once that copy is proven."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from ...cache_io.names import cache_folder, frames_in
+from ...core.errors import BadInput
+from ...core.files import make_folder
+from ...core.findings import Report
+from ...core.progress import Steps
+from ...core.reserves import blame_full_disk
+from ...core.scratch import scratch
+from ..store.swap import replacement, swap_in
+from .capacity import require_room
+from .prove import DEFAULTS, Options, Task, prove
+from .renaming import take_name
+from .sources import as_source, blend_path
+
+File = os.PathLike[str] | str
+
+HOLD = Task(hold=True, bake_unbaked=False, checks=("held_frame",))
+BAKE = Task(rebake=True, checks=("cache_state", "cloth_carrier", "finite", "replay"))
+
+
+def hold(scene: File, output: File, options: Options = DEFAULTS) -> Steps[Report]:
+    """Insert the held frame. Bakes that it outdates are made again; what was unbaked stays so."""
+    return rewrite(scene, output, HOLD, options)
+
+
+def bake(scene: File, output: File, options: Options = DEFAULTS) -> Steps[Report]:
+    """Bake every simulation afresh."""
+    return rewrite(scene, output, BAKE, options)
+
+
+def rewrite(scene: File, output: File, task: Task, options: Options) -> Steps[Report]:
+    """After a refusal, a failure or a cancel, `output` and its caches are as they were."""
+    source, target = as_source(scene), output_path(output)
+    require_room(source.path, target.parent, options.allowance)
+    with replacement(target) as candidate, scratch() as work:
+        proof = yield from prove(source, candidate, work, options, task)
+        if proof.report.refusals:
+            blame_full_disk(target.parent, work)
+            return proof.report
+        yield from take_name(candidate, target, work, options)
+        swap_in(target, replaced=frames_in(cache_folder(source.path)).keys())
+    return replace(proof.report, details={**proof.report.details, "output": target})
+
+
+def output_path(output: File) -> Path:
+    """The file to write, once its folder is sure to take it."""
+    target = blend_path(output)
+    if target.suffix.lower() != ".blend" or target.is_dir():
+        raise BadInput(f"The output {target} must be a file whose name ends in .blend.")
+    make_folder(target.parent)
+    return target

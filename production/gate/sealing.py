@@ -1,0 +1,86 @@
+"""Turn a proven candidate into a version: its evidence, its hashes and its manifest."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ... import __version__
+from ...cache_io.names import BODIES_FILE
+from ...checks.catalogue import in_force
+from ...checks.trace import Trace
+from ...core.files import files_under, flush_tree, sha256, shared_files, write_atomically
+from ...core.findings import Report
+from ...core.litter import is_litter
+from ...core.protection import protect
+from ...core.recording import Recording
+from ...core.summary import THUMBNAIL
+from ..reports.report_page import report_page
+from ..store import manifest
+from ..store.store import Store
+from .prove import Proof
+
+
+def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, message: str, logs: Path) -> Report:
+    """Make the candidate's folder a whole version, ready to be accepted, and return the report with its name."""
+    assert proof.playback, "only a candidate that was reopened can be accepted"
+    staging, version = candidate.parent, store.next_version()
+    report = replace(proof.report, version=version)
+    shutil.copytree(logs, staging / manifest.LOGS)
+    if proof.bodies:
+        with suppress(FileNotFoundError):  # it was the parent's, and that has been pruned: the race is lost
+            shutil.copyfile(proof.bodies, staging / BODIES_FILE)
+    Trace.of(proof.playback).save(staging / manifest.TRACE)
+    if thumbnail := proof.report.attachments.get(THUMBNAIL):
+        (staging / THUMBNAIL).write_bytes(thumbnail)
+    write_atomically(staging / manifest.REPORT, report.dumps())
+    write_atomically(staging / manifest.REPORT_PAGE, report_page(report))
+    # If the race is lost, the parent may be gone.
+    inherited = store.manifest(parent).files if parent and parent == store.head() else {}
+    before = store.folder / (parent or "")
+    names = [name for name in files_under(staging) if not is_litter(name.rpartition("/")[2])]
+    reused = shared_files(staging, before, inherited.keys() & names)  # they were hashed when they were linked
+    new = {name: sha256(staging / name) for name in names if name not in reused}
+    record = manifest.Manifest(
+        version=version,
+        parent=parent,
+        message=message,
+        date=datetime.now(UTC).isoformat(timespec="seconds"),
+        blend=candidate.name,
+        blender=report.details["blender"],
+        stagecheck=__version__,
+        limits=in_force(proof.limits).to_json(),
+        files={name: new.get(name) or inherited[name] for name in names},
+        outside_files=dict(_outside_hashes(proof.playback, staging)),
+        bakes=proof.bakes,
+    )
+    _share_unchanged(staging, new, before, inherited)
+    write_atomically(staging / manifest.FILE, record.dumps())
+    flush_tree(staging, before if parent else None)
+    protect(staging)
+    return report
+
+
+def _outside_hashes(playback: Recording, staging: Path) -> Iterator[tuple[str, str]]:
+    """A path that the scene gives as relative stays so, and holds after the project folder has moved."""
+    for file in playback.facts("files")["files"]:
+        for path in map(Path, file["found"] if file["is_used"] else ()):
+            if not path.is_relative_to(staging):
+                kept = Path(os.path.relpath(path, staging)) if file["follows_scene"] else path
+                yield kept.as_posix(), sha256(path)
+
+
+def _share_unchanged(staging: Path, hashes: Mapping[str, str], parent: Path, parent_hashes: Mapping[str, str]) -> None:
+    """Replace each file that the parent version also has by a hard link to the parent's, if that is still sound."""
+    link = staging / ".link"
+    for name, digest in hashes.items():
+        if parent_hashes.get(name) == digest:
+            ours, theirs = staging / name, parent / name
+            with suppress(OSError):  # no hard links here, or the parent's file is gone: keep our copy
+                if sha256(theirs) == digest:
+                    link.hardlink_to(theirs)
+                    link.replace(ours)
+    link.unlink(missing_ok=True)

@@ -1,0 +1,89 @@
+"""The camera catalogue, as a report and as a page with a thumbnail for each camera."""
+
+import os
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from ...checks.view.choice import ID, judge_entry
+from ...core.errors import BadInput
+from ...core.files import make_folder, write_atomically
+from ...core.findings import Finding, Report
+from ...core.limits import Limits
+from ...core.progress import Steps
+from ..gate.commit import Scene, scratch
+from ..gate.prove import DEFAULTS, Options
+from .sound_and_view import inspect
+
+PAGE = "cameras.html"
+_SHARES_SHOWN = 8
+_STYLE = """
+body { font: 15px/1.4 system-ui, sans-serif; margin: 2em; color: #222; }
+main { display: flex; flex-wrap: wrap; gap: 2em; } section { width: 320px; overflow-wrap: anywhere; }
+h2 { font-size: 1.1em; margin: 0 0 .4em; } img { background: #333; } table { width: 100%; }
+td:last-child { text-align: right; white-space: nowrap; } meter { width: 90px; } .warning { color: #8a5a00; }
+"""
+
+
+def catalogue_cameras(
+    scene: Scene,
+    folder: os.PathLike[str] | str | None = None,
+    subjects: Sequence[str] = (),
+    frame: int | None = None,
+    options: Options = DEFAULTS,
+) -> Steps[Report]:
+    """Measure what fills each camera's view on one frame. With a `folder`, write thumbnails and a page into it."""
+    if output := None if folder is None else Path(folder):
+        make_folder(output)
+    with scratch() as work:
+        arguments = {"frame": frame, "thumbnails": output and work}
+        answer = yield from inspect(scene, "cameras", arguments, work, options, subjects)
+        if not answer["cameras"]:
+            raise BadInput("The scene has no camera.")
+        limits = Limits.from_json(answer["limits"])
+        judged = [(entry, list(judge_entry(entry, limits))) for entry in answer["cameras"]]
+        notes = _unbaked(answer["unbaked"])
+        if output:
+            for entry in answer["cameras"]:
+                shutil.copyfile(work / entry["thumbnail"], output / entry["thumbnail"])
+            write_atomically(output / PAGE, _page(judged, notes, answer["frame"]))
+    cameras = [
+        {
+            "camera": entry["camera"],
+            "shares": entry.get("shares", {}),
+            "thumbnail": output and output / entry["thumbnail"],
+        }
+        for entry in answer["cameras"]
+    ]
+    details = {"frame": answer["frame"], "cameras": cameras, "page": output and output / PAGE}
+    return Report((*notes, *(finding for _, findings in judged for finding in findings)), details=details)
+
+
+def _unbaked(names: Sequence[str]) -> list[Finding]:
+    cause = f"The simulations of {', '.join(names[:5])} are not baked, so they are shown at rest."
+    return [Finding(ID, "not_measured", "Simulations", cause=cause, fix="Bake first.")] if names else []
+
+
+def _page(judged: Iterable[tuple[Mapping[str, Any], list[Finding]]], notes: list[Finding], frame: int) -> str:
+    return (
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Cameras</title><style>{_STYLE}</style>'
+        f"<h1>Cameras at frame {frame}</h1>{_paragraphs(notes)}"
+        f"<main>{''.join(_section(*each) for each in judged)}</main></html>\n"
+    )
+
+
+def _section(entry: Mapping[str, Any], findings: list[Finding]) -> str:
+    name = escape(entry["camera"])
+    rows = "".join(
+        f'<tr><td>{escape(owner)}</td><td><meter max="100" value="{share:.1f}"></meter></td><td>{share:.1f}%</td></tr>'
+        for owner, share in list(entry.get("shares", {}).items())[:_SHARES_SHOWN]
+    )
+    picture = f'<img src="{quote(entry["thumbnail"])}" alt="The view of {name}">'
+    return f"\n<section><h2>{name}</h2>{picture}<table>{rows}</table>{_paragraphs(findings)}</section>"
+
+
+def _paragraphs(findings: list[Finding]) -> str:
+    return "".join(f'<p class="{each.status}">{escape(each.cause)}</p>' for each in findings if each.cause)

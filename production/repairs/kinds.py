@@ -1,0 +1,32 @@
+"""Which repairs are worth trying on a finding."""
+
+from collections.abc import Collection
+from typing import Literal
+
+from ...core.findings import Finding
+
+Kind = Literal["hold", "relink", "rebake", "substeps", "slow"]
+
+# A title and a tooltip for each.
+REPAIRS: dict[Kind, tuple[str, str]] = {
+    "hold": ("Insert Held Frame", "Start the rigid-body cache one frame early, with nothing moving. No key moves"),
+    "relink": ("Relink Cache Folder", "Copy the frames from the folder that a rename of this file left behind"),
+    "rebake": ("Rebake This Cache", "Bake this simulation afresh, with those that depend on it"),
+    "substeps": ("Find Lowest Substeps", "Find the lowest substeps and iterations that hold this joint"),
+    "slow": ("Find Mildest Slow-Down", "Find the fewest extra frames for the control's move that hold this joint"),
+}
+
+
+def offers(finding: Finding, refused_checks: Collection[str]) -> list[Kind]:
+    """The likeliest first. While the held frame is refused, nothing else can close a joint."""
+    if finding.status != "refused":
+        return []
+    if finding.repair == "hold" or (finding.check == "joint_gap" and "held_frame" in refused_checks):
+        return ["hold"]
+    worthwhile: dict[Kind, object] = {
+        "relink": finding.details.get("orphan"),
+        "substeps": finding.check == "joint_gap",
+        "slow": finding.check == "joint_gap" and finding.details.get("control_speed_m_s"),
+        "rebake": finding.repair == "rebake",
+    }
+    return [kind for kind, is_so in worthwhile.items() if is_so]

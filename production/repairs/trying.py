@@ -1,0 +1,130 @@
+"""Try a repair on a copy of the open scene, and later apply what was proven. This runs in the artist's Blender."""
+
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...cache_io import baking, provenance
+from ...cache_io.location import name_of
+from ...cache_io.names import cache_folder, frames_in
+from ...core.errors import BadInput
+from ...core.findings import Finding, Report
+from ...core.progress import Progress, Steps, portion
+from ...core.project_file import project_limits
+from ...scene.held_frame import insert_held_frame
+from ...scene.recorder import frame_restored
+from ...scene.simulations import simulations_of
+from ..gate.open_scene import OpenScene, adopt_bakes
+from ..gate.prove import Options, Task, prove
+from ..gate.sources import Handed
+from ..store.swap import replacement
+from ..workers.launch import run_job
+from . import changes
+from .changes import Change
+from .kinds import Kind
+
+_SEARCH = "production.repairs.searches:search"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`report` is the whole gate's, on the repaired copy. `frames` are the files to adopt, by subject and frame."""
+
+    kind: Kind
+    before: Finding
+    report: Report
+    description: str
+    change: Change = field(default_factory=dict)
+    frames: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    bakes: Mapping[str, Any] = field(default_factory=dict)  # their records
+
+    @property
+    def after(self) -> Finding | None:
+        """None if the check no longer has anything to say about the subject."""
+        same = (each for each in self.report.findings if each.subject == self.before.subject)
+        return next((each for each in reversed([*same]) if each.check == self.before.check), None)
+
+    @property
+    def is_cure(self) -> bool:
+        if self.before.stage == "reopened" and all(each.stage != "reopened" for each in self.report.findings):
+            return False  # another refusal stopped the trial before that stage
+        return self.after is None or self.after.status in ("passed", "warning")
+
+
+@dataclass(frozen=True)
+class _Copy:
+    """A source that stands for the working file."""
+
+    path: Path
+    blend: Path
+
+    def hand_over(self, candidate: Path, work: Path) -> Steps[Handed]:
+        yield Progress("Reading the copy")
+        return Handed(self.blend)
+
+
+def try_repair(kind: Kind, finding: Finding, work: Path, options: Options) -> Steps[Trial]:
+    """Nothing outside `work` changes. That folder must last until the trial is applied or dropped."""
+    source = replace(OpenScene.now(), is_played=False)
+    copy, candidate = work / "copy" / source.path.name, work / "candidate" / source.path.name
+    yield from portion(source.hand_over(copy, work), 0, 0.05)
+    found: dict[str, Any] = {"change": {}, "description": ""}
+    relinked: list[str] = []
+    if is_search := kind in ("substeps", "slow"):
+        arguments = {"kind": kind, "blend": copy, "joint": finding.subject, "work": work, "scripts": options.scripts}
+        project = {"project": project_limits(source.path).to_json()}
+        job = run_job(_SEARCH, arguments | project, work / "logs", name="search", allowance=options.allowance)
+        found = yield from portion(job, 0.05, 0.6)
+    elif kind == "relink":
+        orphan = source.path.with_name(finding.details["orphan"])
+        relinked = yield from _relink(orphan, cache_folder(copy))
+        found["description"] = f"Copies the frames of {', '.join(relinked)} from {orphan.name}, which stays as it is."
+    task = Task(hold=kind == "hold", rebake=[finding.subject] if kind == "rebake" else False, export=True)
+    proving = prove(_Copy(source.path, copy), candidate, work, replace(options, repair=False), task)
+    proof = yield from portion(proving, 0.6 if is_search else 0.05, 1, "On trial: ")
+
+    brought = frames_in(cache_folder(candidate))
+    baked = {each.subject: each for each in simulations_of(bpy.context.scene) if each.is_baked}
+    frames = {subject: own for subject, own in proof.exported.items() if subject in baked}
+    for subject in baked.keys() & relinked:
+        frames[subject] = {str(frame): str(path) for frame, path in brought.get(name_of(baked[subject]), {}).items()}
+    nothing = "It changes nothing. Fluid and geometry-nodes bakes are made again only by a commit with Repair ticked."
+    description = found["description"] or " ".join(proof.report.details["repairs"]) or nothing
+    return Trial(kind, finding, proof.report, description, found["change"], frames, proof.bakes)
+
+
+def apply_repair(scene: bpy.types.Scene, trial: Trial) -> Steps[None]:
+    """Make the trial's change, and adopt its bakes in place of those that it outdates. What was unbaked stays so."""
+    working = OpenScene.now().path
+    rebaked = [each for each in simulations_of(scene) if each.subject in trial.report.details["baked"]]
+    had_bake = [each for each in rebaked if each.is_baked]
+    with replacement(working) as new:
+        if trial.kind == "hold":
+            insert_held_frame(scene)
+        elif trial.change:
+            changes.make(scene, trial.change)
+        for simulation in had_bake if trial.kind == "rebake" else ():
+            simulation.cache.frame_end = max(simulation.cache.frame_end, scene.frame_end)
+        with frame_restored(scene):
+            baking.empty(scene, [each for each in rebaked if each not in had_bake])
+        yield from adopt_bakes(scene, working, new, trial.frames, world=any(not each.modifier for each in had_bake))
+    adopted = {each.subject for each in had_bake}
+    records = provenance.from_json(trial.bakes)
+    provenance.keep_records(scene, {subject: records[subject] for subject in adopted & records.keys()})
+
+
+def _relink(orphan: Path, folder: Path) -> Steps[list[str]]:
+    """Copy the frames of each of the scene's caches that has none. Returns their subjects."""
+    lost, present = frames_in(orphan), frames_in(folder)
+    names = {each.subject: name_of(each) for each in simulations_of(bpy.context.scene) if each.is_baked}
+    if not (wanted := {subject: name for subject, name in names.items() if name in lost and name not in present}):
+        raise BadInput(f"{orphan} holds no frames that this scene lacks. Validate the scene again.")
+    folder.mkdir(exist_ok=True)
+    for path in (path for name in wanted.values() for path in lost[name].values()):
+        yield Progress(f"Copying from {orphan.name}", 0.05)
+        shutil.copyfile(path, folder / path.name)
+    return list(wanted)

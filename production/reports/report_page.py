@@ -1,0 +1,127 @@
+"""A report as one self-contained HTML page. It runs no script and loads nothing."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from html import escape
+from pathlib import PurePath
+
+from ...core import summary
+from ...core.findings import Finding, Report
+from .plot import plot_of
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+_STYLE = """
+:root { color-scheme: light dark; --refused: #c62f25; --warning: #a86a00; --passed: #24803a; --line: #8884; }
+@media (prefers-color-scheme: dark) { :root { --refused: #ff7b72; --warning: #e3b341; --passed: #56d364; } }
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 62em; margin: 2em auto; padding: 0 1em; }
+body { overflow-wrap: anywhere; } h1, h3 { margin: 0; } p { margin: .4em 0; } small, figcaption { opacity: .75; }
+.refused { --own: var(--refused); } .warning { --own: var(--warning); } .passed { --own: var(--passed); }
+h1, .status { color: var(--own); } .status { font-weight: 600; }
+article { border: 1px solid var(--line); border-left: 5px solid var(--own, #888); border-radius: 6px; }
+article { padding: .7em 1em; margin: 1em 0; break-inside: avoid; }
+.figures { display: flex; flex-wrap: wrap; gap: 1em; } figure { margin: .4em 0; flex: 0 1 400px; font-size: 13px; }
+figure img, figure svg { width: 100%; display: block; border-radius: 4px; } svg text { fill: currentColor; }
+table { border-collapse: collapse; width: 100%; } summary { cursor: pointer; font-weight: 600; margin: 1em 0; }
+td, th { border-bottom: 1px solid var(--line); padding: .3em .6em; text-align: left; vertical-align: top; }
+th, td:not(:nth-child(2), :last-child) { white-space: nowrap; } td:nth-child(2) { min-width: 8em; }
+"""
+_COLUMNS = ("Check", "Subject", "Stage", "Frame", "Measured", "Limit", "What was seen")
+_LEFT, _TOP, _WIDTH, _HEIGHT = 8, 22, 384, 194
+
+
+def report_page(report: Report) -> str:
+    findings = summary.readable(report.findings)
+    headline = summary.headline_findings(report)
+    passes = [finding for finding in findings if finding.status == "passed"]
+    name = PurePath(str(report.details.get("scene") or "Stagecheck")).name
+    title = f"{summary.verdict(report)}: {name}"
+    parts = [
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(title)}</title>',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        f'<meta name="viewport" content="width=device-width, initial-scale=1"><style>{_STYLE}</style>',
+        f'<h1 class="{report.status}">{escape(summary.verdict(report))}</h1>',
+        f"<p>{escape(' · '.join(filter(None, (name, summary.tally(findings), *_setting(report)))))}</p>",
+        _listed("Repairs", report.details.get("repairs", ())),
+        _listed("Waivers", map(str, summary.waivers_of(report))),
+        _cards("Needs attention", report, [each for each in headline if each.status != "passed"]),
+        _cards("Nearest to their limits", report, [each for each in headline if each.status == "passed"]),
+        _table(passes) if passes else "",
+        "</html>\n",
+    ]
+    return "\n".join(filter(None, parts))
+
+
+def _setting(report: Report) -> Iterator[str]:
+    if frames := report.details.get("found", {}).get("frames"):
+        yield f"frames {frames[0]}-{frames[1]}"
+    if blender := report.details.get("blender"):
+        yield f"Blender {blender}"
+
+
+def _listed(heading: str, lines: Iterable[str]) -> str:
+    items = "".join(f"<li>{escape(line)}</li>" for line in lines)
+    return f"<h2>{heading}</h2><ul>{items}</ul>" if items else ""
+
+
+def _cards(heading: str, report: Report, findings: list[Finding]) -> str:
+    return "\n".join([f"<h2>{heading}</h2>", *(_card(report, finding) for finding in findings)]) if findings else ""
+
+
+def _card(report: Report, finding: Finding) -> str:
+    frame = "" if finding.frame is None else f"frame {finding.frame}"
+    where = (summary.against_limit(finding), frame, finding.stage, str(finding.details.get("scene", "")))
+    return (
+        f'<article class="{escape(finding.status)}"><h3>{escape(finding.subject)}</h3>'
+        f'<p><span class="status">{escape(f"{summary.title_of(finding.check)}: {summary.status_word(finding.status)}")}'
+        f"</span> <small>{escape(' · '.join(filter(None, where)))}</small></p><p>{escape(finding.cause)}</p>"
+        + (f"<p><b>Fix:</b> {escape(finding.fix)}</p>" if finding.fix else "")
+        + f'<div class="figures">{_plot(finding)}{_picture(report, finding)}</div></article>'
+    )
+
+
+def _picture(report: Report, finding: Finding) -> str:
+    if not (picture := report.attachments.get(summary.picture_name(finding))):
+        return ""
+    caption = f"Frame {finding.frame}: objects as boxes, simulations as points, the subject in orange"
+    source = f"data:image/svg+xml;base64,{b64encode(picture).decode()}"
+    label = escape(f"{finding.subject} at frame {finding.frame}")
+    return f'<figure><img src="{source}" alt="{label}"><figcaption>{escape(caption)}</figcaption></figure>'
+
+
+def _plot(finding: Finding) -> str:
+    if not (plot := plot_of(finding)):
+        return ""
+
+    def at(x: float, y: float) -> str:
+        return f"{_LEFT + x * _WIDTH:.1f} {_TOP + (1 - y) * _HEIGHT:.1f}"
+
+    line = "".join(f"M{' '.join(at(*point) for point in points)}h0" for points in plot.lines)
+    parts = [
+        f'<path d="M{at(0, 1)} {at(0, 0)} {at(1, 0)}" stroke="#888"/>',
+        f'<path class="figure" d="{line}" stroke="var(--own, #888)" stroke-width="2"/>',
+        f'<text x="{_LEFT}" y="15">{plot.top:.3g} {escape(finding.unit or "")}</text>',
+        f'<text x="{_LEFT}" y="234">frame {plot.first:d}</text>',
+        f'<text x="{_LEFT + _WIDTH}" y="234" text-anchor="end">{plot.last:d}</text>',
+    ]
+    if plot.limit is not None:
+        parts.append(f'<path d="M{at(0, plot.limit)} {at(1, plot.limit)}" stroke="#888" stroke-dasharray="5 5"/>')
+    if plot.worst:
+        parts.append(f'<path d="M{at(*plot.worst)}h0" stroke="var(--own, #888)" stroke-width="9"/>')
+    caption = f"{summary.title_of(finding.check)} over time" + ("" if plot.limit is None else "; the limit is dashed")
+    return (
+        '<figure><svg role="img" viewBox="0 0 400 240" fill="none" stroke-linecap="round" stroke-linejoin="round">'
+        f"{''.join(parts)}</svg><figcaption>{escape(caption)}</figcaption></figure>"
+    )
+
+
+def _table(passes: list[Finding]) -> str:
+    heading = "".join(f"<th>{column}</th>" for column in _COLUMNS)
+    rows = "\n".join(map(_row, passes))
+    return f"<details><summary>All {len(passes)} passes</summary><table><tr>{heading}</tr>\n{rows}</table></details>"
+
+
+def _row(finding: Finding) -> str:
+    frame = "" if finding.frame is None else str(finding.frame)
+    figures = (summary.figure(each, finding.unit) for each in (finding.measured, finding.limit))
+    cells = (summary.title_of(finding.check), finding.subject, finding.stage, frame, *figures, finding.cause)
+    return f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}</tr>"

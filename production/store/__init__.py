@@ -1,0 +1,1 @@
+"""What is kept beside a scene: its versions, and the working file with its caches."""

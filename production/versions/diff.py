@@ -1,0 +1,165 @@
+"""Diff: how two versions differ in their limits, their figures, their movement and their outside files."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from ...checks import replay
+from ...checks.trace import Trace
+from ...core.errors import BadInput
+from ...core.findings import Finding, Report
+from ...core.limits import Limits
+from ...core.processes import cores
+from ...core.progress import Progress, Steps, portion, together
+from ..gate.commit import scratch
+from ..gate.prove import DEFAULTS, Options, play
+from ..store.manifest import TRACE
+from ..store.store import Store
+from .choosing import File, store_of, version_in
+
+Change = dict[str, Any]
+
+_SAME_FIGURE = 5e-4  # figures are shown with three decimals
+
+
+def diff(
+    scene: File,
+    before: str | None = None,
+    after: str | None = None,
+    *,
+    every_frame: bool = False,
+    options: Options = DEFAULTS,
+) -> Steps[Report]:
+    """`after` is the accepted version unless given, and `before` the one that precedes it.
+
+    Movement is compared on the versions' traces, or with `every_frame` by playing both. A difference is no refusal.
+    """
+    store = store_of(scene)
+    after = version_in(store, after)
+    before = version_in(store, before) if before else _preceding(store, after)
+    yield Progress(f"Comparing {before} with {after}")
+    old, new = store.manifest(before), store.manifest(after)
+    reports = store.report(before), store.report(after)
+    shows = [report.details.get("found", {}).get("frames") for report in reports]
+    if every_frame:
+        frames, differences = yield from _played(store, before, after, options)
+    else:
+        frames, differences = _traced(store, before, after)
+    limits = Limits.from_json(new.limits)
+    motion = [
+        {"subject": subject, **asdict(difference)}
+        for subject, difference in sorted(differences.items(), key=lambda item: item[1], reverse=True)
+        if difference.mm > limits.of(replay.DRIFT, subject)
+    ]
+    details = {
+        "before": before,
+        "after": after,
+        "shows": shows,
+        "limits": list(_limit_changes(old.limits, new.limits)),
+        "figures": list(_figure_changes(*reports)),
+        "frames_compared": frames,
+        "motion": [{**each, "mm": each["mm"] if math.isfinite(each["mm"]) else None} for each in motion],
+        "outside_files": list(_file_changes(old.outside_files, new.outside_files)),
+    }
+    return Report(details=details)
+
+
+def sentences(details: Mapping[str, Any]) -> dict[str, list[str]]:
+    """A diff's details in words, under headings."""
+    frames, shows = details["frames_compared"], details["shows"]
+    motion = [_motion_sentence(each) for each in details["motion"]]
+    if not frames:
+        motion.append("Not measured: the two traces share no frame.")
+    elif not motion:
+        motion.append(f"Nothing moves differently on the {frames} frames compared.")
+    if all(shows) and shows[0] != shows[1]:
+        motion.insert(0, "The show ran over frames {}-{}, and now {}-{}.".format(*shows[0], *shows[1]))
+    return {
+        "Limits": [_limit_sentence(each) for each in details["limits"]] or ["No limit changed."],
+        "Figures": [_figure_sentence(each) for each in details["figures"]] or ["No figure changed."],
+        "Movement": motion,
+        "Outside Files": [f"{each['path']}: {each['change']}" for each in details["outside_files"]] or ["No change."],
+    }
+
+
+def _preceding(store: Store, version: str) -> str:
+    versions = store.versions()
+    if version == versions[0]:
+        raise BadInput(f"{version} is the oldest version, so there is none before it to compare with.")
+    return versions[versions.index(version) - 1]
+
+
+def _traced(store: Store, *versions: str) -> tuple[int, dict[str, replay.Difference]]:
+    try:
+        one, other = (Trace.load(store.folder / version / TRACE) for version in versions)
+    except BadInput:
+        raise
+    except Exception as error:  # NumPy and zipfile raise many kinds for a damaged archive
+        raise BadInput(f"A version's {TRACE} cannot be read ({error}). Run `stagecheck verify`.") from None
+    return len({*one.frames} & {*other.frames}), one.differences(other)
+
+
+def _played(store: Store, before: str, after: str, options: Options) -> Steps[tuple[int, dict[str, replay.Difference]]]:
+    with scratch() as work:
+        plays = [
+            play(store.blend(version), work / str(side), options, [replay.DRIFT.id])
+            for side, version in enumerate((before, after))
+        ]
+        one, other = yield from portion(together(plays, at_once=cores()), 0, 0.95)
+        if one.timeline.show != other.timeline.show:
+            raise BadInput(f"{before} and {after} have other frame ranges. Compare their traces instead.")
+        return len(one.timeline.show), replay.differences(one, other)
+
+
+def _limit_changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[Change]:
+    then, now = _values(old), _values(new)
+    for subject, limit in sorted(then.keys() | now.keys()):
+        before, after = (values.get((subject, limit), values.get(("", limit))) for values in (then, now))
+        if before != after:
+            yield {"limit": limit, "subject": subject, "before": before, "after": after}
+
+
+def _values(limits: Mapping[str, Any]) -> dict[tuple[str, str], Any]:
+    """By subject and limit. A waiver counts as a limit, whose value is its reason."""
+    scopes = {"": limits["scene"], **limits["subjects"]}
+    values = {(subject, name): value for subject, own in scopes.items() for name, value in own.items()}
+    waivers = limits.get("waivers", ())
+    return values | {(each["subject"], f"waiver of {each['check']}"): each["reason"] for each in waivers}
+
+
+def _figure_changes(old: Report, new: Report) -> Iterator[Change]:
+    then, now = ({(each.check, each.subject): each for each in _measured(report)} for report in (old, new))
+    for key in sorted(then.keys() | now.keys()):
+        before, after = (side[key].measured if key in side else None for side in (then, now))
+        if before is None or after is None or abs(before - after) >= _SAME_FIGURE:
+            unit = (now.get(key) or then[key]).unit
+            yield {"check": key[0], "subject": key[1], "before": before, "after": after, "unit": unit}
+
+
+def _measured(report: Report) -> list[Finding]:
+    """Without the findings that are themselves comparisons."""
+    return [each for each in report.findings if each.measured is not None and each.stage != "plan"]
+
+
+def _file_changes(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[Change]:
+    for path in sorted(old.keys() | new.keys()):
+        if old.get(path) != new.get(path):
+            change = "added" if path not in old else "removed" if path not in new else "changed"
+            yield {"path": path.removeprefix("../../"), "change": change}
+
+
+def _limit_sentence(change: Change) -> str:
+    before, after = ("none" if each is None else each for each in (change["before"], change["after"]))
+    return f"{change['limit']} of {change['subject'] or 'the scene'}: {before} to {after}"
+
+
+def _figure_sentence(change: Change) -> str:
+    before, after = ("none" if each is None else f"{each:.3f}" for each in (change["before"], change["after"]))
+    return f"{change['check']} of {change['subject']}: {before} to {after} {change['unit'] or ''}".rstrip()
+
+
+def _motion_sentence(change: Change) -> str:
+    if change["mm"] is None:
+        return f"{change['subject']} is in only one of them, or has other points."
+    return f"{change['subject']} is up to {change['mm']:.3f} mm away, at frame {change['frame']}."

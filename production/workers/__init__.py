@@ -1,0 +1,1 @@
+"""Run a job in a fresh process of the same Blender."""

@@ -1,0 +1,130 @@
+"""The set around a character: its terrain, what can hide it, and the camera, on every frame that has been played."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...checks.footing.performance import Floats, Ints
+from ..as_rendered import as_rendered
+from ..recorder import frame_restored, timeline_of
+from ..temporary import changed
+from .character import Character
+from .scenery import Scenery
+from .skin import Marks
+from .views import View, Views
+
+_DEEPEST = 1e4
+_UP = np.array([0.0, 0.0, 1.0])
+_SHAPELESS = {"ARMATURE", "CAMERA", "EMPTY", "LATTICE", "LIGHT", "LIGHT_PROBE", "SPEAKER"}
+
+
+class Shot:
+    """Frames must be changed through `go_to`. A row counts from the scene's first frame."""
+
+    def __init__(self, scene: bpy.types.Scene, terrain: Collection[str], occluders: Collection[str]) -> None:
+        self.scene, self.timeline = scene, timeline_of(scene)
+        self.frames: Ints = np.arange(scene.frame_start, scene.frame_end + 1)
+        self.headroom = 0.0  # terrain up to this far above a point is its ground; higher up, it is a roof
+        self.views: dict[int, View | None] = {}
+        self._terrain = Scenery(terrain, self.go_to)
+        self._occluders = Scenery(occluders, self.go_to)
+        self._moved: set[str] = set()
+        self._reshaped: set[str] = set()
+        self._row: int | None = None
+
+    def go_to(self, row: int, *, again: bool = False) -> None:
+        if row == self._row and not again:
+            return
+        self.scene.frame_set(self.scene.frame_start + row)
+        self._row = row
+        if row not in self.views:
+            self.views[row] = View.of(self.scene)
+            for scenery in (self._terrain, self._occluders):
+                scenery.note(row, self._moved, self._reshaped)
+            self._moved, self._reshaped = set(), set()
+
+    def play(self) -> Iterator[int]:
+        """Go through the rows in order, after the frames on which simulations start."""
+        self.views.clear()
+        for frame in range(self.timeline.first, self.timeline.show_start):
+            self.scene.frame_set(frame)
+        for row in range(len(self.frames)):
+            self.go_to(row, again=True)
+            yield row
+
+    def ground(self, rows: Ints, points: Floats) -> Floats:
+        """The height of the terrain at `points`, `(n, 3)`: the first surface down from the headroom, or else up."""
+        heights = np.full(len(points), np.nan)
+        starts = points + _UP * self.headroom
+        for way in (-_DEEPEST, _DEEPEST):
+            lines = np.flatnonzero(np.isnan(heights))
+            hits = self._terrain.first_hits(rows[lines], starts[lines], starts[lines] + _UP * way)
+            heights[lines] = np.where(np.isfinite(hits), starts[lines, 2] + way * hits, np.nan)
+        return heights
+
+    def sight(self, rows: Ints | int, points: Floats) -> tuple[Floats, Floats]:
+        """The shares of `points`, `(..., regions, points, 3)`, that are hidden and that are outside the picture.
+
+        `rows` is `(...)`. Both shares are `(..., regions)`, and NaN on a row with no camera.
+        """
+        rows, shape = np.ravel(rows), points.shape[:-1]
+        filmed = np.array([self.views[row] is not None for row in rows.tolist()])
+        hidden, outside = np.full((2, len(rows), *shape[-2:]), np.nan)
+        if filmed.any():
+            rows, ends = rows[filmed], points.reshape(len(filmed), -1, 3)[filmed]
+            starts, inside = Views.of(filter(None, map(self.views.get, rows.tolist()))).look(ends)
+            blocked = inside.copy()
+            blocked[inside] = self._occluders.first_hits(rows.repeat(inside.sum(1)), starts[inside], ends[inside]) < 1
+            hidden[filmed], outside[filmed] = blocked.reshape(-1, *shape[-2:]), ~inside.reshape(-1, *shape[-2:])
+        return hidden.reshape(shape).mean(axis=-1), outside.reshape(shape).mean(axis=-1)
+
+    @property
+    def sees_back(self) -> bool:
+        """Whether `sight` can look at an earlier row without playing it again."""
+        return not self._occluders.deforms
+
+    def watch(self, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+        """A handler for frame changes: only there does Blender say what a frame has changed."""
+        for update in depsgraph.updates:
+            if isinstance(update.id, bpy.types.Object):
+                if update.is_updated_transform:
+                    self._moved.add(update.id.name)
+                if update.is_updated_geometry:
+                    self._reshaped.add(update.id.name)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A character in its shot, ready to be measured."""
+
+    shot: Shot
+    character: Character
+    marks: Marks
+
+
+@contextmanager
+def opened_shot(scene: bpy.types.Scene, members: Collection[str], terrain: Collection[str]) -> Iterator[Shot]:
+    """The shot of the character whose objects are `members`. Whatever renders is evaluated meanwhile."""
+    collections = list(_rendered(bpy.context.view_layer.layer_collection))
+    shapes = {bone.custom_shape for each in scene.objects if each.pose for bone in each.pose.bones}
+    shown = {each for group in collections for each in group.objects if not each.hide_render} - shapes
+    needed = {each for each in scene.objects if each.name in terrain or each.name in members}
+    solid = (each for each in shown if each.visible_camera and (each.is_instancer or each.type not in _SHAPELESS))
+    shot = Shot(scene, terrain, {each.name for each in solid} - set(members))
+    with frame_restored(scene), as_rendered(scene), changed(needed, "hide_viewport", False):
+        bpy.app.handlers.frame_change_post.append(shot.watch)
+        try:
+            yield shot
+        finally:
+            bpy.app.handlers.frame_change_post.remove(shot.watch)
+
+
+def _rendered(layer: Any) -> Iterator[bpy.types.Collection]:
+    if not layer.exclude and not layer.collection.hide_render:
+        yield layer.collection
+        for child in layer.children:
+            yield from _rendered(child)

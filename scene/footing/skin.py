@@ -1,0 +1,149 @@
+"""The character's evaluated surface, and the points on it that are measured."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import bpy
+import numpy as np
+
+from ...checks.footing.performance import Floats, Ints
+from ...core.errors import BadInput
+from .spaces import local_bone_ends, positions_of, stacked, transformed, triangles_of
+
+SAMPLES = 128
+_OUTLINE = 8
+_MOSTLY = 0.5
+_TRIED = 16 * SAMPLES
+
+Pieces = list[tuple[Any, Any]]  # for each mesh, its matrix and some vertices in its own space
+
+
+class Skin:
+    """The vertices of all its meshes, numbered in one sequence. A bare skeleton has its bones' ends for vertices."""
+
+    def __init__(self, rig: bpy.types.Object, meshes: Sequence[bpy.types.Object]) -> None:
+        self._rig, self._meshes = rig, meshes
+        self._bones = {bone.name: index for index, bone in enumerate(rig.pose.bones) if bone.bone.use_deform}
+        counts = [len(each.data.vertices) for each in self._evaluated()] or [2 * len(rig.pose.bones)]
+        self._starts = np.cumsum([0, *counts])
+
+    def __len__(self) -> int:
+        return int(self._starts[-1])
+
+    def positions(self, vertices: Ints) -> Floats:
+        """Where `vertices`, `(n,)` in ascending order, are now: `(n, 3)`."""
+        return placed([self.reader(vertices)()])[0]
+
+    def reader(self, vertices: Ints) -> Callable[[], Pieces]:
+        """What notes `vertices` on a frame with the least work. `placed` then gives their positions."""
+        if not self._meshes:
+            return lambda: [(self._rig.matrix_world.copy(), local_bone_ends(self._rig).reshape(-1, 3)[vertices])]
+        shares = list(zip(self._split(vertices), np.diff(self._starts).tolist(), strict=True))
+
+        def read() -> Pieces:
+            pieces = []
+            for evaluated, (own, count) in zip(self._evaluated(), shares, strict=True):
+                if len((mesh := evaluated.data).vertices) != count:
+                    raise BadInput(
+                        f"{evaluated.name} changes its number of vertices at frame {bpy.context.scene.frame_current}. "
+                        "Name the other deforming meshes, so that it is left out."
+                    )
+                if len(own):
+                    pieces.append((evaluated.matrix_world.copy(), positions_of(mesh).take(own, axis=0)))
+            return pieces
+
+        return read
+
+    def triangles(self) -> Ints:
+        """`(triangles, 3)`. Each deforming bone of a bare skeleton is one thin triangle."""
+        if not self._meshes:
+            bones = np.array(list(self._bones.values()), dtype=int)
+            return np.column_stack([bones, bones, bones + len(self) // 2])
+        meshes = zip(self._evaluated(), self._starts, strict=False)
+        return np.concatenate([triangles_of(evaluated.data) + start for evaluated, start in meshes])
+
+    def weights(self, vertices: Ints) -> Any:
+        """Each bone's share in `vertices`, `(n,)` in ascending order: a sparse `(n, bones)`."""
+        from scipy.sparse import csr_array  # slow to load, and a playback has no need of it
+
+        bones = len(self._rig.pose.bones)
+        if self._meshes:
+            meshes = zip(self._evaluated(), self._split(vertices), strict=True)
+            shares = [share for evaluated, own in meshes for share in self._shares(evaluated, own)]
+        else:
+            deforming = set(self._bones.values())
+            shares = [{bone: 1.0} if bone in deforming else {} for bone in (vertices % bones).tolist()]
+        totals = np.repeat([sum(share.values()) for share in shares], [len(share) for share in shares])
+        values = np.array([weight for share in shares for weight in share.values()]) / totals
+        columns = np.array([bone for share in shares for bone in share], dtype=int)
+        return csr_array((values, columns, np.cumsum([0, *map(len, shares)])), shape=(len(vertices), bones))
+
+    def _shares(self, evaluated: bpy.types.Object, own: Ints) -> list[dict[int, float]]:
+        if evaluated.parent_type == "BONE" and evaluated.parent.original == self._rig and not evaluated.vertex_groups:
+            return [{self._rig.pose.bones.find(evaluated.parent_bone): 1.0}] * len(own)
+        bones = {group.index: self._bones[group.name] for group in evaluated.vertex_groups if group.name in self._bones}
+        vertices = evaluated.data.vertices
+        return [
+            {bones[each.group]: each.weight for each in vertices[index].groups if each.group in bones and each.weight}
+            for index in own.tolist()
+        ]
+
+    def _evaluated(self) -> list[bpy.types.Object]:
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        return [mesh.evaluated_get(depsgraph) for mesh in self._meshes]
+
+    def _split(self, vertices: Ints) -> list[Ints]:
+        pieces = np.split(vertices, np.searchsorted(vertices, self._starts[1:-1]))
+        return [piece - start for piece, start in zip(pieces, self._starts, strict=False)]
+
+
+def placed(frames: Sequence[Pieces]) -> Floats:
+    """`(frames, n, 3)` in the world."""
+    meshes = (zip(*mesh, strict=True) for mesh in zip(*frames, strict=True))
+    return np.hstack([transformed(stacked(matrices), np.array(points, float)) for matrices, points in meshes])
+
+
+@dataclass(frozen=True)
+class Marks:
+    """The vertices that are measured. They are chosen once, so that every playback measures the same ones."""
+
+    feet: tuple[Ints, ...]
+    outlines: Ints  # (feet, points)
+    triangles: Ints  # (regions, points, 3)
+    blend: Floats  # (regions, points, 3) where in its triangle each sample lies
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(
+            tuple(map(np.array, data["feet"])), *(np.array(data[key]) for key in ("outlines", "triangles", "blend"))
+        )
+
+
+def owned(skin: Skin, vertices: Ints, bones: Sequence[int]) -> Ints:
+    """Those of `vertices` that mostly follow `bones`."""
+    return vertices[skin.weights(vertices)[:, list(bones)].sum(axis=1) >= _MOSTLY]
+
+
+def outline_of(foot: Floats) -> Ints:
+    """Which of a standing foot's vertices, `(n, 3)`, lie round the edge of its underside: `(points,)`."""
+    bearings = np.arange(_OUTLINE) * 2 * np.pi / _OUTLINE
+    directions = np.column_stack([np.cos(bearings), np.sin(bearings), np.full(_OUTLINE, -1.5)])
+    return (foot @ directions.T).argmax(axis=0)
+
+
+def scatter(skin: Skin, positions: Floats, head: Sequence[int]) -> tuple[Ints, Floats]:
+    """Spread points evenly over the head and over the rest: `Marks.triangles` and `Marks.blend`."""
+    triangles = skin.triangles()
+    corners = positions[triangles]
+    sides = corners[:, 1:] - corners[:, :1]
+    areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)
+    total = np.cumsum(areas if areas.any() else np.linalg.norm(sides[:, 1], axis=1))
+    tried = triangles[np.searchsorted(total, (np.arange(_TRIED) + 0.5) / _TRIED * total[-1])]
+    on_head = np.isin(tried[:, 0], owned(skin, np.unique(tried[:, 0]), head))
+    if not on_head.any() or on_head.all():
+        heights = positions[tried[:, 0], 2]
+        on_head = np.argsort(np.argsort(heights)) >= _TRIED * 7 // 8
+    regions = [tried[on_head], tried[~on_head]]
+    chosen = np.array([region[np.linspace(0, len(region) - 1, SAMPLES).astype(int)] for region in regions])
+    return chosen, np.random.default_rng(0).dirichlet(np.ones(3), chosen.shape[:2])

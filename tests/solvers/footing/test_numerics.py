@@ -1,0 +1,104 @@
+"""The solver's arithmetic, against slower methods that share none of it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from footing.walkers import BUMPS, camera, terrain, walker
+from scipy.optimize import linprog
+from scipy.spatial.transform import Rotation
+
+from stagecheck.checks.footing.phases import detect_cuts, detect_support, spell
+from stagecheck.core.progress import finish
+from stagecheck.production.footing.request import Request, parse_frames, parse_phases
+from stagecheck.production.footing.search import Search
+from stagecheck.scene.footing.playback import sole_of
+from stagecheck.scene.footing.reading import read_rig
+from stagecheck.solvers.footing import heights
+from stagecheck.solvers.footing.corridor import Corridor
+from stagecheck.solvers.footing.legs import bend_leg
+from stagecheck.solvers.footing.methods import propose
+from stagecheck.solvers.footing.problem import Lesson
+
+
+def random_corridor(random, frames=14, feet=2):
+    middle = random.normal(0, 0.03, (frames, feet + 1)).cumsum(axis=0)
+    free = random.random(middle.shape) < 0.6
+    free[:, 0] = True
+    low, high = np.where(free, -np.inf, middle - 0.015), np.where(free, np.inf, middle + 0.015)
+    step = random.uniform(0.01, 0.05, (frames - 1, feet + 1))
+    return Corridor(low, high, step, np.full((frames, feet), -0.2), random.uniform(0, 0.05, (frames, feet)))
+
+
+def is_feasible(corridor):
+    jacobian, bound = heights._limits(corridor, slice(0, len(corridor.low)))
+    rows = np.isfinite(bound)
+    return linprog(np.zeros(jacobian.shape[1]), -jacobian[rows], -bound[rows], bounds=(None, None)).status == 0
+
+
+def test_a_corridor_is_closed_exactly_when_linear_programming_finds_no_answer():
+    random = np.random.default_rng(3)
+    corridors = [random_corridor(random) for _ in range(60)]
+
+    feasible = [is_feasible(corridor) for corridor in corridors]
+
+    assert [not corridor.conflict().any() for corridor in corridors] == feasible
+    assert 10 < sum(feasible) < 50
+    assert all(is_feasible(each.eased(0.02)) for each in corridors if not each.out_of_reach().any())
+
+
+def test_windows_give_the_answer_of_one_solve_over_the_whole_shot(scene, monkeypatch):
+    walker(90)
+    terrain(BUMPS)
+    camera()
+    request = Request(move=(1, 0, 0))
+    with read_rig(scene, request.choices) as reading:
+        task = finish(Search.measure_source(reading, request)).task
+        windowed = finish(propose("coordinated", task, Lesson.none(task)))
+        monkeypatch.setattr(heights, "_WINDOW_VARIABLES", 1000)
+        whole = finish(propose("coordinated", task, Lesson.none(task)))
+        tight = replace(task, brief=replace(task.brief, limits=replace(task.brief.limits, scene={"support": 2.0})))
+        held = finish(propose("coordinated", tight, Lesson.none(task)))
+
+    assert np.abs(windowed.body - whole.body).max() < 2e-4
+    assert np.abs(windowed.feet - whole.feet).max() < 2e-4
+    assert np.abs(held.feet - whole.feet).max() > 2e-3
+
+
+@pytest.mark.parametrize("bend", [0.0, 0.02, 1.0])
+def test_a_bent_leg_reaches_its_goal_and_keeps_its_foot_level(bend):
+    random = np.random.default_rng(5)
+    thighs = Rotation.from_rotvec(random.normal(0, 0.4, (50, 3)))
+    upper = thighs.apply([0, 0, -0.45])
+    lower = (thighs * Rotation.from_rotvec([bend, 0, 0])).apply([0, 0, -0.4])
+    joints = np.stack([0 * upper, upper, upper + lower], axis=1)
+    goal = 0.85 * joints[:, 2] + random.normal(0, 0.02, (50, 3))
+
+    turns = bend_leg(joints, thighs.as_matrix(), goal, thighs.apply([0, -1, 0]))
+
+    hip, knee, foot = (Rotation.from_rotvec(turns[:, joint]) for joint in range(3))
+    assert hip.apply(upper + knee.apply(lower)) == pytest.approx(goal, abs=1e-9)
+    assert (hip * knee * foot).magnitude() == pytest.approx(0, abs=1e-7)
+    assert (thighs.inv().apply(knee.apply(lower))[:, 1] > 0).all()  # the heel goes back, never forward
+
+
+def test_a_sole_is_the_mean_of_the_lowest_fifth():
+    foot = np.column_stack([np.arange(10), np.zeros(10), np.arange(10) / 100])
+    assert sole_of(foot[::-1]) == pytest.approx([0.5, 0, 0.005])
+
+
+def test_support_goes_by_the_minimum_of_its_own_segment():
+    clearance = np.array([[0.0, 0.019, 0.021, np.nan, 0.5, 0.51, 0.6]]).T
+    assert detect_support(clearance, [4])[:, 0].tolist() == [True, True, False, False, True, True, False]
+
+
+def test_a_sprint_on_twos_is_no_cut():
+    leg = np.array([[[0, 0, 0.9], [0, 0, 0.5], [0, 0, 0.1]]])
+    travel = 0.7 * (np.arange(20) // 2) + 5.0 * (np.arange(20) >= 12)
+    assert detect_cuts(leg + travel[:, None, None, None] * np.array([0, 1, 0])) == [12]
+
+
+def test_frames_are_read_and_written_as_people_type_them():
+    assert parse_frames(" -5--2, 3 \u2013 10;24, ") == [(-5, -2), (3, 10), (24, 24)]
+    assert parse_phases("mixamorig:LeftFoot:3-4", supports=True) == [("mixamorig:LeftFoot", 3, 4, True)]
+    assert spell([3, 4, 5, 12]) == "frames 3-5, 12"

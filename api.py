@@ -6,7 +6,7 @@ from .core.findings import Report
 from .core.progress import finish
 from .production.gate import commit as committing
 from .production.gate import rewrite
-from .production.gate.prove import Options
+from .production.gate.options import Options
 from .production.versions import verify as verifying
 
 File = os.PathLike[str] | str

@@ -1,11 +1,9 @@
-"""Where a bake came from. Its record binds the fingerprint of its inputs to a hash of its frames."""
+"""Where a bake came from: make its record, and keep that in the scene."""
 
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 import bpy
 
@@ -17,27 +15,12 @@ from ..scene.probes.points import points_of
 from ..scene.recorder import frame_restored
 from ..scene.shapes import matrices
 from ..scene.simulations import Simulation, scene_frames
+from .bake_record import Record, from_json, to_json
 from .digests import digest
 from .fingerprint import Fingerprint
 from .location import frames_of, is_on_disk
 
-RECORDS_FORMAT = 1
 _PROPERTY = "stagecheck_bakes"
-
-
-@dataclass(frozen=True)
-class Record:
-    """`compared` is None for a bake of our own, and else the number of frames that were simulated again."""
-
-    inputs: Mapping[str, str]
-    outcome: str
-    blender: str
-    compared: int | None = None
-    is_reusable: bool = False
-
-    def has_outcome(self, outcome: str) -> bool:
-        """A record of rigid bodies may be without the second word, their order."""
-        return self.outcome in (outcome, outcome.partition(" ")[0])
 
 
 def record_of(scene: bpy.types.Scene, bake: Simulation | FileCache, fingerprint: Fingerprint, scripts: bool) -> Record:
@@ -82,13 +65,3 @@ def records_in(scene: bpy.types.Scene) -> dict[str, Record]:
 def keep_records(scene: bpy.types.Scene, records: Mapping[str, Record]) -> None:
     if records:
         scene[_PROPERTY] = json.dumps(to_json({**records_in(scene), **records}))
-
-
-def to_json(records: Mapping[str, Record]) -> dict[str, Any]:
-    return {"format": RECORDS_FORMAT, "records": {subject: asdict(record) for subject, record in records.items()}}
-
-
-def from_json(data: Mapping[str, Any]) -> dict[str, Record]:
-    if "records" not in data or data["format"] > RECORDS_FORMAT:
-        return {}
-    return {subject: Record(**fields) for subject, fields in data["records"].items()}

@@ -1,6 +1,6 @@
 """Absolute path: a scene that names its files from the root breaks on the next machine."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 
 from ..core.findings import Finding
 from ..core.limits import Limits
@@ -8,19 +8,21 @@ from ..core.recording import Recording
 from .catalogue import Check
 
 ID = "absolute_path"
+RELATIVE = "relative"  # a note on a recording: the paths that are relative in the working file, if not in a copy of it
 
 
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
+    relative = recording.facts(RELATIVE) if recording.has(RELATIVE) else ()
     for file in recording.facts("files")["files"]:
-        if file["is_used"] and file["found"] and not file["written"].startswith("//"):
+        if (
+            file["is_used"]
+            and file["found"]
+            and not file["written"].startswith("//")
+            and file["subject"] not in relative
+        ):
             cause = f"The {file['kind']} {file['subject']} has the absolute path {file['written']}."
             fix = "Use File > External Data > Make Paths Relative, unless every machine has that path."
             yield Finding(ID, "warning", file["subject"], cause=cause, fix=fix)
-
-
-def without(findings: Iterable[Finding], relative: Collection[str]) -> tuple[Finding, ...]:
-    """Drop the warnings about paths that are relative in the working file. A copy on another drive loses that."""
-    return tuple(each for each in findings if each.check != ID or each.subject not in relative)
 
 
 CHECK = Check(ID, "Absolute Path", ("files",), judge)

@@ -3,7 +3,7 @@
 import difflib
 import importlib
 import pkgutil
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -14,18 +14,23 @@ from ..core.findings import Finding
 from ..core.limits import Limit, Limits
 
 if TYPE_CHECKING:
-    from ..core.recording import Recording
+    from ..core.recording import Earlier, Recording
 
 
 @dataclass(frozen=True)
 class Check:
-    """`needs` names the probes (modules of `scene/probes`) whose tracks `judge` reads."""
+    """`needs` names the tracks that it reads (modules of `scene/probes`), and `may_read` those it can do without.
+
+    `judge` looks at one recording. `compare` gets the reopened file's, and the playbacks that came before it.
+    """
 
     id: str
     title: str
     needs: tuple[str, ...]
-    judge: Callable[["Recording", Limits], Iterable[Finding]]
+    judge: Callable[["Recording", Limits], Iterable[Finding]] = lambda recording, limits: ()
     limits: tuple[Limit, ...] = ()
+    compare: Callable[["Recording", Sequence["Earlier"], Limits], Iterable[Finding]] | None = None
+    may_read: tuple[str, ...] = ()
 
 
 _registered: dict[str, Check] = {}
@@ -52,7 +57,7 @@ def all_limits() -> dict[str, Limit]:
 
 
 def needed_tracks(only: Collection[str] | None = None) -> list[str]:
-    return sorted({track for check in all_checks(only) for track in check.needs})
+    return sorted({track for check in all_checks(only) for track in check.needs + check.may_read})
 
 
 def in_force(limits: Limits) -> Limits:
@@ -83,14 +88,15 @@ def unknown_limits(limits: Limits) -> Iterator[Finding]:
         yield Finding("unknown_limit", "warning", name, cause=cause, fix=fix, stage="plan")
 
 
-def judge(recording: "Recording", limits: Limits, only: Collection[str] | None = None) -> tuple[Finding, ...]:
+def judge(
+    recording: "Recording", limits: Limits, only: Collection[str] | None = None, compared_with: Sequence["Earlier"] = ()
+) -> tuple[Finding, ...]:
     """Run every check whose tracks were recorded. A probe records no track where the scene has nothing for it."""
-    return tuple(
-        limits.waive(replace(finding, stage=recording.stage))
-        for check in all_checks(only)
-        if all(recording.has(track) for track in check.needs)
-        for finding in check.judge(recording, limits)
-    )
+    checks = [check for check in all_checks(only) if all(map(recording.has, check.needs))]
+    findings = [finding for check in checks for finding in check.judge(recording, limits)]
+    for compare in (check.compare for check in checks if check.compare and compared_with):
+        findings += compare(recording, compared_with, limits)
+    return limits.waived(replace(finding, stage=recording.stage) for finding in findings)
 
 
 @cache

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.findings import Finding, within
+from ..core.findings import Finding
 from ..core.limits import Limit, Limits
-from ..core.recording import Recording
+from ..core.recording import Earlier, Recording
 from . import motion
 from .catalogue import Check
 
@@ -42,7 +42,11 @@ def differences(one: Recording, other: Recording, ignored: Collection[str] = ())
     return {subject: difference for subject, difference in found.items() if subject not in ignored}
 
 
-def compare(
+def compare(reopened: Recording, earlier: Iterable[Earlier], limits: Limits) -> Iterator[Finding]:
+    return findings_of((differences(each.recording, reopened, each.ignored) for each in earlier), reopened, limits)
+
+
+def findings_of(
     found: Iterable[dict[str, Difference]],
     reopened: Recording,
     limits: Limits,
@@ -56,7 +60,7 @@ def compare(
     moving = motion.movers(reopened) | set(_subjects(reopened))
     findings = [_finding(name, difference, limits.of(DRIFT, name), then, fix) for name, difference in worst.items()]
     still = [each for each in findings if each.subject not in moving and each.status == "passed"]
-    yield from (limits.waive(each) for each in findings if each.subject in moving or each.status != "passed")
+    yield from (each for each in findings if each.subject in moving or each.status != "passed")
     if still:
         farthest = max(still, key=lambda each: each.measured or 0)
         cause = f"The {len(still)} objects that stand still are in their places after reopening."
@@ -67,11 +71,8 @@ def _finding(subject: str, difference: Difference, limit_mm: float, then: str, f
     cause = f"{subject} is {difference.mm:.3f} mm from where it was {then}, at frame {difference.frame}."
     if not math.isfinite(difference.mm):
         cause = f"{subject} is missing, or has other points than {then}, at frame {difference.frame}."
-    status = within(difference.mm, limit_mm)
-    return Finding(
-        *(DRIFT.id, status, subject, difference.frame, difference.mm, limit_mm, "mm", cause),
-        fix=fix if status == "refused" else "",
-        stage="reopened",
+    return DRIFT.finding(
+        subject, difference.mm, limit_mm, frame=difference.frame, cause=cause, fix=fix, stage="reopened"
     )
 
 
@@ -124,5 +125,4 @@ def _subjects(recording: Recording) -> list[str]:
     return recording.facts("points")["subjects"] if recording.has("points") else []
 
 
-# It judges two recordings, so the gate calls `compare` itself. The catalogue holds its title, limit and tracks.
-CHECK = Check(DRIFT.id, DRIFT.title, TRACKS, lambda recording, limits: (), (DRIFT,))
+CHECK = Check(DRIFT.id, DRIFT.title, ("objects",), limits=(DRIFT,), compare=compare, may_read=("points",))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..production.gate.prove import Options
+    from ..production.gate.options import Options
 
 # The flags of `add_workers` -> the fields of an Allowance.
 ALLOWANCE_FLAGS = {
@@ -46,7 +46,7 @@ def add_workers(parser: argparse.ArgumentParser) -> None:
 
 def options_from(arguments: argparse.Namespace) -> "Options":
     from ..core.processes import Allowance
-    from ..production.gate.prove import Options
+    from ..production.gate.options import Options
 
     given = {field: getattr(arguments, flag) for flag, field in ALLOWANCE_FLAGS.items()}
     allowance = Allowance(**{field: value for field, value in given.items() if value is not None})

@@ -14,7 +14,7 @@ from .gate_arguments import ALLOWANCE_FLAGS, count, options_from
 
 if TYPE_CHECKING:
     from ..production.farm.orders import Command
-    from ..production.gate.prove import Options
+    from ..production.gate.options import Options
 
 _INDEX = Path("stagecheck-index")
 _ON_A_CLUSTER = 100  # shots at once; each keeps a lock file open here

@@ -15,3 +15,8 @@ class BadInput(StagecheckError):
 
 class Failure(StagecheckError):
     """Our own fault, or a worker that died."""
+
+
+def error_of(exit_status: int, message: str) -> StagecheckError:
+    """The error that another process has told of."""
+    return (BadInput if exit_status == BadInput.exit_status else Failure)(message)

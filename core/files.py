@@ -60,6 +60,11 @@ def write_json(path: Path, value: Any) -> None:
     write_atomically(path, json.dumps(plain(value), indent=1, allow_nan=False) + "\n")
 
 
+def decode(content: bytes, errors: str = "strict") -> str:
+    """UTF-8, or UTF-16 as Notepad and PowerShell save it."""
+    return content.decode(json.detect_encoding(content), errors)
+
+
 def read_json(path: Path) -> Any:
     return json.loads(path.read_text(encoding="utf-8-sig"))
 

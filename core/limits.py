@@ -1,12 +1,12 @@
 """Limits: declared by checks, and set by users for a scene or for one subject. A waiver excuses one refusal."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from .errors import BadInput
-from .findings import Finding
+from .findings import Finding, Status
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,19 @@ class Limit:
 
     def is_looser(self, value: float, than: float) -> bool:
         return value > than if self.ceiling else value < than
+
+    def finding(
+        self, subject: str, measured: float, bound: float, *, past: Status = "refused", **fields: Any
+    ) -> Finding:
+        """Passed if the figure is within the bound, which NaN never is. Only past it are `fix` and `repair` kept."""
+        is_within = measured <= bound if self.ceiling else measured >= bound
+        fields = {"check": self.id, **fields, **({"fix": "", "repair": None} if is_within else {})}
+        status = "passed" if is_within else past
+        return Finding(status=status, subject=subject, measured=measured, limit=bound, unit=self.unit, **fields)
+
+    def not_measured(self, subject: str, bound: float, **fields: Any) -> Finding:
+        fields = {"check": self.id, **fields}
+        return Finding(status="not_measured", subject=subject, limit=bound, unit=self.unit, **fields)
 
 
 @dataclass(frozen=True)
@@ -46,6 +59,10 @@ class Waiver:
         if finding.measured is None or finding.limit is None:
             return False
         return min(finding.limit, self.up_to) <= finding.measured <= max(finding.limit, self.up_to)
+
+    def excuse(self, finding: Finding) -> Finding:
+        cause = f"{finding.cause} Waived: {self.reason}"
+        return replace(finding, status="warning", cause=cause, details={**finding.details, "waiver": self.reason})
 
     def __str__(self) -> str:
         bound = "" if self.up_to is None else f", up to {self.up_to:g}"
@@ -75,12 +92,9 @@ class Limits:
         subjects = {name: {**project.subjects.get(name, {}), **self.subjects.get(name, {})} for name in names}
         return Limits({**project.scene, **self.scene}, subjects, tuple(dict.fromkeys(self.waivers + project.waivers)))
 
-    def waive(self, finding: Finding) -> Finding:
-        """The finding, as a warning that gives the reason if a waiver covers it. Its figure and limit stay."""
-        if waiver := next((each for each in self.waivers if each.covers(finding)), None):
-            cause = f"{finding.cause} Waived: {waiver.reason}"
-            return replace(finding, status="warning", cause=cause, details={**finding.details, "waiver": waiver.reason})
-        return finding
+    def waived(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
+        """Every flow passes its findings through here. A waived refusal becomes a warning that gives the reason."""
+        return tuple(next((each.excuse(it) for each in self.waivers if each.covers(it)), it) for it in findings)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -6,7 +6,7 @@ to disk and read back in pieces, so that a long shot needs no more memory than a
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -81,6 +81,14 @@ class Recording:
         rows = max(1, _PIECE_BYTES // max(row_bytes, 1))
         for start in range(0, len(frames), rows):
             yield frames[start : start + rows]
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """An earlier playback of the same scene. The `ignored` objects and simulations are expected to differ."""
+
+    recording: Recording
+    ignored: Collection[str] = ()
 
 
 class RecordingWriter:

@@ -17,7 +17,7 @@ from ..scene.settings.footing import FORMAT
 from .running import StepsOperator
 
 if TYPE_CHECKING:
-    from ..production.gate.prove import Options
+    from ..production.gate.options import Options
 
 _ONCE = {"SKIP_SAVE"}
 
@@ -38,7 +38,7 @@ class SolverOperator(StepsOperator):
         return replace(request, choices=replace(request.choices, rig=self.rig or request.choices.rig, terrain=terrain))
 
     def worker_options(self) -> "Options":
-        from ..production.gate.prove import Options
+        from ..production.gate.options import Options
 
         return Options(scripts=self.scripts)
 

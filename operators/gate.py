@@ -14,7 +14,7 @@ from .running import StepsOperator
 
 if TYPE_CHECKING:
     from ..production.gate.open_scene import OpenScene
-    from ..production.gate.prove import Options
+    from ..production.gate.options import Options
 
 _REPAIR = "Rebake caches that no longer fit and insert the held frame, in the candidate only"
 _SCRIPTS = "Let the file's own Python run when it is reopened. Only for files that you trust"
@@ -42,7 +42,7 @@ class GateOperator(StepsOperator):
     scripts: BoolProperty(name="Run Scripts", description=_SCRIPTS, options={"SKIP_SAVE"})
 
     def gate_options(self) -> "Options":
-        from ..production.gate.prove import Options
+        from ..production.gate.options import Options
 
         return Options(repair=getattr(self, "repair", False), scripts=self.scripts)
 

@@ -91,7 +91,7 @@ class STAGECHECK_OT_merge(StepsOperator):
     bl_label = "Merge Proposals"
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
-        from ..production.gate.prove import Options
+        from ..production.gate.options import Options
         from ..theatre.proposals import merge
 
         _watch(scene := _shared_scene(context))

@@ -15,7 +15,7 @@ from .last_report import has_unsaved_edits, keep
 from .running import StepsOperator, redraw
 
 if TYPE_CHECKING:
-    from ..production.gate.prove import Options
+    from ..production.gate.options import Options
 
 # The last comparison, for the panel: its title, and its sentences under their headings.
 compared: list[tuple[str, dict[str, list[str]]]] = []

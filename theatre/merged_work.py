@@ -9,10 +9,10 @@ from typing import Any
 from ..core.errors import BadInput
 from ..core.findings import Finding, Report
 from ..core.progress import Steps
-from ..production.gate.commit import scratch
+from ..core.scratch import scratch
 from ..production.proposals.inbox import Inbox
 from ..production.store.store import Store
-from ..production.workers.launch import run_job
+from ..production.workers.launch import run_function
 from .book.model import Book
 from .book.parts import Part, parts_of, text_of
 from .book.reading import read_book
@@ -26,7 +26,7 @@ def book_in(scene: Path, version: str) -> Steps[str]:
     """The text of the book from which a version was built."""
     with scratch() as logs:
         arguments = {"blend": Store.beside(scene).blend(version)}
-        text = yield from run_job("theatre.build.play:stored_book", arguments, logs, name="book")
+        text = yield from run_function("theatre.build.play:stored_book", arguments, logs, name="book")
     if text is None:
         raise BadInput(f"{version} of {scene.name} holds no cue book.")
     return text

@@ -13,11 +13,11 @@ from ..core.locks import locked
 from ..core.progress import Progress, Steps, portion, to_the_end
 from ..core.toml.document import Document
 from ..production.gate.commit import commit
-from ..production.gate.prove import Options
+from ..production.gate.options import Options
 from ..production.gate.sources import Handed, blend_path
 from ..production.store.store import Store
 from ..production.store.swap import finish_interrupted
-from ..production.workers.launch import run_job
+from ..production.workers.launch import run_function
 from .book.model import Book, Music
 from .book.schema import BOOK
 from .film.steps import Filming, record_film
@@ -136,7 +136,7 @@ class _Build:
     def hand_over(self, candidate: Path, work: Path) -> Steps[Handed]:
         arguments = {"path": self.book.path.absolute(), "text": self.book.text, "stage": self.stage, "mix": self.mix}
         arguments |= {"scratch": work / "stage" / "stage.blend", "output": self.unaccepted}
-        yield from run_job(f"{_JOBS}:build_play", arguments, work / "logs", name="build")
+        yield from run_function(f"{_JOBS}:build_play", arguments, work / "logs", name="build")
         return Handed(self.unaccepted)
 
 

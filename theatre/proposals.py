@@ -8,7 +8,7 @@ from ..core.errors import BadInput
 from ..core.findings import Report
 from ..core.progress import Steps
 from ..core.toml.document import read_text
-from ..production.gate.prove import Options
+from ..production.gate.options import Options
 from ..production.gate.sources import blend_path
 from ..production.proposals.actions import Actions
 from ..production.proposals.inbox import Proposal

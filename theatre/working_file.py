@@ -7,8 +7,9 @@ from ..cache_io.names import cache_folder, frames_in
 from ..core.files import sha256
 from ..core.findings import Report
 from ..core.progress import Steps
-from ..production.gate.commit import scratch
-from ..production.gate.prove import Options
+from ..core.scratch import scratch
+from ..production.gate.messages import CopyScene
+from ..production.gate.options import Options
 from ..production.gate.renaming import take_name
 from ..production.store.store import Store
 from ..production.store.swap import replacement, swap_in
@@ -21,9 +22,8 @@ def check_out(scene: Path, run: Run, options: Options) -> Steps[Report]:
     """Make the working file a copy of the accepted version. If someone had edited it, the report has it `kept`."""
     store, report = Store.beside(scene), Report(details={"kept": None})
     with replacement(scene) as copy, scratch() as work:
-        arguments = {"source": store.blend(store.accepted()), "target": copy, "scripts": options.scripts}
-        job = "production.gate.copy_jobs:copy_scene"
-        yield from run_job(job, arguments, work / "logs", name="check-out", allowance=options.allowance)
+        job = CopyScene(store.blend(store.accepted()), copy, options.scripts)
+        yield from run_job(job, work / "logs", options.allowance, "check-out")
         yield from take_name(copy, scene, work, options)
         old, new = sha256(scene) if scene.exists() else None, sha256(copy)
         if old and old not in (run.get("working"), run.get("incoming")):

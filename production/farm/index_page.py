@@ -13,6 +13,8 @@ from ...core.errors import BadInput
 from ...core.files import make_folder, write_atomically
 from ...core.findings import Report
 from ..gate.sources import blend_path
+from ..reports import page_shell
+from ..reports.page_shell import cells, table
 from ..reports.report_page import report_page
 
 Shot = Mapping[str, Any]
@@ -20,15 +22,7 @@ Shot = Mapping[str, Any]
 _MARK = '<meta name="generator" content="Stagecheck index">'
 _PAGE = re.compile(r"stagecheck-\d{4,}\.html")
 _URGENCY = ("error", "refused", "passed")
-_STYLE = """
-:root { color-scheme: light dark; --bad: #c62f25; --good: #24803a; }
-@media (prefers-color-scheme: dark) { :root { --bad: #ff7b72; --good: #56d364; } }
-body { font: 15px/1.45 system-ui, sans-serif; max-width: 75em; margin: 2em auto; padding: 0 1em; }
-table { border-collapse: collapse; width: 100%; } h1 { margin: 0; }
-td, th { border-bottom: 1px solid #8884; padding: .4em .6em; text-align: left; vertical-align: top; }
-td:last-child { overflow-wrap: anywhere; } td:nth-child(4), td:nth-child(5) { white-space: nowrap; }
-.error, .refused { color: var(--bad); font-weight: 600; } .passed { color: var(--good); font-weight: 600; }
-"""
+_STYLE = "th, td:not(:nth-child(2), :last-child) { white-space: nowrap; }"
 _COLUMNS = ("Status", "Shot", "Version", "Time", "Findings", "First reason")
 
 
@@ -55,16 +49,11 @@ class Index:
 
     def write(self, command: str, shots: Sequence[Shot]) -> Path:
         title = f"{command.capitalize()}: {tally(shots)}"
-        parts = [
-            f'<!doctype html><html lang="en"><meta charset="utf-8">{_MARK}<title>{title}</title>',
-            """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
-            f'<meta name="viewport" content="width=device-width, initial-scale=1"><style>{_STYLE}</style>',
-            f"<h1>{title}</h1><p>{datetime.now().astimezone():%Y-%m-%d %H:%M %z}</p>",
-            f"<table><tr>{''.join(f'<th>{column}</th>' for column in _COLUMNS)}</tr>",
-            *map(_row, by_urgency(shots)),
-            "</table></html>\n",
-        ]
-        write_atomically(page := self.folder / "index.html", "\n".join(parts))
+        heading = f"<h1>{title}</h1><p>{datetime.now().astimezone():%Y-%m-%d %H:%M %z}</p>"
+        text = page_shell.page(
+            title, [heading, table(_COLUMNS, map(_row, by_urgency(shots)))], style=_STYLE, head=_MARK
+        )
+        write_atomically(page := self.folder / "index.html", text)
         return page
 
 
@@ -80,9 +69,9 @@ def tally(shots: Sequence[Shot]) -> str:
 
 
 def _row(shot: Shot) -> str:
-    cells = (shot["version"] or "", f"{shot['seconds']:.0f} s", shot["tally"], shot["reason"])
+    texts = (shot["version"] or "", f"{shot['seconds']:.0f} s", shot["tally"], shot["reason"])
     return (
-        f'<tr><td class="{shot["status"]}">{shot["status"]}</td>'
+        f'<tr><td class="status {shot["status"]}">{shot["status"]}</td>'
         f'<td><a href="{shot["page"].name}">{escape(shot["name"])}</a></td>'
-        f"{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}</tr>"
+        f"{cells(texts)}</tr>"
     )

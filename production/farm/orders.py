@@ -2,18 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal
 
 from ...core.errors import BadInput
-from ...core.findings import Report, plain
-from ...core.processes import Allowance
+from ...core.findings import Report
 from ...core.progress import Steps
 from ...core.protection import SUFFIX
 from ..gate.commit import commit, validate
-from ..gate.prove import DEFAULTS, Options
+from ..gate.options import DEFAULTS, Options
 from ..gate.sources import blend_path
 from ..store.store import Store
 from ..versions.verify import verify
@@ -41,14 +40,6 @@ class Order:
         if self.command == "validate":
             return validate(self.scene, self.options)
         return verify(self.scene, self.version, playback=self.playback, options=self.options)
-
-    def to_json(self) -> dict[str, Any]:
-        return plain(asdict(self))
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self:
-        options = Options(**{**data["options"], "allowance": Allowance(**data["options"]["allowance"])})
-        return cls(**{**data, "scene": Path(data["scene"]), "options": options})
 
 
 def shots_in(paths: Iterable[Path], command: Command) -> list[Path]:

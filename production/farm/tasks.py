@@ -2,17 +2,17 @@
 
 import json
 import time
-from base64 import b64decode, b64encode
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ... import __version__
-from ...core.errors import BadInput, Failure
+from ...core.errors import Failure, error_of
 from ...core.files import remove_tree
 from ...core.findings import Report
 from ...core.locks import Busy
+from ...core.messages import structure, unstructure
 from ...core.progress import Progress, finish
 from ...core.scratch import claimed, has_owner
 from ..gate.commit import propose
@@ -25,42 +25,54 @@ PROGRESS = "progress.json"
 _LOOK_SECONDS = 0.5
 
 
+@dataclass(frozen=True)
+class _Request:
+    order: Order
+    folder: Path
+    parent: str | None
+
+
+@dataclass(frozen=True)
+class _Answer:
+    report: Report = field(default_factory=Report)
+    staging: Path = Path()  # where a commit's version waits
+    error: tuple[int, str] | None = None
+
+
 def request(order: Order, folder: Path, parent: str | None) -> str:
-    return json.dumps({"stagecheck": __version__, "order": order.to_json(), "folder": str(folder), "parent": parent})
+    return json.dumps({"stagecheck": __version__, **unstructure(_Request(order, folder, parent))})
 
 
 def attempt_shot(text: str) -> str:
     """One attempt at an order. Its folder is the client's desk, and the attempt ends if the client lets go of that."""
     try:
-        report, staging = _attempt(*_read_request(text))
+        asked = _read_request(text)
+        answer = _Answer(*_attempt(asked.order, asked.folder, asked.parent))
     except Exception as error:
         failure = as_ours(error)
-        return json.dumps({"error": str(failure), "exit_status": failure.exit_status})
-    attachments = {name: b64encode(content).decode() for name, content in report.attachments.items()}
-    return json.dumps({"report": report.to_json(), "attachments": attachments, "staging": str(staging)})
+        answer = _Answer(error=(failure.exit_status, str(failure)))
+    return json.dumps(unstructure(answer))
 
 
 def attempt_share(text: str) -> None:
     """One attempt at an offered cache. If it comes to nothing, the shot's own process bakes that cache."""
-    order, offer, _ = _read_request(text)
+    asked = _read_request(text)
     with suppress(Busy, FileNotFoundError):  # someone else is at it, or the offer is withdrawn
-        finish(shares.take(offer, order.options.allowance), _watcher(offer.parent))
+        finish(shares.take(asked.folder, asked.order.options.allowance), _watcher(asked.folder.parent))
 
 
 def read_answer(text: str) -> tuple[Report, Path]:
-    """The report, and the staging folder in which a commit's version waits."""
-    answer = json.loads(text)
-    if "error" in answer:
-        raise (BadInput if answer["exit_status"] == BadInput.exit_status else Failure)(answer["error"])
-    attachments = {name: b64decode(content) for name, content in answer["attachments"].items()}
-    return replace(Report.from_json(answer["report"]), attachments=attachments), Path(answer["staging"])
+    answer = structure(json.loads(text), _Answer)
+    if answer.error:
+        raise error_of(*answer.error)
+    return answer.report, answer.staging
 
 
-def _read_request(text: str) -> tuple[Order, Path, str | None]:
+def _read_request(text: str) -> _Request:
     data = json.loads(text)
     if data["stagecheck"] != __version__:
         raise Failure(f"A worker has Stagecheck {__version__}, and the client {data['stagecheck']}. Install the same.")
-    return Order.from_json(data["order"]), Path(data["folder"]), data["parent"]
+    return structure(data, _Request)
 
 
 def _attempt(order: Order, desk: Path, parent: str | None) -> tuple[Report, Path]:

@@ -7,7 +7,7 @@ from typing import Any
 from ...core.findings import Report
 from ...core.progress import finish
 from ...scene.footing.character import Choices
-from ..gate.prove import Options
+from ..gate.options import Options
 from ..gate.rewrite import File
 from . import flow
 from .request import Phase, Request

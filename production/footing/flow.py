@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +11,27 @@ from ...core.errors import Failure
 from ...core.files import sha256
 from ...core.findings import Finding, Report
 from ...core.progress import Progress, Steps, portion
-from ..gate.commit import scratch
-from ..gate.prove import DEFAULTS, Options
+from ...core.scratch import scratch
+from ..gate.options import DEFAULTS, Options
 from ..gate.renaming import take_name
 from ..gate.rewrite import File, output_path
 from ..gate.sources import Source, as_source
 from ..store.swap import replacement, swap_in
-from ..workers.launch import Standby, run_job
+from ..workers.job import Job
+from ..workers.launch import Standby, run_function
 from .evidence import Evidence, review_finding
 from .request import Request
 
 _JOBS = "production.footing.jobs"
+
+
+@dataclass(frozen=True)
+class Reopen(Job[dict[str, Any]], function=".jobs:reopen"):
+    candidate: Path
+    folder: Path
+    scripts: bool
+    digest: str
+    proposal: Any
 
 
 def solve(scene: File, output: File, request: Request, options: Options = DEFAULTS) -> Steps[Report]:
@@ -56,7 +67,7 @@ def read_character(scene: Source | File, request: Request, options: Options = DE
         copy = work / source.path.name
         handed = yield from source.hand_over(copy, work)
         arguments = {"blend": handed.blend, "candidate": copy, "request": request.to_json(), "scripts": options.scripts}
-        answer = yield from run_job(f"{_JOBS}:read", arguments, work, name="read", allowance=options.allowance)
+        answer = yield from run_function(f"{_JOBS}:read", arguments, work, name="read", allowance=options.allowance)
     return Report.from_json(answer)
 
 
@@ -64,18 +75,20 @@ def _judged(source: Source, candidate: Path, evidence: Evidence, request: Reques
     common = {"candidate": candidate, "folder": evidence.folder, "scripts": options.scripts}
 
     def job(name: str, **arguments: object) -> Steps[dict[str, Any]]:
-        return run_job(f"{_JOBS}:{name}", common | arguments, evidence.logs, name=name, allowance=options.allowance)
+        return run_function(
+            f"{_JOBS}:{name}", common | arguments, evidence.logs, name=name, allowance=options.allowance
+        )
 
     judged = 0.2 if request.render else 1.0
     handed = yield from source.hand_over(candidate, evidence.logs)
-    with closing(Standby(f"{_JOBS}:reopen", evidence.logs, name="reopen", allowance=options.allowance)) as fresh:
+    with closing(Standby(Reopen, evidence.logs, options.allowance)) as fresh:
         search = fresh.beside(job("search", blend=handed.blend, request=request.to_json()))
         live = Report.from_json((yield from portion(search, 0, 0.7 * judged)))
         findings, details = live.findings, {"scene": source.path, **live.details}
         digest = details.get("protocol_sha256")
         yield Progress("Judged before saving", 0.7 * judged, live.refusals)
         if not live.refusals:
-            reopening = fresh.run({**common, "digest": digest, "proposal": details["proposal"]})
+            reopening = fresh.run(Reopen(candidate, evidence.folder, options.scripts, str(digest), details["proposal"]))
             reopened = yield from portion(reopening, 0.7 * judged, judged)
             findings += tuple(map(Finding.from_json, reopened["findings"]))
     if request.render and digest:

@@ -28,6 +28,7 @@ from ...scene.footing.shot import Reading, opened_shot
 from ...scene.footing.skin import Marks
 from .briefing import doubts_about
 from .evidence import Evidence
+from .flow import Reopen
 from .plots import plot_clearance, plot_speed
 from .request import Request
 
@@ -90,8 +91,15 @@ def search_scene(scene: bpy.types.Scene, request: Request, evidence: Evidence, s
     return Report((*doubts_about(brief), *attempts[request.method].findings), details=details)
 
 
-def reopen(candidate: str, folder: str, digest: str, proposal: str, scripts: bool = False) -> Steps[Json]:
+def reopen(job: Reopen) -> Steps[Json]:
     """Play the saved result, judge it by the sealed protocol, and compare it with the playback before saving."""
+    candidate, folder, scripts, digest, proposal = (
+        str(job.candidate),
+        str(job.folder),
+        job.scripts,
+        job.digest,
+        job.proposal,
+    )
     evidence = Evidence(Path(folder))
     protocol = evidence.protocol(digest)
     brief, character = Brief.from_json(protocol["brief"]), Character.from_json(protocol["character"])

@@ -12,15 +12,15 @@ from ...checks.footing.performance import Performance
 from ...core.errors import BadInput
 from ...core.findings import Report
 from ...core.progress import Steps
+from ...core.scratch import scratch
 from ...scene.as_rendered import as_rendered
 from ...scene.footing.character import Character
 from ...scene.footing.layer import add_layer, layer_tracks
 from ...scene.footing.playback import leg_joints
 from ...scene.recorder import frame_restored
 from ...scene.temporary import changed
-from ..gate.commit import scratch
 from ..gate.open_scene import OpenScene
-from ..gate.prove import Options
+from ..gate.options import Options
 from .evidence import Evidence
 from .flow import prove, read_character
 from .request import Request

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import bpy
 
+from ...cache_io.bake_record import Record
 from ...cache_io.fingerprint import Fingerprint
-from ...cache_io.provenance import Record, outcome_of
+from ...cache_io.provenance import outcome_of
 from ...cache_io.resimulation import Bake, Playback, frames_of_bakes, sample_of
 from ...cache_io.save_as import save_as
 from ...checks.stale_bake import STALE, Audit

@@ -13,7 +13,7 @@ from ...scene.dependencies import Dependencies
 from ...scene.file_caches import FileCache, file_caches_of
 from ...scene.held_frame import insert_held_frame
 from ...scene.simulations import Simulation, objects_of, simulations_of
-from .prove import Task
+from .options import Treatment
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Plan:
     changed: list[str]  # the subjects that may move otherwise than in the source
 
 
-def plan_bakes(scene: bpy.types.Scene, task: Task) -> Plan:
+def plan_bakes(scene: bpy.types.Scene, task: Treatment) -> Plan:
     with as_rendered(scene):
         found: list[Bake] = [*simulations_of(scene), *([] if task.export else file_caches_of(scene))]
         found = [each for each in found if each.is_evaluated]

@@ -16,6 +16,7 @@ from ...scene.dependencies import Dependencies
 from ...scene.file_caches import FileCache
 from ...scene.simulations import Simulation, simulations_of
 from ..workers.shares import beside, most_shares, place, run_share
+from .messages import BakeShare
 
 
 def bake_all(scene: bpy.types.Scene, bakes: Sequence[Bake], work: Path, scripts: bool) -> Steps[None]:
@@ -44,11 +45,10 @@ def _bake_points(scene: bpy.types.Scene, simulations: Sequence[Simulation], work
     yield from portion(_side_by_side(scene, own, others, work, scripts), 0.2 if is_awaited else 0, 1)
 
 
-def bake_share(blend: str, subjects: list[str], scripts: bool) -> Steps[list[Path]]:
-    """The job of a process that bakes some simulations of its own copy of the scene. Returns their frames."""
-    scene = open_at(Path(blend), Path(blend), scripts=scripts)
-    share = [each for each in simulations_of(scene) if each.subject in subjects]
-    yield from baking.bake(scene, share, alone=not scripts)
+def bake_share(job: BakeShare) -> Steps[list[Path]]:
+    scene = open_at(job.blend, job.blend, scripts=job.scripts)
+    share = [each for each in simulations_of(scene) if each.subject in job.subjects]
+    yield from baking.bake(scene, share, alone=not job.scripts)
     return [path for simulation in share for path in frames_of(simulation).values()]
 
 
@@ -77,14 +77,14 @@ def _side_by_side(
     for number, share in enumerate(others, start=1):
         copy = place(work, f"bake-{number}") / Path(bpy.data.filepath).name
         save_as(copy, copy=True, linking=True)
-        arguments = {"blend": copy, "subjects": [each.subject for each in share], "scripts": scripts}
-        jobs.append(run_share("production.gate.baking:bake_share", arguments, work / "logs", name=f"bake-{number}"))
+        job = BakeShare(copy, [each.subject for each in share], scripts)
+        jobs.append(run_share(job, copy, work / "logs", f"bake-{number}"))
     baked = yield from beside(baking.bake(scene, own, alone=not scripts), jobs)
 
     def bring_frames() -> None:
         folder = folder_of(adopted[0])
         folder.mkdir(exist_ok=True)
-        for path in (Path(path) for frames in baked for path in frames):
+        for path in (path for frames in baked for path in frames):
             shutil.move(path, folder / path.name)  # perhaps from another file system
 
     if adopted:

@@ -12,10 +12,12 @@ from ...core.limits import Limits
 from ...core.path_limit import require_short
 from ...core.progress import Progress, Steps, portion
 from ...core.reserves import blame_full_disk
-from ...core.scratch import scratch as scratch
+from ...core.scratch import scratch
+from ..store.manifest import LONGEST_RECORD
 from ..store.store import HeadMoved, Store
 from .capacity import require_room
-from .prove import DEFAULTS, LONGEST_RECORD, Options, Proof, Task, prove
+from .options import DEFAULTS, Options, Treatment
+from .prove import Proof, prove
 from .sealing import seal
 from .sources import Source, as_source
 
@@ -38,14 +40,17 @@ def validate(scene: Scene, options: Options = DEFAULTS) -> Steps[Report]:
     source = as_source(scene)
     head = Store.beside(source.path).head()
     with scratch() as work:
-        return (yield from _prove(source, work / "candidate" / source.path.name, work, head, options, Task())).report
+        return (
+            yield from _prove(source, work / "candidate" / source.path.name, work, head, options, Treatment())
+        ).report
 
 
 def propose(source: Source, staging: Path, parent: str | None, message: str, options: Options) -> Steps[Report]:
     """Build a whole version in `staging`, if the scene passes. Nothing else changes, so it can be done twice."""
     candidate = staging / source.path.name
+    require_short([staging / LONGEST_RECORD])
     with scratch() as work:
-        proof = yield from portion(_prove(source, candidate, work, parent, options, Task(is_stored=True)), 0, 0.95)
+        proof = yield from portion(_prove(source, candidate, work, parent, options, Treatment(is_stored=True)), 0, 0.95)
         if proof.report.refusals:
             return proof.report
         yield Progress("Storing the version", 0.95)
@@ -65,7 +70,9 @@ def conclude(store: Store, staging: Path, parent: str | None, report: Report) ->
     return report
 
 
-def _prove(source: Source, candidate: Path, work: Path, head: str | None, options: Options, task: Task) -> Steps[Proof]:
+def _prove(
+    source: Source, candidate: Path, work: Path, head: str | None, options: Options, task: Treatment
+) -> Steps[Proof]:
     """The gate, with room to work in. Its report also points out each limit that is looser than the head's."""
     store = Store.beside(source.path)
     accepted = store.manifest(head) if head else None
@@ -77,7 +84,7 @@ def _prove(source: Source, candidate: Path, work: Path, head: str | None, option
         raise
     if proof.report.refusals:
         blame_full_disk(candidate.parent, work)
-    looser = loosened(proof.limits, Limits.from_json(accepted.limits), accepted.version) if accepted else ()
+    looser = loosened(proof.prepared.limits, Limits.from_json(accepted.limits), accepted.version) if accepted else ()
     return replace(proof, report=replace(proof.report, findings=(*proof.report.findings, *looser)))
 
 

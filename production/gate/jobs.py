@@ -1,11 +1,9 @@
 """The two jobs of the gate: prepare a candidate, and reopen it."""
 
-import importlib
-import pkgutil
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import TypeGuard
 
 import bpy
 
@@ -18,110 +16,93 @@ from ...cache_io.names import BODIES_FILE
 from ...cache_io.resimulation import Bake
 from ...cache_io.save_as import open_at, save
 from ...core.findings import Stage
-from ...core.limits import Limits
 from ...core.progress import Progress, Steps, portion
 from ...core.recording import Recording
-from ...scene import settings
 from ...scene.as_rendered import as_rendered, fabric_bare
 from ...scene.blendfile import saved_with
 from ...scene.inventory import inventory
 from ...scene.outside_files import written_relative
 from ...scene.recorder import record
-from ...scene.settings.gate import limits_of
+from ...scene.settings import register_settings
+from ...scene.settings.gate import limits_in_force
 from ...scene.simulations import RIGID_WORLD, Simulation
 from .audit import Evidence, audit
 from .bake_plan import plan_bakes
 from .baking import bake_all
 from .early_refusals import early_refusals
-from .prove import SAVED, Task
+from .messages import SAVED, Prepare, Prepared, Reopen
 from .reuse import keep_bodies, reuse
 from .scene_capacity import require_capacity
 
 
-def prepare(
-    source: str, home: str, candidate: str, work: str, scripts: bool, tracks: list[str], task: dict[str, Any]
-) -> Steps[dict[str, Any]]:
-    """Open the source in the candidate's place, repair and bake it, save it, and record it as it is in memory.
-
-    `home` is the working file's folder, and `task` a `production.gate.prove.Task`.
-    """
+def prepare(job: Prepare) -> Steps[Prepared]:
     yield Progress("Opening the scene")
     register_settings()
-    wanted, folder = Task(**task), Path(work)
-    is_older_file = saved_with(Path(source)) < bpy.app.version[:2]
+    asked, work, scripts = job.treatment, job.work, job.options.scripts
+    is_older_file = saved_with(job.source) < bpy.app.version[:2]
     relative: list[str] = []
     scene = open_at(
-        Path(source),
-        Path(candidate),
+        job.source,
+        job.candidate,
         scripts=scripts,
         before_moving=lambda: relative.extend(written_relative(bpy.context.scene)),
     )
     require_capacity(scene)
-    require_short_bakes(scene, Path(candidate), folder / "bake-1" / Path(candidate).name)  # and in a scratch copy
-    limits = limits_of(scene).over(Limits.from_json(wanted.project))
-    if wanted.is_whole:
+    require_short_bakes(scene, job.candidate, work / "bake-1" / job.candidate.name)  # and in a scratch copy
+    limits = limits_in_force(scene, job.working)
+    if asked.is_whole:
         carry_in()
-    plan = plan_bakes(scene, wanted)
-    if plan.baked and wanted.is_whole:
-        yield Progress("Baking", 0, early_refusals(scene, limits, folder))
+    plan = plan_bakes(scene, asked)
+    if plan.baked and asked.is_whole:
+        yield Progress("Baking", 0, early_refusals(scene, limits, work))
 
-    prints = fingerprints(scene, plan.baked + (plan.kept if wanted.is_whole else []))
-    accepted = provenance.from_json(wanted.accepted_bakes)
-    caches = Path(wanted.accepted_caches)
-    reused = {} if scripts else reuse(scene, plan.baked, prints, accepted, caches, linking=wanted.is_stored)
+    prints = fingerprints(scene, plan.baked + (plan.kept if asked.is_whole else []))
+    accepted = job.accepted_bakes
+    reused = {} if scripts else reuse(scene, plan.baked, prints, accepted, job.accepted_caches, linking=asked.is_stored)
     baked = [each for each in plan.baked if each.subject not in reused]
-    yield from portion(bake_all(scene, baked, folder, scripts), 0.01, 0.6)
+    yield from portion(bake_all(scene, baked, work, scripts), 0.01, 0.6)
     records = reused | {
         each.subject: provenance.record_of(scene, each, prints[each.subject], scripts) for each in baked
     }
     provenance.keep_records(scene, records)
 
     yield Progress("Saving the candidate", 0.6)
-    save(Path(candidate))
-    (folder / SAVED).touch()
-    answer = {
-        "limits": limits.to_json(),
-        "blender": bpy.app.version_string,
-        "found": inventory(scene),
-        "baked": [each.subject for each in baked],
-        "reused": list(reused),
-        "repairs": plan.repairs,
-        "fresh": plan.fresh,
-        "changed": plan.changed,
-        "relative": relative,
-        "exported": {each.subject: frames_of(each) for each in baked if wanted.export and _has_frames(each)},
-    }
-    recording = yield from portion(record_exposed(scene, tracks, folder, "live", Path(home), scripts), 0.6, 0.9)
-    if wanted.is_whole:
-        evidence = Evidence(prints, (provenance.records_in(scene), accepted), is_older_file, wanted.resimulate)
-        audits, audited = yield from portion(
-            audit(scene, _sound(plan.kept, recording), evidence, limits, folder), 0.9, 1
-        )
+    save(job.candidate)
+    (work / SAVED).touch()
+    found = inventory(scene)
+    exported = {each.subject: frames_of(each) for each in baked if asked.export and _has_frames(each)}
+    recording = yield from portion(
+        record_exposed(scene, job.tracks, work, "live", job.working.parent, scripts), 0.6, 0.9
+    )
+    if asked.is_whole:
+        evidence = Evidence(prints, (provenance.records_in(scene), accepted), is_older_file, job.options.resimulate)
+        audits, audited = yield from portion(audit(scene, _sound(plan.kept, recording), evidence, limits, work), 0.9, 1)
         recording.note("audits", [asdict(each) for each in audits])
         records |= audited
-    bodies = keep_bodies(scene, baked, records, folder) if wanted.is_stored else None
-    if RIGID_WORLD in reused:
-        bodies = caches.with_name(BODIES_FILE)
-    return {**answer, "recording": recording.folder, "bodies": bodies, "bakes": provenance.to_json(records)}
+    bodies = keep_bodies(scene, baked, records, work) if asked.is_stored else None
+    return Prepared(
+        recording=recording.folder,
+        limits=limits,
+        blender=bpy.app.version_string,
+        found=found,
+        repairs=plan.repairs,
+        baked=[each.subject for each in baked],
+        reused=list(reused),
+        fresh=plan.fresh,
+        changed=plan.changed,
+        relative=relative,
+        exported=exported,
+        bakes=records,
+        bodies=job.accepted_caches.with_name(BODIES_FILE) if RIGID_WORLD in reused else bodies,
+    )
 
 
-def reopen(candidate: str, work: str, tracks: list[str], scripts: bool) -> Steps[Path]:
-    """Open the saved candidate as any user would, and record it."""
+def reopen(job: Reopen) -> Steps[Path]:
     register_settings()
     yield Progress("Reopening the saved file")
-    scene = open_at(Path(candidate), Path(candidate), scripts=scripts)
-    recording = yield from record_exposed(scene, tracks, Path(work), "reopened", Path(candidate).parent, scripts)
+    scene = open_at(job.blend, job.blend, scripts=job.scripts)
+    recording = yield from record_exposed(scene, job.tracks, job.work, "reopened", job.blend.parent, job.scripts)
     return recording.folder
-
-
-def register_settings() -> None:
-    """A scene's settings can be read only through their classes."""
-    for found in pkgutil.iter_modules(settings.__path__):
-        module = importlib.import_module(f".{found.name}", settings.__name__)
-        for cls in getattr(module, "CLASSES", ()):
-            bpy.utils.register_class(cls)
-        if hasattr(module, "register"):
-            module.register()
 
 
 def record_exposed(

@@ -1,7 +1,6 @@
 """The part of the gate that runs in the artist's own Blender, which here is the first of the workers."""
 
 import shutil
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -16,6 +15,7 @@ from ...cache_io.save_as import save_as
 from ...core.errors import BadInput
 from ...core.findings import Report
 from ...core.progress import Progress, Steps, to_the_end
+from ...core.scratch import scratch
 from ...scene.held_frame import commands_at, insert_held_frame, is_still
 from ...scene.joints import working_joints
 from ...scene.outside_files import written_relative
@@ -23,8 +23,9 @@ from ...scene.recorder import frame_restored
 from ...scene.session import record_session
 from ...scene.simulations import simulations_of
 from ..store.swap import finish_interrupted, replacement, swap_in
-from .commit import scratch
-from .prove import Options, prove
+from .messages import Frames
+from .options import Options
+from .prove import prove
 from .rewrite import BAKE
 from .scene_capacity import require_capacity
 from .sources import Handed
@@ -70,14 +71,12 @@ def bake_open_scene(options: Options) -> Steps[Report]:
         )
         if proof.report.refusals:
             return proof.report
-        yield from adopt_bakes(bpy.context.scene, source.path, new, proof.exported, world=True)
-        provenance.keep_records(bpy.context.scene, provenance.from_json(proof.bakes))
+        yield from adopt_bakes(bpy.context.scene, source.path, new, proof.prepared.exported, world=True)
+        provenance.keep_records(bpy.context.scene, proof.prepared.bakes)
     return proof.report
 
 
-def adopt_bakes(
-    scene: bpy.types.Scene, working: Path, new: Path, exported: Mapping[str, Mapping[str, str]], *, world: bool
-) -> Steps[None]:
+def adopt_bakes(scene: bpy.types.Scene, working: Path, new: Path, exported: Frames, *, world: bool) -> Steps[None]:
     """Take over a worker's frames, through `new`, the working file's replacement. No cancel can split this."""
     baked = [each for each in simulations_of(scene) if each.subject in exported]
 
@@ -85,7 +84,7 @@ def adopt_bakes(
         cache_folder(new).mkdir()
         for simulation in baked:
             for frame, path in exported[simulation.subject].items():
-                shutil.move(path, cache_folder(new) / name_of(simulation).of(int(frame)))
+                shutil.move(path, cache_folder(new) / name_of(simulation).of(frame))
         swap_in(working)
 
     if baked:

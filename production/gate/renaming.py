@@ -5,7 +5,8 @@ from pathlib import Path
 from ...core.progress import Steps
 from ...scene.blendfile import mentions
 from ..workers.launch import run_job
-from .prove import Options
+from .messages import Rename
+from .options import Options
 
 
 def take_name(blend: Path, name: Path, work: Path, options: Options, *, copy_of: Path | None = None) -> Steps[None]:
@@ -14,6 +15,4 @@ def take_name(blend: Path, name: Path, work: Path, options: Options, *, copy_of:
     A plain copy of a file beside it, `copy_of`, still names the folder of that file.
     """
     if mentions(blend, b"blendcache_"):
-        job = "production.gate.copy_jobs:prepare_name"
-        arguments = {"blend": blend, "old_name": copy_of or blend, "name": name}
-        yield from run_job(job, arguments, work / "logs", name="rename", allowance=options.allowance)
+        yield from run_job(Rename(blend, copy_of or blend, name), work / "logs", options.allowance)

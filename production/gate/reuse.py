@@ -7,11 +7,12 @@ from pathlib import Path
 import bpy
 
 from ...cache_io import baking, bodies
+from ...cache_io.bake_record import Record
 from ...cache_io.fingerprint import Fingerprint
 from ...cache_io.folders import copy_file, link_or_copy
 from ...cache_io.location import folder_of, name_of
 from ...cache_io.names import BODIES_FILE, frames_in
-from ...cache_io.provenance import Record, hash_frames, outcome_of
+from ...cache_io.provenance import hash_frames, outcome_of
 from ...cache_io.resimulation import Bake
 from ...cache_io.state import frames_in_memory
 from ...scene.as_rendered import modifiers_from

@@ -13,14 +13,15 @@ from ...core.reserves import blame_full_disk
 from ...core.scratch import scratch
 from ..store.swap import replacement, swap_in
 from .capacity import require_room
-from .prove import DEFAULTS, Options, Task, prove
+from .options import DEFAULTS, Options, Treatment
+from .prove import prove
 from .renaming import take_name
 from .sources import as_source, blend_path
 
 File = os.PathLike[str] | str
 
-HOLD = Task(hold=True, bake_unbaked=False, checks=("held_frame",))
-BAKE = Task(rebake=True, checks=("cache_state", "cloth_carrier", "finite", "replay"))
+HOLD = Treatment(hold=True, bake_unbaked=False, checks=("held_frame",))
+BAKE = Treatment(rebake=True, checks=("cache_state", "cloth_carrier", "finite", "replay"))
 
 
 def hold(scene: File, output: File, options: Options = DEFAULTS) -> Steps[Report]:
@@ -33,7 +34,7 @@ def bake(scene: File, output: File, options: Options = DEFAULTS) -> Steps[Report
     return rewrite(scene, output, BAKE, options)
 
 
-def rewrite(scene: File, output: File, task: Task, options: Options) -> Steps[Report]:
+def rewrite(scene: File, output: File, task: Treatment, options: Options) -> Steps[Report]:
     """After a refusal, a failure or a cancel, `output` and its caches are as they were."""
     source, target = as_source(scene), output_path(output)
     require_room(source.path, target.parent, options.allowance)

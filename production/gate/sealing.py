@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ... import __version__
+from ...cache_io import bake_record
 from ...cache_io.names import BODIES_FILE
 from ...checks.catalogue import in_force
 from ...checks.trace import Trace
@@ -30,9 +31,9 @@ def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, messag
     staging, version = candidate.parent, store.next_version()
     report = replace(proof.report, version=version)
     shutil.copytree(logs, staging / manifest.LOGS)
-    if proof.bodies:
+    if proof.prepared.bodies:
         with suppress(FileNotFoundError):  # it was the parent's, and that has been pruned: the race is lost
-            shutil.copyfile(proof.bodies, staging / BODIES_FILE)
+            shutil.copyfile(proof.prepared.bodies, staging / BODIES_FILE)
     Trace.of(proof.playback).save(staging / manifest.TRACE)
     if thumbnail := proof.report.attachments.get(THUMBNAIL):
         (staging / THUMBNAIL).write_bytes(thumbnail)
@@ -52,10 +53,10 @@ def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, messag
         blend=candidate.name,
         blender=report.details["blender"],
         stagecheck=__version__,
-        limits=in_force(proof.limits).to_json(),
+        limits=in_force(proof.prepared.limits).to_json(),
         files={name: new.get(name) or inherited[name] for name in names},
         outside_files=dict(_outside_hashes(proof.playback, staging)),
-        bakes=proof.bakes,
+        bakes=bake_record.to_json(proof.prepared.bakes),
     )
     _share_unchanged(staging, new, before, inherited)
     write_atomically(staging / manifest.FILE, record.dumps())

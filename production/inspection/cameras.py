@@ -14,17 +14,18 @@ from ...core.files import make_folder, write_atomically
 from ...core.findings import Finding, Report
 from ...core.limits import Limits
 from ...core.progress import Steps
-from ..gate.commit import Scene, scratch
-from ..gate.prove import DEFAULTS, Options
+from ...core.scratch import scratch
+from ..gate.commit import Scene
+from ..gate.options import DEFAULTS, Options
+from ..reports.page_shell import page
 from .sound_and_view import inspect
 
 PAGE = "cameras.html"
 _SHARES_SHOWN = 8
 _STYLE = """
-body { font: 15px/1.4 system-ui, sans-serif; margin: 2em; color: #222; }
-main { display: flex; flex-wrap: wrap; gap: 2em; } section { width: 320px; overflow-wrap: anywhere; }
-h2 { font-size: 1.1em; margin: 0 0 .4em; } img { background: #333; } table { width: 100%; }
-td:last-child { text-align: right; white-space: nowrap; } meter { width: 90px; } .warning { color: #8a5a00; }
+main { display: flex; flex-wrap: wrap; gap: 2em; } section { width: 320px; }
+h2 { font-size: 1.1em; margin: 0 0 .4em; } img { background: #333; }
+td:last-child { text-align: right; white-space: nowrap; } meter { width: 90px; } p { color: var(--own); }
 """
 
 
@@ -68,11 +69,9 @@ def _unbaked(names: Sequence[str]) -> list[Finding]:
 
 
 def _page(judged: Iterable[tuple[Mapping[str, Any], list[Finding]]], notes: list[Finding], frame: int) -> str:
-    return (
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Cameras</title><style>{_STYLE}</style>'
-        f"<h1>Cameras at frame {frame}</h1>{_paragraphs(notes)}"
-        f"<main>{''.join(_section(*each) for each in judged)}</main></html>\n"
-    )
+    sections = "".join(_section(*each) for each in judged)
+    parts = (f"<h1>Cameras at frame {frame}</h1>", _paragraphs(notes), f"<main>{sections}</main>")
+    return page("Cameras", parts, style=_STYLE, pictures="'self' file:")
 
 
 def _section(entry: Mapping[str, Any], findings: list[Finding]) -> str:

@@ -11,12 +11,12 @@ from ...core.progress import Progress, Steps
 from ...scene.as_rendered import as_rendered
 from ...scene.probes.view import on_every_frame
 from ...scene.recorder import record
+from ...scene.settings import register_settings
 from ...scene.settings.gate import limits_of
 from ...scene.settings.sound import set_loudness_target
 from ...scene.simulations import simulations_of
 from ...scene.view.catalogue import catalogue
 from ...scene.view.subjects import declare_by_name, declared_subjects
-from ..gate.jobs import register_settings
 
 
 def record_track(opening: dict[str, Any], track: str, folder: str, target: dict[str, Any] | None) -> Steps[Any]:

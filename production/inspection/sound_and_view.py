@@ -11,10 +11,11 @@ from ...core.findings import Finding, Report
 from ...core.limits import Limits
 from ...core.progress import Steps
 from ...core.recording import Recording
-from ..gate.commit import Scene, scratch
-from ..gate.prove import DEFAULTS, Options
+from ...core.scratch import scratch
+from ..gate.commit import Scene
+from ..gate.options import DEFAULTS, Options
 from ..gate.sources import as_source
-from ..workers.launch import run_job
+from ..workers.launch import run_function
 
 
 def measure_scene_sound(scene: Scene, target: Target | None = None, options: Options = DEFAULTS) -> Steps[Report]:
@@ -44,7 +45,7 @@ def inspect(
     handed = yield from source.hand_over(copy, work)
     opening = {"source": handed.blend, "copy": copy, "scripts": options.scripts, "subjects": list(subjects)}
     name, request = f"production.inspection.jobs:{job}", {"opening": opening, **arguments}
-    return (yield from run_job(name, request, work / "logs", name="inspection", allowance=options.allowance))
+    return (yield from run_function(name, request, work / "logs", name="inspection", allowance=options.allowance))
 
 
 def _record(

@@ -8,11 +8,12 @@ from typing import Any
 from ...core.errors import Failure
 from ...core.findings import Report
 from ...core.progress import Steps
-from ..gate.commit import commit, scratch
-from ..gate.prove import Options
+from ...core.scratch import scratch
+from ..gate.commit import commit
+from ..gate.options import Options
 from ..gate.sources import Handed
 from ..store.store import Store
-from ..workers.launch import run_job
+from ..workers.launch import run_function
 from .inbox import Proposal
 from .medium import Contents, Edit
 
@@ -37,7 +38,7 @@ class Actions:
 
     def _read(self, blend: Path) -> Steps[Contents]:
         with scratch() as logs:
-            job = run_job(f"{_JOBS}:read", {"blend": blend}, logs, name="read", allowance=self.options.allowance)
+            job = run_function(f"{_JOBS}:read", {"blend": blend}, logs, name="read", allowance=self.options.allowance)
             found = yield from job
         return Contents(found["parts"], found["fixed"], {"blend": blend, "users": found["users"]})
 
@@ -56,5 +57,7 @@ class _Merged:
         if store.head() != self.head:
             raise Failure(f"{self.head} is no longer the accepted version.")
         arguments = {"accepted": store.blend(self.head), "takes": self.takes, "merged": merged}
-        yield from run_job(f"{_JOBS}:merge", arguments, work / "logs", name="merge", allowance=self.options.allowance)
+        yield from run_function(
+            f"{_JOBS}:merge", arguments, work / "logs", name="merge", allowance=self.options.allowance
+        )
         return Handed(merged)

@@ -20,9 +20,9 @@ from ...scene.as_rendered import as_rendered, muted
 from ...scene.dependencies import Dependencies
 from ...scene.recorder import record
 from ...scene.retiming import keyed_movers, keys_around
+from ...scene.settings import register_settings
 from ...scene.settings.gate import limits_of
 from ...scene.simulations import simulations_of
-from ..gate.jobs import register_settings
 from . import changes
 from .changes import Change
 

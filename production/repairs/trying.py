@@ -1,7 +1,6 @@
 """Try a repair on a copy of the open scene, and later apply what was proven. This runs in the artist's Blender."""
 
 import shutil
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import bpy
 
 from ...cache_io import baking, provenance
+from ...cache_io.bake_record import Records
 from ...cache_io.location import name_of
 from ...cache_io.names import cache_folder, frames_in
 from ...core.errors import BadInput
@@ -18,11 +18,13 @@ from ...core.project_file import project_limits
 from ...scene.held_frame import insert_held_frame
 from ...scene.recorder import frame_restored
 from ...scene.simulations import simulations_of
+from ..gate.messages import Frames
 from ..gate.open_scene import OpenScene, adopt_bakes
-from ..gate.prove import Options, Task, prove
+from ..gate.options import Options, Treatment
+from ..gate.prove import prove
 from ..gate.sources import Handed
 from ..store.swap import replacement
-from ..workers.launch import run_job
+from ..workers.launch import run_function
 from . import changes
 from .changes import Change
 from .kinds import Kind
@@ -39,8 +41,8 @@ class Trial:
     report: Report
     description: str
     change: Change = field(default_factory=dict)
-    frames: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    bakes: Mapping[str, Any] = field(default_factory=dict)  # their records
+    frames: Frames = field(default_factory=dict)
+    bakes: Records = field(default_factory=dict)
 
     @property
     def after(self) -> Finding | None:
@@ -77,24 +79,24 @@ def try_repair(kind: Kind, finding: Finding, work: Path, options: Options) -> St
     if is_search := kind in ("substeps", "slow"):
         arguments = {"kind": kind, "blend": copy, "joint": finding.subject, "work": work, "scripts": options.scripts}
         project = {"project": project_limits(source.path).to_json()}
-        job = run_job(_SEARCH, arguments | project, work / "logs", name="search", allowance=options.allowance)
+        job = run_function(_SEARCH, arguments | project, work / "logs", name="search", allowance=options.allowance)
         found = yield from portion(job, 0.05, 0.6)
     elif kind == "relink":
         orphan = source.path.with_name(finding.details["orphan"])
         relinked = yield from _relink(orphan, cache_folder(copy))
         found["description"] = f"Copies the frames of {', '.join(relinked)} from {orphan.name}, which stays as it is."
-    task = Task(hold=kind == "hold", rebake=[finding.subject] if kind == "rebake" else False, export=True)
+    task = Treatment(hold=kind == "hold", rebake=(finding.subject,) if kind == "rebake" else False, export=True)
     proving = prove(_Copy(source.path, copy), candidate, work, replace(options, repair=False), task)
     proof = yield from portion(proving, 0.6 if is_search else 0.05, 1, "On trial: ")
 
     brought = frames_in(cache_folder(candidate))
     baked = {each.subject: each for each in simulations_of(bpy.context.scene) if each.is_baked}
-    frames = {subject: own for subject, own in proof.exported.items() if subject in baked}
+    frames = {subject: own for subject, own in proof.prepared.exported.items() if subject in baked}
     for subject in baked.keys() & relinked:
-        frames[subject] = {str(frame): str(path) for frame, path in brought.get(name_of(baked[subject]), {}).items()}
+        frames[subject] = brought.get(name_of(baked[subject]), {})
     nothing = "It changes nothing. Fluid and geometry-nodes bakes are made again only by a commit with Repair ticked."
     description = found["description"] or " ".join(proof.report.details["repairs"]) or nothing
-    return Trial(kind, finding, proof.report, description, found["change"], frames, proof.bakes)
+    return Trial(kind, finding, proof.report, description, found["change"], frames, proof.prepared.bakes)
 
 
 def apply_repair(scene: bpy.types.Scene, trial: Trial) -> Steps[None]:
@@ -113,7 +115,7 @@ def apply_repair(scene: bpy.types.Scene, trial: Trial) -> Steps[None]:
             baking.empty(scene, [each for each in rebaked if each not in had_bake])
         yield from adopt_bakes(scene, working, new, trial.frames, world=any(not each.modifier for each in had_bake))
     adopted = {each.subject for each in had_bake}
-    records = provenance.from_json(trial.bakes)
+    records = trial.bakes
     provenance.keep_records(scene, {subject: records[subject] for subject in adopted & records.keys()})
 
 

@@ -7,22 +7,15 @@ from pathlib import PurePath
 
 from ...core import summary
 from ...core.findings import Finding, Report
+from .page_shell import cells, page, table
 from .plot import plot_of
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _STYLE = """
-:root { color-scheme: light dark; --refused: #c62f25; --warning: #a86a00; --passed: #24803a; --line: #8884; }
-@media (prefers-color-scheme: dark) { :root { --refused: #ff7b72; --warning: #e3b341; --passed: #56d364; } }
-body { font: 15px/1.45 system-ui, sans-serif; max-width: 62em; margin: 2em auto; padding: 0 1em; }
-body { overflow-wrap: anywhere; } h1, h3 { margin: 0; } p { margin: .4em 0; } small, figcaption { opacity: .75; }
-.refused { --own: var(--refused); } .warning { --own: var(--warning); } .passed { --own: var(--passed); }
-h1, .status { color: var(--own); } .status { font-weight: 600; }
 article { border: 1px solid var(--line); border-left: 5px solid var(--own, #888); border-radius: 6px; }
 article { padding: .7em 1em; margin: 1em 0; break-inside: avoid; }
 .figures { display: flex; flex-wrap: wrap; gap: 1em; } figure { margin: .4em 0; flex: 0 1 400px; font-size: 13px; }
 figure img, figure svg { width: 100%; display: block; border-radius: 4px; } svg text { fill: currentColor; }
-table { border-collapse: collapse; width: 100%; } summary { cursor: pointer; font-weight: 600; margin: 1em 0; }
-td, th { border-bottom: 1px solid var(--line); padding: .3em .6em; text-align: left; vertical-align: top; }
+summary { cursor: pointer; font-weight: 600; margin: 1em 0; }
 th, td:not(:nth-child(2), :last-child) { white-space: nowrap; } td:nth-child(2) { min-width: 8em; }
 """
 _COLUMNS = ("Check", "Subject", "Stage", "Frame", "Measured", "Limit", "What was seen")
@@ -36,9 +29,6 @@ def report_page(report: Report) -> str:
     name = PurePath(str(report.details.get("scene") or "Stagecheck")).name
     title = f"{summary.verdict(report)}: {name}"
     parts = [
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(title)}</title>',
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-        f'<meta name="viewport" content="width=device-width, initial-scale=1"><style>{_STYLE}</style>',
         f'<h1 class="{report.status}">{escape(summary.verdict(report))}</h1>',
         f"<p>{escape(' · '.join(filter(None, (name, summary.tally(findings), *_setting(report)))))}</p>",
         _listed("Repairs", report.details.get("repairs", ())),
@@ -46,9 +36,8 @@ def report_page(report: Report) -> str:
         _cards("Needs attention", report, [each for each in headline if each.status != "passed"]),
         _cards("Nearest to their limits", report, [each for each in headline if each.status == "passed"]),
         _table(passes) if passes else "",
-        "</html>\n",
     ]
-    return "\n".join(filter(None, parts))
+    return page(title, parts, style=_STYLE)
 
 
 def _setting(report: Report) -> Iterator[str]:
@@ -115,13 +104,11 @@ def _plot(finding: Finding) -> str:
 
 
 def _table(passes: list[Finding]) -> str:
-    heading = "".join(f"<th>{column}</th>" for column in _COLUMNS)
-    rows = "\n".join(map(_row, passes))
-    return f"<details><summary>All {len(passes)} passes</summary><table><tr>{heading}</tr>\n{rows}</table></details>"
+    return f"<details><summary>All {len(passes)} passes</summary>{table(_COLUMNS, map(_row, passes))}</details>"
 
 
 def _row(finding: Finding) -> str:
     frame = "" if finding.frame is None else str(finding.frame)
     figures = (summary.figure(each, finding.unit) for each in (finding.measured, finding.limit))
-    cells = (summary.title_of(finding.check), finding.subject, finding.stage, frame, *figures, finding.cause)
-    return f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}</tr>"
+    texts = (summary.title_of(finding.check), finding.subject, finding.stage, frame, *figures, finding.cause)
+    return f"<tr>{cells(texts)}</tr>"

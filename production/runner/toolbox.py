@@ -9,7 +9,7 @@ from typing import Any
 from ...core.findings import Finding
 from ...core.processes import Allowance
 from ...core.progress import Steps
-from ..workers.launch import run_job
+from ..workers.launch import run_function
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Call:
 
     def in_blender(self, job: str, **arguments: Any) -> Steps[Any]:
         """Run the job "module:function" in a fresh Blender, within the step's limits and with its log."""
-        return run_job(job, arguments, self.log.parent, name=self.log.stem, allowance=self.allowance)
+        return run_function(job, arguments, self.log.parent, name=self.log.stem, allowance=self.allowance)
 
 
 @dataclass(frozen=True)

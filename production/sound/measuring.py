@@ -14,7 +14,7 @@ from ...core.files import read_json, write_json
 from ...core.findings import Finding, Report
 from ...core.processes import Allowance
 from ...core.progress import Steps, portion
-from ..workers.launch import run_job
+from ..workers.launch import run_function
 
 LISTENING_FORMAT = 1
 _DECODING = Allowance(seconds=1800)
@@ -55,7 +55,9 @@ def decode_in_worker(path: Path, into: Path) -> Steps[None]:
     """Blender decodes in a process of its own, so a file that crashes or hangs it is only undecodable."""
     arguments = {"path": path.absolute(), "into": into}
     try:
-        yield from run_job("production.sound.jobs:decode", arguments, into.parent, name="decode", allowance=_DECODING)
+        yield from run_function(
+            "production.sound.jobs:decode", arguments, into.parent, name="decode", allowance=_DECODING
+        )
     except Failure as failure:
         raise BadInput(str(failure).rstrip(".")) from None
 

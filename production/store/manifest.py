@@ -16,6 +16,7 @@ from ...core.summary import THUMBNAIL
 MANIFEST_FORMAT = 1
 FILE = "manifest.json"
 REPORT, REPORT_PAGE, TRACE, LOGS = "report.json", "report.html", "trace.npz", "logs"
+LONGEST_RECORD = f"{LOGS}/prepare.receipt.json"  # of the files that a version or a pack holds beside the scene's own
 
 
 class DamagedStore(BadInput):

@@ -1,6 +1,5 @@
 """The version store: plain files beside the scene, of which `HEAD` names the accepted version."""
 
-import codecs
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from ...core.errors import BadInput, Failure
-from ...core.files import flush, make_folder, patiently, read_json, remove_tree, write_atomically
+from ...core.files import decode, flush, make_folder, patiently, read_json, remove_tree, write_atomically
 from ...core.findings import Report
 from ...core.locks import locked
 from ...core.protection import SUFFIX, VERSION, protect
@@ -188,8 +187,7 @@ class Store:
                 content = file.read(_HEAD_BYTES)
         except (FileNotFoundError, NotADirectoryError):
             return None
-        is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace").strip(' \u00a0\t\r\n"')
+        return decode(content, errors="replace").strip(' \u00a0\t\r\n"')
 
     def _pending(self) -> str | None:
         """The version that a writer has renamed into place, or is about to, and has not yet accepted."""

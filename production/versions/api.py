@@ -2,7 +2,7 @@
 
 from ...core.findings import Report
 from ...core.progress import finish
-from ..gate.prove import Options
+from ..gate.options import Options
 from . import diff as comparing
 from . import packing, pruning, restoring
 from .choosing import File

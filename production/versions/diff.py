@@ -12,8 +12,9 @@ from ...core.findings import Finding, Report
 from ...core.limits import Limits
 from ...core.processes import cores
 from ...core.progress import Progress, Steps, portion, together
-from ..gate.commit import scratch
-from ..gate.prove import DEFAULTS, Options, play
+from ...core.scratch import scratch
+from ..gate.candidate import play
+from ..gate.options import DEFAULTS, Options
 from ..store.manifest import TRACE
 from ..store.store import Store
 from .choosing import File, store_of, version_in

@@ -18,6 +18,7 @@ from ...core.progress import Progress, Steps
 from ...scene.opening import open_blend
 from ...scene.outside_files import absolute, matches
 from ...scene.path_properties import PathProperty, path_properties
+from .packing import Gather
 
 
 @dataclass
@@ -37,11 +38,10 @@ class _Pack:
         return self.folder / "outside" / f"{path.parent.name}-{digest}" / path.name
 
 
-def gather(source: str, target: str, home: str) -> Steps[list[str]]:
-    """Write `source` as `target`, with all that it reads below that file's folder. Returns what stayed outside."""
-    blend = Path(target)
-    pack = _Pack(blend.parent, Path(source).parent, Path(home))
-    open_at(Path(source), blend)
+def gather(job: Gather) -> Steps[list[str]]:
+    blend = job.target
+    pack = _Pack(blend.parent, job.source.parent, job.home)
+    open_at(job.source, blend)
     wanted = [each for each in path_properties() if not each.path.is_relative_to(pack.folder)]
     libraries = [each.path for each in wanted if isinstance(each.block, bpy.types.Library) and each.path.is_file()]
     for done, each in enumerate(wanted):

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...cache_io.names import names_in
@@ -15,16 +15,27 @@ from ...core.locks import Busy, locked
 from ...core.path_limit import require_short
 from ...core.progress import Progress, Steps, portion
 from ...core.protection import require_outside_versions
-from ..gate.commit import scratch
-from ..gate.prove import DEFAULTS, LONGEST_RECORD, Options
+from ...core.scratch import scratch
+from ..gate.options import DEFAULTS, Options
 from ..gate.sources import blend_path
 from ..reports.report_page import report_page
+from ..store.manifest import LONGEST_RECORD
+from ..workers.job import Job
 from ..workers.launch import run_job
 from .choosing import File, store_of, version_in
 from .verify import replayed, verify
 
 PACK_FORMAT = 1
 ID = "self_contained"
+
+
+@dataclass(frozen=True)
+class Gather(Job[list[str]], function=".pack_job:gather"):
+    """Write `source` as `target`, with all that it reads beside it. The answer is what stayed outside."""
+
+    source: Path
+    target: Path
+    home: Path
 
 
 def pack(scene: File, output: File, version: str | None = None, options: Options = DEFAULTS) -> Steps[Report]:
@@ -40,9 +51,8 @@ def pack(scene: File, output: File, version: str | None = None, options: Options
     source = store.blend(version)
     with _staging(target) as staging, scratch() as work:
         built, moved = staging / "built-here", staging / "moved" / "here"  # as long: what fits in one fits in both
-        arguments = {"source": source, "target": built / source.name, "home": working.parent}
-        job = run_job("production.versions.pack_job:gather", arguments, work, name="pack", allowance=options.allowance)
-        strays = yield from portion(job, 0.1, 0.5)
+        job = Gather(source, built / source.name, working.parent)
+        strays = yield from portion(run_job(job, work, options.allowance, "pack"), 0.1, 0.5)
         moved.parent.mkdir()
         patiently(lambda: built.rename(moved))  # at this depth, no path that leaves the folder still holds
         played = yield from portion(replayed(store, version, moved / source.name, work, options), 0.5, 0.9)

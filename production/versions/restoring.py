@@ -11,8 +11,9 @@ from ...core.errors import StagecheckError
 from ...core.files import make_folder
 from ...core.findings import Finding, Report
 from ...core.progress import Progress, Steps, portion
-from ..gate.commit import scratch
-from ..gate.prove import DEFAULTS, Options
+from ...core.scratch import scratch
+from ..gate.messages import CopyScene
+from ..gate.options import DEFAULTS, Options
 from ..gate.renaming import take_name
 from ..gate.sources import blend_path
 from ..store.swap import finish_interrupted, replacement, swap_in
@@ -39,9 +40,8 @@ def restore(
 
     make_folder(target.parent)
     with replacement(target) as copy, scratch() as work:
-        arguments = {"source": store.blend(version), "target": copy, "scripts": options.scripts}
-        job = "production.gate.copy_jobs:copy_scene"
-        yield from portion(run_job(job, arguments, work, name="restore", allowance=options.allowance), 0.1, 0.4)
+        job = CopyScene(store.blend(version), copy, options.scripts)
+        yield from portion(run_job(job, work, options.allowance, "restore"), 0.1, 0.4)
         played = yield from portion(replayed(store, version, copy, work, options), 0.4, 0.9)
         findings = tuple(map(_as_warning, (*hashed.findings, *played)))
         if any(finding.status == "refused" for finding in findings):

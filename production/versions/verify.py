@@ -11,7 +11,8 @@ from ...core.findings import Finding, Report
 from ...core.limits import Limits
 from ...core.progress import Steps, portion
 from ...core.scratch import scratch
-from ..gate.prove import DEFAULTS, Options, play
+from ..gate.candidate import play
+from ..gate.options import DEFAULTS, Options
 from ..gate.sources import blend_path
 from ..store import integrity
 from ..store.manifest import TRACE, DamagedStore
@@ -57,4 +58,4 @@ def replayed(store: Store, version: str, blend: Path, work: Path, options: Optio
     differences = Trace.load(store.folder / version / TRACE).differences(Trace.of(recording))
     then = f"when {version} was committed with Blender {record.blender}"
     fix = "Play it with that Blender and the outside files of that day, and allow scripts if the commit did."
-    return (*judge(recording, limits), *replay.compare([differences], recording, limits, then, fix))
+    return (*judge(recording, limits), *limits.waived(replay.findings_of([differences], recording, limits, then, fix)))

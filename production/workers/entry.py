@@ -1,6 +1,6 @@
 """The script that a worker runs: read the request, do the job, write the answer, and leave.
 
-Its one argument is the folder through which it talks to its parent. `production/workers/launch.py` is the other side.
+Its one argument is the folder through which it talks to its parent. `launch.py` is the other side.
 """
 
 import importlib
@@ -22,17 +22,20 @@ _STANDBY_SECONDS = 0.01
 def serve(desk: Path) -> None:
     from ...core.errors import Failure, StagecheckError
     from ...core.findings import plain
+    from ...core.messages import structure, unstructure
     from ...core.progress import finish
     from .threads import limit_threads
 
     limit_threads()
-    module, function = (desk / "job.txt").read_text(encoding="utf-8").split(":")
+    module, name = (desk / "job.txt").read_text(encoding="utf-8").split(":")
     try:
-        result = getattr(importlib.import_module(f"stagecheck.{module}"), function)(**_arguments(desk))
+        function = getattr(importlib.import_module(f"stagecheck.{module}"), name)
+        kind, arguments = function.__annotations__.get("job"), _arguments(desk)
+        result = function(structure(arguments["job"], kind)) if kind else function(**arguments)
         if isinstance(result, Generator):
             with (desk / "progress.jsonl").open("a", encoding="utf-8") as file:
                 result = finish(result, _progress_writer(file))
-        answer = {"result": plain(result)}
+        answer = {"result": unstructure(result) if kind else plain(result)}
     except StagecheckError as error:
         answer = {"error": str(error), "exit_status": error.exit_status}
     except Exception as error:

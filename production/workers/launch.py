@@ -1,4 +1,4 @@
-"""Run a job in a fresh process of the same Blender. `worker/entry.py` is the other side."""
+"""Run a job in a fresh process of the same Blender. `entry.py` is the other side."""
 
 import json
 import os
@@ -10,33 +10,55 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import BadInput, Failure
+from ...core.errors import Failure, error_of
 from ...core.files import read_json, write_json
-from ...core.findings import Finding, plain
+from ...core.findings import Finding
+from ...core.messages import structure, unstructure
 from ...core.processes import Allowance, Receipt, own_threads, supervise
 from ...core.progress import Ahead, Progress, Steps
 from ...core.reserves import blame_full_disk, require_disk, require_memory
 from ...core.scratch import scratch
+from .job import Answer, Job
 
 _ENTRY = Path(__file__).with_name("entry.py")
 _SHARES = "STAGECHECK_SHARES"
+_ANY = Allowance()
 
 Arguments = Mapping[str, Any] | Callable[[], Mapping[str, Any] | None]
 
 
-def run_job(
-    job: str,
-    arguments: Arguments,
-    logs: Path,
-    *,
-    name: str,
-    allowance: Allowance = Allowance(),  # noqa: B008 - frozen
-) -> Steps[Any]:
-    """Call `job`, such as "production.gate.jobs:reopen", with JSON `arguments`, and return its JSON result.
+def run_job(job: Job[Answer], logs: Path, allowance: Allowance = _ANY, name: str = "") -> Steps[Answer]:
+    """Its progress and its errors are passed on. It leaves `<name>.log` and `<name>.receipt.json` in `logs`."""
+    return _answered(type(job), lambda: job, logs, allowance, name)
 
-    Paths arrive as text. The job's progress and its errors are passed on. It leaves `<name>.log` and
-    `<name>.receipt.json` in `logs`. If `arguments` is a function, the worker stands by until that returns them.
-    """
+
+class Standby(Ahead[Answer]):
+    """A worker that starts `beside` other work. It gets its job from `run`, or as soon as `asking` gives one."""
+
+    def __init__(
+        self, kind: type[Job[Answer]], logs: Path, allowance: Allowance, asking: Callable[[], object] = lambda: None
+    ) -> None:
+        self._job: Job[Answer] | None = None
+        super().__init__(_answered(kind, lambda: self._job or asking(), logs, allowance), at_once=True)
+
+    def run(self, job: Job[Answer]) -> Steps[Answer]:
+        self._job = job
+        return self.wait()
+
+
+def _answered(
+    kind: type[Job[Answer]], asking: Callable[[], object], logs: Path, allowance: Allowance, name: str = ""
+) -> Steps[Answer]:
+    def arguments() -> Mapping[str, Any] | None:
+        return {"job": job} if (job := asking()) else None
+
+    name = name or kind.function.partition(":")[2]
+    answer = yield from run_function(kind.function, arguments, logs, name=name, allowance=allowance)
+    return structure(answer, kind.answer)
+
+
+def run_function(job: str, arguments: Arguments, logs: Path, *, name: str, allowance: Allowance = _ANY) -> Steps[Any]:
+    """Call "module:function" with JSON values, and return its result. The worker stands by until it has them."""
     logs.mkdir(parents=True, exist_ok=True)
     log = logs / f"{name}.log"
     with scratch() as desk:
@@ -57,20 +79,8 @@ def run_job(
             raise Failure(f"The {name} worker {receipt.ending} before it finished.{_last_words(log)}")
         answer = read_json(desk / "answer.json")
     if "error" in answer:
-        raise (BadInput if answer["exit_status"] == BadInput.exit_status else Failure)(answer["error"])
+        raise error_of(answer["exit_status"], answer["error"])
     return answer["result"]
-
-
-class Standby(Ahead[Any]):
-    """A worker that starts `beside` other work, before its arguments are known."""
-
-    def __init__(self, job: str, logs: Path, *, name: str, allowance: Allowance) -> None:
-        self._arguments: Mapping[str, Any] | None = None
-        super().__init__(run_job(job, lambda: self._arguments, logs, name=name, allowance=allowance), at_once=True)
-
-    def run(self, arguments: Mapping[str, Any]) -> Steps[Any]:
-        self._arguments = arguments
-        return self.wait()
 
 
 def offers_folder() -> Path | None:
@@ -111,7 +121,7 @@ def _awaits_arguments(arguments: Arguments, desk: Path) -> bool:
     if (desk / "ready").exists():
         return False
     if (known := arguments() if callable(arguments) else arguments) is not None:
-        (desk / "arguments.json").write_text(json.dumps(plain(known)), encoding="utf-8")
+        (desk / "arguments.json").write_text(json.dumps(unstructure(known)), encoding="utf-8")
         (desk / "ready").touch()  # not a rename: Windows refuses to open a file in the middle of one
     return True
 

@@ -8,16 +8,18 @@ import math
 import shutil
 import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 from ...core.files import flush_tree, read_json, write_json
 from ...core.locks import Busy, locked
+from ...core.messages import structure, unstructure
 from ...core.processes import Allowance, cores
 from ...core.progress import Progress, Steps, together
-from .launch import offers_folder, run_job
+from .job import Answer, Job
+from .launch import offers_folder, run_function, run_job
 
 _OFFER, _DONE = "offer.json", "done.json"
 _FIRST_REFUSAL_SECONDS = 5.0  # how long the farm has to take an offer
@@ -37,13 +39,12 @@ def place(work: Path, name: str) -> Path:
     return folder / f"{name}-{uuid.uuid4().hex[:12]}" if folder else work / name
 
 
-def run_share(job: str, arguments: Mapping[str, Any], logs: Path, *, name: str) -> Steps[Any]:
-    """Like `run_job`, for a job whose `blend` argument lies in a `place`. On a farm, this call offers it."""
+def run_share(job: Job[Answer], blend: Path, logs: Path, name: str) -> Steps[Answer]:
+    """Like `run_job`, for a job whose field `blend` lies in a `place`. On a farm, this call offers it."""
     if not offers_folder():
-        return run_job(job, arguments, logs, name=name, allowance=_WITHIN_OURS)
-    offer = Path(arguments["blend"]).parent
-    write_json(offer / _OFFER, {"job": job, "arguments": arguments, "name": name})
-    return _collect(offer, logs, time.monotonic() + _FIRST_REFUSAL_SECONDS)
+        return run_job(job, logs, _WITHIN_OURS, name)
+    write_json(blend.parent / _OFFER, {"function": job.function, "job": unstructure(job), "name": name})
+    return _collect(job, blend.parent, logs, time.monotonic() + _FIRST_REFUSAL_SECONDS)
 
 
 def beside(own: Steps[Any], others: Sequence[Steps[Any]]) -> Steps[list[Any]]:
@@ -67,8 +68,10 @@ def take(offer: Path, allowance: Allowance) -> Steps[None]:
         note = read_json(offer / _OFFER)
         own = offer.with_name(f"{offer.name}.{uuid.uuid4().hex[:12]}")  # at the same depth, for relative paths
         shutil.copytree(offer, own, ignore=shutil.ignore_patterns(_OFFER))
-        arguments = {**note["arguments"], "blend": own / Path(note["arguments"]["blend"]).name}
-        result = yield from run_job(note["job"], arguments, own / "logs", name=note["name"], allowance=allowance)
+        arguments = {"job": {**note["job"], "blend": own / Path(note["job"]["blend"]).name}}
+        result = yield from run_function(
+            note["function"], arguments, own / "logs", name=note["name"], allowance=allowance
+        )
         flush_tree(own)
         write_json(offer / _DONE, {"result": result, "logs": own / "logs"})
 
@@ -83,7 +86,7 @@ def _in_bursts(steps: Steps[Any]) -> Steps[None]:
                 until = time.monotonic() + _BURST_SECONDS
 
 
-def _collect(offer: Path, logs: Path, ours_from: float) -> Steps[Any]:
+def _collect(job: Job[Answer], offer: Path, logs: Path, ours_from: float) -> Steps[Answer]:
     while not (offer / _DONE).exists():
         if time.monotonic() >= ours_from:
             with suppress(Busy):
@@ -92,4 +95,4 @@ def _collect(offer: Path, logs: Path, ours_from: float) -> Steps[Any]:
         time.sleep(_POLL_SECONDS)
     done = read_json(offer / _DONE)
     shutil.copytree(done["logs"], logs, dirs_exist_ok=True)
-    return done["result"]
+    return structure(done["result"], job.answer)

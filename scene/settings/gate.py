@@ -1,11 +1,14 @@
 """The settings of Validate & Commit: a scene's limits and waivers, and what is set for one sitting only."""
 
+from pathlib import Path
+
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from ...checks.sound.targets import as_limits
 from ...core.errors import BadInput
 from ...core.limits import Limits, Waiver
+from ...core.project_file import project_limits
 from .sound import target_of
 
 FORMAT = 1
@@ -56,6 +59,11 @@ class StagecheckSession(bpy.types.PropertyGroup):
 
 
 CLASSES = (StagecheckLimit, StagecheckWaiver, StagecheckSettings, StagecheckSession)
+
+
+def limits_in_force(scene: bpy.types.Scene, working: Path) -> Limits:
+    """What every flow judges a scene by: its own limits and waivers, over those of the working file's project."""
+    return limits_of(scene).over(project_limits(working))
 
 
 def limits_of(scene: bpy.types.Scene) -> Limits:

@@ -29,7 +29,8 @@ from stagecheck.checks import replay
 from stagecheck.checks.catalogue import judge, needed_tracks
 from stagecheck.core import process_tree
 from stagecheck.core.limits import Limits
-from stagecheck.production.gate.jobs import record_exposed, register_settings
+from stagecheck.production.gate.jobs import record_exposed
+from stagecheck.scene.settings import register_settings
 from stagecheck.scene.simulations import simulations_of
 
 USUAL = {"frames": 240, "joints": 8, "cuts": 16, "props": 0}
@@ -140,7 +141,7 @@ def judging_share(accepted, work):
     recording = finish(record_exposed(scene, needed_tracks(), work, "reopened", work, scripts=False))
     marks.append(time.perf_counter())
     judge(recording, Limits())
-    list(replay.compare([replay.differences(recording, recording)], recording, Limits()))
+    list(replay.findings_of([replay.differences(recording, recording)], recording, Limits()))
     playback = marks[1] - marks[0]
     return playback, marks[2] - marks[1] - playback, time.perf_counter() - marks[2]
 

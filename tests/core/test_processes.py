@@ -3,12 +3,14 @@ from contextlib import closing
 
 import psutil
 import pytest
+import stages
 from crashes import is_running, until
 
 from stagecheck import Failure, finish
 from stagecheck.core.processes import Allowance, supervise
 from stagecheck.core.reserves import free_memory_mb, machine_memory_mb
-from stagecheck.production.workers.launch import Standby, run_job
+from stagecheck.production.gate.messages import Reopen
+from stagecheck.production.workers.launch import Standby, run_function
 
 pytestmark = pytest.mark.windows
 
@@ -61,15 +63,17 @@ def test_memory_in_use_is_not_counted_as_free():
 
 
 def test_job_answers_from_a_fresh_blender_and_leaves_a_receipt(tmp_path):
-    assert finish(run_job("core.findings:within", {"measured": 4, "limit": 3}, tmp_path, name="ask")) == "refused"
+    assert finish(run_function("core.findings:within", {"measured": 4, "limit": 3}, tmp_path, name="ask")) == "refused"
     assert {path.name for path in tmp_path.iterdir()} == {"ask.log", "ask.receipt.json"}
 
 
 def test_worker_on_standby_takes_arguments_that_come_later(tmp_path):
-    with closing(Standby("core.findings:within", tmp_path, name="late", allowance=Allowance())) as late:
-        first = finish(late.beside(run_job("core.findings:plain", {"value": 4}, tmp_path, name="first")))
-        assert (tmp_path / "late.log").exists() and not (tmp_path / "late.receipt.json").exists()
-        assert finish(late.run({"measured": first, "limit": 3})) == "refused"
+    stages.new_scene()
+    job = Reopen(stages.save(tmp_path / "shot.blend"), tmp_path, ["objects"], scripts=False)
+    with closing(Standby(Reopen, tmp_path, Allowance())) as late:
+        assert finish(late.beside(run_function("core.findings:plain", {"value": 4}, tmp_path, name="first"))) == 4
+        assert (tmp_path / "reopen.log").exists() and not (tmp_path / "reopen.receipt.json").exists()
+        assert finish(late.run(job)) == tmp_path / "reopened"
 
 
 @pytest.mark.parametrize(("stands_by", "stopped_for"), [(True, None), (False, "time")])
@@ -81,4 +85,4 @@ def test_time_on_standby_is_not_counted(tmp_path, stands_by, stopped_for):
 
 def test_fault_in_a_job_is_our_failure(tmp_path):
     with pytest.raises(Failure, match="AttributeError"):
-        finish(run_job("core.limits:nothing", {}, tmp_path, name="ask"))
+        finish(run_function("core.limits:nothing", {}, tmp_path, name="ask"))

@@ -94,6 +94,6 @@ def test_a_mistyped_limit_is_pointed_out():
 )
 def test_a_waiver_excuses_only_its_subject_up_to_its_figure(subject, measured, status):
     limits = Limits(waivers=(Waiver("joint_gap", "Tail", "Off screen", up_to=5),))
-    finding = limits.waive(Finding("joint_gap", "refused", subject, 1, measured, 3.0, "mm"))
+    (finding,) = limits.waived([Finding("joint_gap", "refused", subject, 1, measured, 3.0, "mm")])
     assert (finding.status, finding.limit) == (status, 3.0)
     assert ("Off screen" in finding.cause) == (status == "warning")

@@ -19,7 +19,7 @@ from stages import (
 from stagecheck import Store
 from stagecheck.operators.last_report import last_report
 from stagecheck.production.gate.open_scene import bake_open_scene
-from stagecheck.production.gate.prove import Options
+from stagecheck.production.gate.options import Options
 
 pytestmark = pytest.mark.usefixtures("addon")
 

@@ -13,7 +13,7 @@ from stagecheck import BadInput, finish
 from stagecheck.checks.catalogue import judge
 from stagecheck.core.files import sha256
 from stagecheck.core.limits import Limits
-from stagecheck.production.gate.prove import Options
+from stagecheck.production.gate.options import Options
 from stagecheck.production.proposals.inbox import Inbox
 from stagecheck.production.runner import Pipeline, Step, run
 from stagecheck.production.store.store import Store

@@ -10,7 +10,7 @@ from books import book_text, cue
 import stagecheck
 from stagecheck import finish
 from stagecheck.core.files import sha256
-from stagecheck.production.gate.prove import Options
+from stagecheck.production.gate.options import Options
 from stagecheck.production.proposals.inbox import Inbox
 from stagecheck.production.store.store import Store
 from stagecheck.theatre.book.reading import read_book

@@ -10,8 +10,8 @@ import bpy
 from ...cache_io.save_as import save
 from ...checks.sound.targets import Target
 from ...core.progress import Progress, Steps
-from ...production.gate.jobs import register_settings
 from ...scene.probes.play import PROMISES, PROMISES_FORMAT
+from ...scene.settings import register_settings
 from ...scene.settings.sound import set_loudness_target
 from ..book.reading import read_book
 from ..markers import mark_cues

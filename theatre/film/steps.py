@@ -10,13 +10,13 @@ from ...core.errors import BadInput
 from ...core.files import make_folder
 from ...core.findings import Finding, Report
 from ...core.progress import Steps, portion
-from ...production.gate.commit import scratch
+from ...core.scratch import scratch
 from ...production.gate.sources import blend_path
 from ...production.runner import Builtin, Call, Gate, GateCall, GateKind, Pipeline, Step, Toolbox, run
 from ...production.sound.measuring import measure_sound
 from ...production.store.store import Store
 from ...production.versions.verify import verify
-from ...production.workers.launch import run_job
+from ...production.workers.launch import run_function
 
 # An interrupted render loses at most this many pictures.
 PICTURES_A_STEP = 48
@@ -52,7 +52,7 @@ def record_film(scene: Path, output: Path, filming: Filming) -> Steps[Report]:
     make_folder(output.parent)
     blend = store.blend(version)
     with scratch() as logs:
-        shot = yield from portion(run_job(f"{_JOBS}:survey", {"blend": blend}, logs, name="survey"), 0.01, 0.02)
+        shot = yield from portion(run_function(f"{_JOBS}:survey", {"blend": blend}, logs, name="survey"), 0.01, 0.02)
     report = yield from portion(run(_pipeline(blend, output, shot, filming), TOOLBOX, jobs=1), 0.02, 1)
     findings = [each for each in report.findings if each.status != "passed" or each.check == "film"]
     details = {"film": None if report.refusals else output, "filmed": version, "steps": report.details["steps"]}

@@ -10,7 +10,7 @@ from ...core.files import make_folder, write_atomically
 from ...core.findings import Finding, Report, within
 from ...core.progress import Steps
 from ...core.toml.document import read_text
-from ...production.workers.launch import run_job
+from ...production.workers.launch import run_function
 from ..plan.gaps import JOINT_GAP_MM
 from .profile import read_profile
 
@@ -23,7 +23,7 @@ def probe_puppet(path: Path, movements: int) -> Steps[Report]:
     make_folder(path.absolute().parent)
     with tempfile.TemporaryDirectory(prefix="stagecheck-probe-") as logs:
         arguments = {"path": path.absolute(), "movements": movements}
-        found = yield from run_job("theatre.build.probing:measure", arguments, Path(logs), name="probe")
+        found = yield from run_function("theatre.build.probing:measure", arguments, Path(logs), name="probe")
     limits = found["limits"]
     measured, allowed = found["walk_mm"], JOINT_GAP_MM - limits["margin_mm"]
     status = within(float("nan") if measured is None else measured, allowed)

@@ -9,7 +9,8 @@ import stages
 from stagecheck import finish
 from stagecheck.core.progress import Progress
 from stagecheck.production.gate import commit as committing
-from stagecheck.production.gate.prove import DEFAULTS, prove
+from stagecheck.production.gate.options import DEFAULTS
+from stagecheck.production.gate.prove import prove
 from stagecheck.production.gate.sources import as_source
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+from types import SimpleNamespace
 
 import bpy
 import pytest
@@ -11,10 +12,10 @@ from halves import run_with
 
 import stagecheck
 from stagecheck import Report, Store, finish
-from stagecheck.core.limits import Limits
 from stagecheck.core.progress import Progress
 from stagecheck.production.gate import open_scene
-from stagecheck.production.gate.prove import DEFAULTS, Proof
+from stagecheck.production.gate.options import DEFAULTS
+from stagecheck.production.gate.prove import Proof
 from stagecheck.production.store.swap import finish_interrupted, replacement, swap_in
 from stagecheck.production.versions import pruning, restoring
 from stagecheck.production.versions.recovery import recover
@@ -134,7 +135,7 @@ def test_adoption_by_the_open_scene(shot, by, monkeypatch):
         frames = {str(frame): work / f"{frame}.bphys" for frame in (1, 2, 3)}
         for path, name in zip(frames.values(), sorted(new.keys() - {shot.name}), strict=True):
             path.write_bytes(new[name])
-        return Proof(Report(), Limits(), exported={"Curtain": frames})
+        return Proof(Report(), SimpleNamespace(exported={"Curtain": frames}, bakes={}))
 
     monkeypatch.setattr(open_scene, "prove", baked)
     bpy.ops.wm.open_mainfile(filepath=str(shot))
@@ -154,9 +155,9 @@ def test_restore(shot, by, monkeypatch):
         path.write_bytes(path.read_bytes() + b"unsaved elsewhere")
     old, new, seen = working(shot), working(version), []
 
-    def copied(job, arguments, *_, **__):
+    def copied(job, *_, **__):
         yield Progress("Copying")
-        target = arguments["target"]
+        target = job.target
         shutil.copyfile(version, target)
         shutil.copytree(version.with_name("blendcache_shot"), target.with_name(f"blendcache_{target.stem}"))
 

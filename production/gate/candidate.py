@@ -1,0 +1,97 @@
+"""The workers that make a candidate and reopen it: when each starts, and its share of the progress."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ...cache_io import bake_record
+from ...cache_io.names import cache_folder
+from ...checks.absolute_path import RELATIVE
+from ...checks.catalogue import needed_tracks
+from ...core.findings import Finding
+from ...core.limits import Limits
+from ...core.progress import Progress, Steps, portion
+from ...core.recording import Earlier, Recording
+from ..store.store import Store
+from ..workers.launch import Standby, run_job
+from .messages import SAVED, Prepare, Prepared, Reopen
+from .options import Options, Treatment
+from .sources import Handed, Source
+
+
+@dataclass
+class Candidate:
+    """The fresh process starts beside the baking one, and opens the candidate as soon as that is saved."""
+
+    source: Source
+    path: Path
+    work: Path
+    options: Options
+    treatment: Treatment
+    prepared: Prepared = field(init=False)
+    _handed: Handed = field(init=False)
+    _fresh: Standby[Path] | None = None
+
+    @property
+    def limits(self) -> Limits:
+        return self.prepared.limits
+
+    @property
+    def earlier_playbacks(self) -> list[Earlier]:
+        """The baking worker's, and what the artist saw before that."""
+        seen, unseen = self._handed.seen, {*self._handed.unseen, *self.prepared.changed}
+        return [Earlier(Recording(self.prepared.recording)), *([Earlier(seen, unseen)] if seen else [])]
+
+    def bake_and_record(self) -> Steps[Recording]:
+        self._handed = yield from portion(self.source.hand_over(self.path, self.work), 0, 0.1)
+        self.prepared = yield from portion(self._prepare(self._handed.blend, self.work, self.treatment), 0.1, 0.8)
+        return self._recording(self.prepared.recording)
+
+    def repair_and_record(self, repair: Treatment) -> Steps[Recording]:
+        before = self.prepared
+        after = yield from portion(self._prepare(self.path, self.work / "repair", repair), 0.45, 0.8, "Repairing: ")
+        self.prepared = replace(
+            after,
+            baked=[each for each in dict.fromkeys(before.baked + after.baked) if each not in after.reused],
+            reused=[each for each in dict.fromkeys(before.reused + after.reused) if each not in after.baked],
+            changed=before.changed + after.changed,
+            relative=before.relative + after.relative,
+        )
+        return self._recording(after.recording)
+
+    def reopen_and_record(self, known: tuple[Finding, ...]) -> Steps[Recording]:
+        assert self._fresh
+        yield Progress("Judging", 0.8, known)
+        return self._recording((yield from portion(self._fresh.wait(), 0.8, 1, "Reopened: ")))
+
+    def close(self) -> None:
+        if self._fresh:
+            self._fresh.close()
+
+    def _prepare(self, blend: Path, work: Path, treatment: Treatment) -> Steps[Prepared]:
+        self.close()
+        options, tracks = self.options, needed_tracks(treatment.checks)
+        reopen = Reopen(self.path, work, tracks, options.scripts)
+        self._fresh = Standby(
+            Reopen, work / "logs", options.allowance, lambda: reopen if (work / SAVED).exists() else None
+        )
+        job = Prepare(blend, self.source.path, self.path, work, tracks, options, treatment, *self._accepted_bakes())
+        return self._fresh.beside(run_job(job, work / "logs", options.allowance))
+
+    def _accepted_bakes(self) -> tuple[bake_record.Records, Path]:
+        """A reused bake is linked to the version's files, which an open scene must never adopt."""
+        store, asked = Store.beside(self.source.path), self.treatment
+        if not asked.is_whole or asked.export or self.options.resimulate or (head := store.head()) is None:
+            return {}, Path()
+        return bake_record.from_json(store.manifest(head).bakes), cache_folder(store.blend(head))
+
+    def _recording(self, folder: Path) -> Recording:
+        recording = Recording(folder)
+        recording.note(RELATIVE, [*self._handed.relative, *self.prepared.relative])
+        return recording
+
+
+def play(blend: Path, work: Path, options: Options, checks: Collection[str] | None = None) -> Steps[Recording]:
+    """Record a saved file in a fresh process."""
+    job = Reopen(blend, work, needed_tracks(checks), options.scripts)
+    return Recording((yield from run_job(job, work / "logs", options.allowance)))

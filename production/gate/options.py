@@ -1,0 +1,38 @@
+"""What the user chooses for a run, and what a flow asks of the gate."""
+
+from dataclasses import dataclass, field
+
+from ...core.processes import Allowance
+
+
+@dataclass(frozen=True)
+class Options:
+    """`scripts` lets the file's own Python run. `allowance` is for each worker."""
+
+    repair: bool = False
+    scripts: bool = False
+    allowance: Allowance = field(default_factory=Allowance)
+    resimulate: bool = False  # compare every frame of every bake with a new simulation, whatever its record says
+
+
+DEFAULTS = Options()
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """What to do to the scene before it is judged, and by which checks: None for all."""
+
+    hold: bool = False
+    rebake: tuple[str, ...] | bool = False
+    bake_unbaked: bool = True
+    checks: tuple[str, ...] | None = None
+    export: bool = False  # also list the files of the new bakes, for an open scene to adopt
+    is_stored: bool = False  # the candidate is to become a version
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether this is a commit or its like, which runs every check and gathers every cache."""
+        return self.checks is None
+
+
+WHOLE = Treatment()

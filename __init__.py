@@ -24,7 +24,7 @@ _API = {
     "commit": ".api",
     "hold": ".api",
     "set_limit": ".scene.settings.gate",
-    "solve": ".production.footing.api",
+    "solve": ".api",
     "validate": ".api",
     "verify": ".api",
     "finish": ".core.progress",
@@ -36,10 +36,10 @@ _API = {
     "mix_acts": ".production.sound.mixing",
     "normalise_sound": ".production.sound.normalising",
     "regenerate_sound": ".production.sound.regenerating",
-    "diff": ".production.versions.api",
-    "pack": ".production.versions.api",
-    "prune": ".production.versions.api",
-    "restore": ".production.versions.api",
+    "diff": ".api",
+    "pack": ".api",
+    "prune": ".api",
+    "restore": ".api",
     "junit": ".production.reports.junit",
     "report_page": ".production.reports.report_page",
     "waive": ".scene.settings.gate",
@@ -52,6 +52,8 @@ _API = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "cli":
+        return importlib.import_module(".cli", __name__)
     if name not in _API:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(importlib.import_module(_API[name], __name__), name)

@@ -1,15 +1,18 @@
-"""The gate as plain, blocking functions on saved files. A refusal is a report; bad input and failures raise."""
+"""The flows as plain, blocking functions on saved files. A refusal is a report; bad input and failures raise."""
 
-import os
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
 
 from .core.findings import Report
 from .core.progress import finish
 from .production.gate import commit as committing
 from .production.gate import rewrite
 from .production.gate.options import Options
+from .production.gate.rewrite import File
+from .production.versions import diff as diffing
+from .production.versions import packing, pruning, restoring
 from .production.versions import verify as verifying
-
-File = os.PathLike[str] | str
 
 
 def commit(scene: File, message: str = "", *, repair: bool = False, scripts: bool = False) -> Report:
@@ -35,3 +38,42 @@ def hold(scene: File, output: File, *, scripts: bool = False) -> Report:
 def bake(scene: File, output: File, *, scripts: bool = False) -> Report:
     """Write the scene to `output` with every simulation baked afresh."""
     return finish(rewrite.bake(scene, output, Options(scripts=scripts)))
+
+
+def restore(scene: File, version: str | None = None, *, scripts: bool = False) -> Report:
+    """Make the working file and its caches those of a version, keeping a backup."""
+    return finish(restoring.restore(scene, version, Options(scripts=scripts)))
+
+
+def prune(scene: File, keep: int, *, dry_run: bool = False) -> Report:
+    """Delete all but the newest `keep` versions."""
+    return finish(pruning.prune(scene, keep, dry_run=dry_run))
+
+
+def diff(scene: File, before: str | None = None, after: str | None = None, *, every_frame: bool = False) -> Report:
+    """Compare two versions: by default the accepted one with the one before."""
+    return finish(diffing.diff(scene, before, after, every_frame=every_frame))
+
+
+def pack(scene: File, output: File, version: str | None = None, *, scripts: bool = False) -> Report:
+    """Gather a version and all that it reads in the folder `output`, and prove it there."""
+    return finish(packing.pack(scene, output, version, Options(scripts=scripts)))
+
+
+def solve(
+    scene: File, output: File, *, phases: Sequence[tuple[str, int, int, bool]] = (), scripts: bool = False, **asked: Any
+) -> Report:
+    """Move the character and write the scene to `output`. A refusal is a report; bad input and failures raise.
+
+    `asked` are the fields of `Request`, such as `camera_right`, and those of `Choices`, such as `rig` and `terrain`.
+    """
+    from .production.footing import flow
+    from .production.footing.request import Phase, Request
+    from .scene.footing.character import Choices
+
+    named = {each.name: asked.pop(each.name) for each in fields(Choices) if each.name in asked}
+    for name, value in named.items():
+        if isinstance(getattr(Choices, name), tuple):
+            named[name] = (value,) if isinstance(value, str) else tuple(value)
+    request = Request(choices=Choices(**named), phases=tuple(map(Phase._make, phases)), **asked)
+    return finish(flow.solve(scene, output, request, Options(scripts=scripts)))

@@ -36,10 +36,14 @@ def protect(version: Path) -> None:
     """Make a version's files read-only, so that Blender neither saves over its scene nor deletes its frames.
 
     Windows deletes no read-only file. Elsewhere that is up to the folder, so the cache folders are read-only too.
+    A node bake's descriptions stay writable: Blender 4.5 and 5.2 open them so, and otherwise play nothing.
     """
     for folder, _, names in os.walk(version):
         is_cache = Path(folder) not in (version, version / "logs") and os.name != "nt"
+        is_node_bake = Path(folder).name == "meta"
         for path in (*(f"{folder}/{name}" for name in names), *[folder] * is_cache):
             with suppress(OSError):  # another user's, or a file system without permissions
-                if (mode := os.lstat(path).st_mode) & _WRITE and not stat.S_ISLNK(mode):
-                    os.chmod(path, mode & ~_WRITE)  # noqa: PTH101 - a long shot has thousands
+                mode = os.lstat(path).st_mode
+                wanted = mode | stat.S_IWUSR if is_node_bake and path != folder else mode & ~_WRITE
+                if wanted != mode and not stat.S_ISLNK(mode):
+                    os.chmod(path, wanted)  # noqa: PTH101 - a long shot has thousands

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
+from .core.files import File
 from .core.findings import Report
 from .core.progress import finish
 from .production.gate import commit as committing
 from .production.gate import rewrite
 from .production.gate.options import Options
-from .production.gate.rewrite import File
 from .production.versions import diff as diffing
 from .production.versions import packing, pruning, restoring
 from .production.versions import verify as verifying

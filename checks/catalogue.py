@@ -56,6 +56,13 @@ def all_limits() -> dict[str, Limit]:
     return {limit.id: limit for check in all_checks() for limit in check.limits}
 
 
+def known_limits() -> dict[str, Limit]:
+    """The gate's, and those of the other flows: the `LIMITS` of any module here or below."""
+    found = pkgutil.walk_packages([str(Path(__file__).parent)], f"{__package__}.")
+    others = (limit for each in found for limit in getattr(importlib.import_module(each.name), "LIMITS", ()))
+    return {limit.id: limit for limit in others} | all_limits()
+
+
 def needed_tracks(only: Collection[str] | None = None) -> list[str]:
     return sorted({track for check in all_checks(only) for track in check.needs + check.may_read})
 
@@ -80,8 +87,9 @@ def loosened(limits: Limits, accepted: Limits, version: str) -> Iterator[Finding
 
 def unknown_limits(limits: Limits) -> Iterator[Finding]:
     """A mistyped limit would bind nothing. It is only a warning, since it may belong to a check not loaded here."""
-    known = all_limits()
-    for name in sorted({name for values in (limits.scene, *limits.subjects.values()) for name in values} - {*known}):
+    others = {name for values in (limits.scene, *limits.subjects.values()) for name in values} - {*all_limits()}
+    known = known_limits() if others else {}  # it imports SciPy, which a commit can do without
+    for name in sorted(others - {*known}):
         cause = f"A limit is set for {name}, which no check here has, so it binds nothing."
         close = difflib.get_close_matches(name.lower(), known, n=1)
         fix = f"Did you mean {close[0]}?" if close else f"The limits are {', '.join(known)}."

@@ -21,6 +21,7 @@ from .hashing import hash_files
 from .protection import require_outside_versions
 
 T = TypeVar("T")
+File = os.PathLike[str] | str
 
 _MANY_FILES = 256
 _FLUSHERS = 16

@@ -8,13 +8,13 @@ from typing import Any
 
 from ...cache_io.names import cache_folder, frames_in
 from ...core.errors import Failure
-from ...core.files import sha256
+from ...core.files import File, sha256
 from ...core.findings import Finding, Report
 from ...core.progress import Progress, Steps, portion
 from ...core.scratch import scratch
 from ..gate.options import DEFAULTS, Options
 from ..gate.renaming import take_name
-from ..gate.rewrite import File, output_path
+from ..gate.rewrite import output_path
 from ..gate.sources import Source, as_source
 from ..store.swap import replacement, swap_in
 from ..workers.job import Job

@@ -1,12 +1,11 @@
 """Write a changed copy of a scene, with its caches, once that copy is proven."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
 from ...cache_io.names import cache_folder, frames_in
 from ...core.errors import BadInput
-from ...core.files import make_folder
+from ...core.files import File, make_folder
 from ...core.findings import Report
 from ...core.progress import Steps
 from ...core.reserves import blame_full_disk
@@ -17,8 +16,6 @@ from .options import DEFAULTS, Options, Treatment
 from .prove import prove
 from .renaming import take_name
 from .sources import as_source, blend_path
-
-File = os.PathLike[str] | str
 
 HOLD = Treatment(hold=True, bake_unbaked=False, checks=("held_frame",))
 BAKE = Treatment(rebake=True, checks=("cache_state", "cloth_carrier", "finite", "replay"))

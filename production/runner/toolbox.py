@@ -9,7 +9,8 @@ from typing import Any
 from ...core.findings import Finding
 from ...core.processes import Allowance
 from ...core.progress import Steps
-from ..workers.launch import run_function
+from ..workers.job import Answer, Job
+from ..workers.launch import run_function, run_job
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,10 @@ class Call:
     allowance: Allowance
     log: Path
 
-    def in_blender(self, job: str, **arguments: Any) -> Steps[Any]:
-        """Run the job "module:function" in a fresh Blender, within the step's limits and with its log."""
+    def in_blender(self, job: Job[Answer] | str, **arguments: Any) -> Steps[Answer]:
+        """Run a job, or "module:function", in a fresh Blender, within the step's limits and with its log."""
+        if isinstance(job, Job):
+            return run_job(job, self.log.parent, self.allowance, self.log.stem)
         return run_function(job, arguments, self.log.parent, name=self.log.stem, allowance=self.allowance)
 
 

@@ -1,13 +1,11 @@
 """Find the version that a user means."""
 
-import os
 import re
 
 from ...core.errors import BadInput
+from ...core.files import File
 from ..gate.sources import blend_path
 from ..store.store import Store
-
-File = os.PathLike[str] | str
 
 
 def store_of(scene: File) -> Store:

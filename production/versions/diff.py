@@ -8,6 +8,7 @@ from typing import Any
 from ...checks import replay
 from ...checks.trace import Trace
 from ...core.errors import BadInput
+from ...core.files import File
 from ...core.findings import Finding, Report
 from ...core.limits import Limits
 from ...core.processes import cores
@@ -17,7 +18,7 @@ from ..gate.candidate import play
 from ..gate.options import DEFAULTS, Options
 from ..store.manifest import TRACE
 from ..store.store import Store
-from .choosing import File, store_of, version_in
+from .choosing import store_of, version_in
 
 Change = dict[str, Any]
 

@@ -8,7 +8,17 @@ from pathlib import Path
 
 from ...cache_io.names import names_in
 from ...core.errors import BadInput
-from ...core.files import files_under, flush, flush_tree, make_folder, patiently, sha256, write_atomically, write_json
+from ...core.files import (
+    File,
+    files_under,
+    flush,
+    flush_tree,
+    make_folder,
+    patiently,
+    sha256,
+    write_atomically,
+    write_json,
+)
 from ...core.findings import Finding, Report
 from ...core.litter import is_litter
 from ...core.locks import Busy, locked
@@ -22,7 +32,7 @@ from ..reports.report_page import report_page
 from ..store.manifest import LONGEST_RECORD
 from ..workers.job import Job
 from ..workers.launch import run_job
-from .choosing import File, store_of, version_in
+from .choosing import store_of, version_in
 from .verify import replayed, verify
 
 PACK_FORMAT = 1

@@ -4,13 +4,13 @@ from functools import partial
 from pathlib import Path
 
 from ...core.errors import BadInput
-from ...core.files import files_under, flush, patiently, remove_tree, writing_in
+from ...core.files import File, files_under, flush, patiently, remove_tree, writing_in
 from ...core.findings import Finding, Report
 from ...core.progress import Progress, Steps, portion
 from ...core.protection import protect
 from ..store import integrity
 from ..store.store import Store
-from .choosing import File, store_of
+from .choosing import store_of
 
 
 def prune(scene: File, keep: int, *, dry_run: bool = False, verifying: bool = True) -> Steps[Report]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...cache_io.folders import copy_file, copy_tree
 from ...cache_io.names import cache_folder, frames_in
 from ...core.errors import StagecheckError
-from ...core.files import make_folder
+from ...core.files import File, make_folder
 from ...core.findings import Finding, Report
 from ...core.progress import Progress, Steps, portion
 from ...core.scratch import scratch
@@ -18,7 +18,7 @@ from ..gate.renaming import take_name
 from ..gate.sources import blend_path
 from ..store.swap import finish_interrupted, replacement, swap_in
 from ..workers.launch import run_job
-from .choosing import File, store_of, version_in
+from .choosing import store_of, version_in
 from .verify import replayed, verify
 
 

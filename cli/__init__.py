@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 from .. import __version__
-from ..core.errors import BadInput, Failure, StagecheckError
+from ..core.errors import BadInput, as_ours
 from ..core.findings import REPORT_FORMAT, Report
 from ..core.progress import finish
 from . import commands, report_files, terminal
@@ -34,14 +34,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             report_files.write(arguments, report)
     except KeyboardInterrupt:
         return _fail("Interrupted.", INTERRUPTED, as_json)
-    except StagecheckError as error:
-        return _fail(str(error), error.exit_status, as_json)
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        return _fail(f"{where}{error.strerror or error}.", Failure.exit_status, as_json)
     except Exception as error:
-        traceback.print_exc()
-        return _fail(f"Stagecheck failed: {type(error).__name__}: {error}", Failure.exit_status, as_json)
+        failure = as_ours(error)
+        return _fail(str(failure), failure.exit_status, as_json)
     terminal.write(report.dumps() if as_json else arguments.describe(report))
     return report.exit_status
 

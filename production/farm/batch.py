@@ -2,17 +2,16 @@
 
 import itertools
 import time
-import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ...core import summary
-from ...core.errors import Failure, StagecheckError
+from ...core.errors import as_ours
 from ...core.findings import Finding, Report
 from ...core.progress import Steps, portion, together
-from .index_page import Index
+from .index_page import Index, Shot
 from .orders import Order
 
 Run = Callable[[Order], Steps[Report]]
@@ -47,7 +46,7 @@ def run_all(orders: Sequence[Order], jobs: int, index_folder: Path, run: Run = O
     return Batch(findings, details={"shots": shots, "index": index.write(orders[0].command, shots)})
 
 
-def _one(order: Order, name: str, run: Run, index: Index, number: int) -> Steps[tuple[dict[str, Any], list[Finding]]]:
+def _one(order: Order, name: str, run: Run, index: Index, number: int) -> Steps[tuple[Shot, list[Finding]]]:
     started = time.monotonic()
     try:
         report = yield from portion(run(order), 0, 1, f"{name}: ")
@@ -57,7 +56,7 @@ def _one(order: Order, name: str, run: Run, index: Index, number: int) -> Steps[
         report = Report((Finding("no_verdict", "refused", name, cause=str(failure), stage="plan"),))
         status, exit_status = "error", failure.exit_status
     findings = summary.readable(report.findings)
-    shot = {
+    shot: Shot = {
         "scene": order.scene,
         "name": name,
         "status": status,
@@ -69,16 +68,6 @@ def _one(order: Order, name: str, run: Run, index: Index, number: int) -> Steps[
         "page": index.add(number, replace(report, details={"scene": order.scene, **report.details})),
     }
     return shot, [replace(each, details={**each.details, "scene": order.scene}) for each in report.findings]
-
-
-def as_ours(error: Exception) -> StagecheckError:
-    """Any error as one with a message for the user and an exit status."""
-    if isinstance(error, StagecheckError):
-        return error
-    if isinstance(error, OSError):
-        return Failure(f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")
-    traceback.print_exception(error)
-    return Failure(f"Stagecheck failed: {type(error).__name__}: {error}")
 
 
 def _short_names(scenes: Sequence[Path]) -> list[str]:

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from html import escape
 from pathlib import Path
-from typing import Any, Self
+from typing import Self, TypedDict
 
 from ...core.errors import BadInput
 from ...core.files import make_folder, write_atomically
@@ -17,7 +17,18 @@ from ..reports import page_shell
 from ..reports.page_shell import cells, table
 from ..reports.report_page import report_page
 
-Shot = Mapping[str, Any]
+
+class Shot(TypedDict):
+    scene: Path
+    name: str
+    status: str
+    exit_status: int
+    version: str | None
+    seconds: float
+    tally: str
+    reason: str
+    page: Path
+
 
 _MARK = '<meta name="generator" content="Stagecheck index">'
 _PAGE = re.compile(r"stagecheck-\d{4,}\.html")

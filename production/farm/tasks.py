@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ... import __version__
-from ...core.errors import Failure, error_of
+from ...core.errors import Failure, as_ours, error_of
 from ...core.files import remove_tree
 from ...core.findings import Report
 from ...core.locks import Busy
@@ -18,7 +18,6 @@ from ...core.scratch import claimed, has_owner
 from ..gate.commit import propose
 from ..gate.sources import as_source
 from ..workers import shares
-from .batch import as_ours
 from .orders import Order
 
 PROGRESS = "progress.json"

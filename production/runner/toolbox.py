@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from ...core.findings import Finding
 from ...core.processes import Allowance
@@ -24,7 +24,11 @@ class Call:
     allowance: Allowance
     log: Path
 
-    def in_blender(self, job: Job[Answer] | str, **arguments: Any) -> Steps[Answer]:
+    @overload
+    def in_blender(self, job: Job[Answer]) -> Steps[Answer]: ...
+    @overload
+    def in_blender(self, job: str, **arguments: Any) -> Steps[Any]: ...
+    def in_blender(self, job: Job[Answer] | str, **arguments: Any) -> Steps[Any]:
         """Run a job, or "module:function", in a fresh Blender, within the step's limits and with its log."""
         if isinstance(job, Job):
             return run_job(job, self.log.parent, self.allowance, self.log.stem)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...core.files import files_under, sha256
 from ...core.findings import Finding, Status
+from ...core.limits import Limit
 from ...core.litter import is_litter
 from ...core.progress import Progress, Steps
 from . import manifest
@@ -13,6 +14,7 @@ from .manifest import DamagedStore, Manifest, is_evidence, way_back
 from .store import SET_ASIDE, Store
 
 ID = "integrity"
+_LOST = Limit(ID, "Integrity", 0, "files")  # no project can set it
 _NAMED = 50  # faulty files that get a finding of their own, in each version
 _FILES_A_STEP = 200
 
@@ -44,16 +46,9 @@ def own_files(store: Store, version: str, digests: Digests) -> Steps[list[Findin
     for name in strays[:_NAMED]:
         cause = f"{version}/{name} was not committed with this version."
         findings.append(_finding("warning", f"{version}/{name}", cause, "Move it out of the store."))
-    total = Finding(
-        check=ID,
-        status="refused" if lost else "passed",
-        subject=version,
-        measured=len(lost),
-        limit=0,
-        unit="files",
-        cause=f"{len(files) - len(faults)} of the {len(files)} files of {version} match their hashes.",
-        stage="reopened",
-        details={"faults": lost} if lost else {},
+    cause = f"{len(files) - len(faults)} of the {len(files)} files of {version} match their hashes."
+    total = _LOST.finding(
+        version, len(lost), 0, cause=cause, stage="reopened", details={"faults": lost} if lost else {}
     )
     return [*findings, *_gap_before(store, record), total]
 

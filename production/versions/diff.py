@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypedDict
 
 from ...checks import replay
 from ...checks.trace import Trace
@@ -20,9 +20,22 @@ from ..store.manifest import TRACE
 from ..store.store import Store
 from .choosing import store_of, version_in
 
-Change = dict[str, Any]
-
 _SAME_FIGURE = 5e-4  # figures are shown with three decimals
+
+
+class LimitChange(TypedDict):
+    limit: str
+    subject: str
+    before: float | str | None
+    after: float | str | None
+
+
+class FigureChange(TypedDict):
+    check: str
+    subject: str
+    before: float | None
+    after: float | None
+    unit: str | None
 
 
 def diff(
@@ -58,7 +71,7 @@ def diff(
         "before": before,
         "after": after,
         "shows": shows,
-        "limits": list(_limit_changes(old.limits, new.limits)),
+        "limits": list(_limit_changes(Limits.from_json(old.limits), limits)),
         "figures": list(_figure_changes(*reports)),
         "frames_compared": frames,
         "motion": [{**each, "mm": each["mm"] if math.isfinite(each["mm"]) else None} for each in motion],
@@ -70,7 +83,7 @@ def diff(
 def sentences(details: Mapping[str, Any]) -> dict[str, list[str]]:
     """A diff's details in words, under headings."""
     frames, shows = details["frames_compared"], details["shows"]
-    motion = [_motion_sentence(each) for each in details["motion"]]
+    motion = [_motion_sentence(**each) for each in details["motion"]]
     if not frames:
         motion.append("Not measured: the two traces share no frame.")
     elif not motion:
@@ -114,7 +127,7 @@ def _played(store: Store, before: str, after: str, options: Options) -> Steps[tu
         return len(one.timeline.show), replay.differences(one, other)
 
 
-def _limit_changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[Change]:
+def _limit_changes(old: Limits, new: Limits) -> Iterator[LimitChange]:
     then, now = _values(old), _values(new)
     for subject, limit in sorted(then.keys() | now.keys()):
         before, after = (values.get((subject, limit), values.get(("", limit))) for values in (then, now))
@@ -122,15 +135,14 @@ def _limit_changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[C
             yield {"limit": limit, "subject": subject, "before": before, "after": after}
 
 
-def _values(limits: Mapping[str, Any]) -> dict[tuple[str, str], Any]:
+def _values(limits: Limits) -> dict[tuple[str, str], float | str]:
     """By subject and limit. A waiver counts as a limit, whose value is its reason."""
-    scopes = {"": limits["scene"], **limits["subjects"]}
-    values = {(subject, name): value for subject, own in scopes.items() for name, value in own.items()}
-    waivers = limits.get("waivers", ())
-    return values | {(each["subject"], f"waiver of {each['check']}"): each["reason"] for each in waivers}
+    scopes = {"": limits.scene, **limits.subjects}
+    waivers = {(each.subject, f"waiver of {each.check}"): each.reason for each in limits.waivers}
+    return {(subject, name): value for subject, own in scopes.items() for name, value in own.items()} | waivers
 
 
-def _figure_changes(old: Report, new: Report) -> Iterator[Change]:
+def _figure_changes(old: Report, new: Report) -> Iterator[FigureChange]:
     then, now = ({(each.check, each.subject): each for each in _measured(report)} for report in (old, new))
     for key in sorted(then.keys() | now.keys()):
         before, after = (side[key].measured if key in side else None for side in (then, now))
@@ -144,24 +156,24 @@ def _measured(report: Report) -> list[Finding]:
     return [each for each in report.findings if each.measured is not None and each.stage != "plan"]
 
 
-def _file_changes(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[Change]:
+def _file_changes(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[dict[str, str]]:
     for path in sorted(old.keys() | new.keys()):
         if old.get(path) != new.get(path):
             change = "added" if path not in old else "removed" if path not in new else "changed"
             yield {"path": path.removeprefix("../../"), "change": change}
 
 
-def _limit_sentence(change: Change) -> str:
+def _limit_sentence(change: LimitChange) -> str:
     before, after = ("none" if each is None else each for each in (change["before"], change["after"]))
     return f"{change['limit']} of {change['subject'] or 'the scene'}: {before} to {after}"
 
 
-def _figure_sentence(change: Change) -> str:
+def _figure_sentence(change: FigureChange) -> str:
     before, after = ("none" if each is None else f"{each:.3f}" for each in (change["before"], change["after"]))
     return f"{change['check']} of {change['subject']}: {before} to {after} {change['unit'] or ''}".rstrip()
 
 
-def _motion_sentence(change: Change) -> str:
-    if change["mm"] is None:
-        return f"{change['subject']} is in only one of them, or has other points."
-    return f"{change['subject']} is up to {change['mm']:.3f} mm away, at frame {change['frame']}."
+def _motion_sentence(subject: str, mm: float | None, frame: int) -> str:
+    if mm is None:
+        return f"{subject} is in only one of them, or has other points."
+    return f"{subject} is up to {mm:.3f} mm away, at frame {frame}."

@@ -116,7 +116,7 @@ def _containment(strays: list[str], blend: str) -> Iterator[Finding]:
         yield Finding(ID, "refused", Path(path).name, cause=cause, fix=fix, stage="reopened")
     if not strays:
         cause = f"{blend} and its libraries read no file outside the pack."
-        yield Finding(ID, "passed", blend, None, 0, 0, "files", cause, stage="reopened")
+        yield Finding(ID, "passed", blend, measured=0, limit=0, unit="files", cause=cause, stage="reopened")
 
 
 def _renamed(finding: Finding, played_in: Path, target: Path) -> Finding:

@@ -134,8 +134,10 @@ def hide_pre_roll(scene: bpy.types.Scene) -> list[Simulation]:
 
 def delete_frames(simulation: Simulation) -> None:
     """Also those in another letter case, where the disk would write the new frames into them, under the old name."""
+    if not is_on_disk(simulation):
+        return
     folder, own = folder_of(simulation), name_of(simulation)
-    starts = {name[: len(own.name)] for name in names_in(folder)} if is_on_disk(simulation) else ()
+    starts = {name[: len(own.name)] for name in names_in(folder)}
     for spelling in (each for each in starts if folded(each) == folded(own.name)):
         for frame in frames_in(folder, spelling).get(FrameName(spelling, own.index), ()):
             (folder / own.of(frame)).unlink(missing_ok=True)

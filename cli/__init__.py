@@ -7,7 +7,6 @@ import os
 import pkgutil
 import signal
 import sys
-import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NoReturn

@@ -1,6 +1,7 @@
 """Dataclasses as JSON and back, for what one process tells another. Never pickles: they run code."""
 
 import json
+from types import NoneType
 from typing import Any, TypeVar
 
 from cattrs.preconf.json import make_converter
@@ -10,6 +11,7 @@ from .findings import plain
 T = TypeVar("T")
 
 _converter = make_converter()
+_converter.register_structure_hook(NoneType, lambda *_: None)
 
 
 def unstructure(message: object) -> Any:

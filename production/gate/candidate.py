@@ -62,7 +62,9 @@ class Candidate:
     def reopen_and_record(self, known: tuple[Finding, ...]) -> Steps[Recording]:
         assert self._fresh
         yield Progress("Judging", 0.8, known)
-        return self._recording((yield from portion(self._fresh.wait(), 0.8, 1, "Reopened: ")))
+        folder = yield from portion(self._fresh.wait(), 0.8, 1, "Reopened: ")
+        yield Progress("Judging", 1)
+        return self._recording(folder)
 
     def close(self) -> None:
         if self._fresh:

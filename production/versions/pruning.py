@@ -26,7 +26,7 @@ def prune(scene: File, keep: int, *, dry_run: bool = False, verifying: bool = Tr
     findings = (yield from portion(_damage(store, history[:keep]), 0, 0.8)) if old and verifying else []
     old = [] if findings else old
     freed_bytes = _freed_bytes([store.folder / version for version in old])
-    if old and not dry_run:
+    if not findings and not dry_run:
         old, findings, left_bytes = yield from portion(_delete(store, old), 0.8, 1)
         freed_bytes = max(freed_bytes - left_bytes, 0)
     kept = [version for version in store.versions() if version not in old]

@@ -44,12 +44,12 @@ def test_each_shot_of_a_folder_gets_its_own_verdict_in_one_table_and_index(cli, 
     assert "not a .blend" in pages[0] and "Curtain" in pages[1] and "Committed v0001" in pages[2]
 
     shutil.copytree(film / "act 1", film / "act 3")
-    (film / "act 3" / "<b>été.versions" / "v0001" / "report.json").unlink()
+    (film / "act 3" / "<b>été.versions" / "v0001" / "<b>été.blend").unlink()
     (film / "act 3" / "<b>été.blend").unlink()
     assert main(["verify", str(film), "--files-only"]) == 1
     table = capfd.readouterr().out
     assert re.search(r"refused +act 3/<b>été.blend +v0001.*\npassed +act 1/<b>été.blend +v0001", table)
-    assert "v0001/report.json is missing" in table and "1 refused, 1 passed" in table
+    assert "v0001/<b>été.blend is missing" in table and "1 refused, 1 passed" in table
     assert len(list((tmp_path / "stagecheck-index").iterdir())) == 3
 
 

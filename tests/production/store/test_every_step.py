@@ -132,7 +132,7 @@ def test_adoption_by_the_open_scene(shot, by, monkeypatch):
 
     def baked(source, candidate, work, *_, **__):
         yield Progress("Baking")
-        frames = {str(frame): work / f"{frame}.bphys" for frame in (1, 2, 3)}
+        frames = {frame: work / f"{frame}.bphys" for frame in (1, 2, 3)}
         for path, name in zip(frames.values(), sorted(new.keys() - {shot.name}), strict=True):
             path.write_bytes(new[name])
         return Proof(Report(), SimpleNamespace(exported={"Curtain": frames}, bakes={}))
@@ -195,7 +195,7 @@ def test_recovery_from_damage(shot):
     store = Store.beside(shot)
     for _ in range(2):
         stagecheck.commit(shot)
-    (store.folder / "v0002" / "report.json").unlink()
+    (store.folder / "v0002" / "shot.blend").unlink()
     for _ in each_interruption(shot, lambda: finish(recover(shot)), "kill", at_least=5):
         assert finish(recover(shot)).version == "v0001" and is_sound(shot)
         assert stagecheck.commit(shot).version == "v0003"

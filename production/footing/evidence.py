@@ -1,4 +1,4 @@
-"""The folder that each solve leaves behind, whatever its verdict. `docs/solver-evidence.md` lists its files."""
+"""The folder that each solve leaves behind, whatever its verdict. `docs/reference/solver-evidence.md` lists its files."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress

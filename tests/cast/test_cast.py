@@ -69,7 +69,7 @@ def test_a_drawing_becomes_a_character_that_walks_and_is_moved(cli, addon, tmp_p
     assert (moved.exit_status, len(moved.findings(check="support", status="passed", stage="reopened"))) == (0, 2)
 
     if not judges.has_validator():
-        pytest.skip("all but Khronos's validator passed; docs/cast.md says how to install it")
+        pytest.skip("all but Khronos's validator passed; docs/internals/benchmarks.md says how to install it")
     assert judges.khronos_issues(kept)["numErrors"] == 0
 
 

@@ -8,7 +8,7 @@ import stages
 import stagecheck
 from stagecheck.core.limits import Limits
 
-PAGE = Path(__file__).parents[2] / "docs" / "own-check.md"
+PAGE = Path(__file__).parents[2] / "docs" / "tools" / "own-check.md"
 
 
 @pytest.fixture

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 import bpy
 
-from ..checks.cache_state import CacheState
+from ..checks.cache_state import CacheFacts, CacheState
 from ..core.recording import Timeline
 from ..scene.file_caches import FileCache, file_caches_of
 from ..scene.probes import Probe
@@ -20,12 +20,12 @@ from .location import folder_of, frames_of, is_on_disk, name_of
 from .names import frames_in
 
 
-def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path, home: Path) -> Probe | None:
+def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path, home: Path) -> Probe[CacheFacts] | None:
     """The probe of the `caches` track. Frames that are lost are looked for in `home`."""
     states = [state_of(scene, simulation, home) for simulation in simulations_of(scene)]
     states += [file_state.state_of(scene, cache) for cache in file_caches_of(scene)]
     states += _of_other_scenes(scene)
-    return Probe({"caches": [asdict(state) for state in states]}) if states else None
+    return Probe({"caches": states}) if states else None
 
 
 def _of_other_scenes(scene: bpy.types.Scene) -> Iterator[CacheState]:

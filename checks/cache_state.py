@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self, TypedDict
 
 from ..core.findings import Finding
-from ..core.limits import Limits
-from ..core.recording import Recording
+from ..core.limits import Limit, Limits
+from ..core.recording import Recording, Track
 from .catalogue import Check
 
 ID = "cache_state"
+_BAD_FRAMES = Limit(ID, "Cache State", 0, "frames")  # nobody can set it
 _FAULTS_KEPT = 20
 
 
@@ -33,20 +34,26 @@ class CacheState:
         return replace(self, bad_frames=len({frame for frame, _ in found}), faults=tuple(found[:_FAULTS_KEPT]))
 
 
+class CacheFacts(TypedDict):
+    caches: list[CacheState]
+
+
+CACHES = Track("caches", CacheFacts)
+
+
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
-    return (_finding(CacheState(**facts), recording.timeline.last) for facts in recording.facts("caches")["caches"])
+    return (_finding(cache, recording.timeline.last) for cache in recording.facts(CACHES)["caches"])
 
 
 def _finding(cache: CacheState, show_end: int) -> Finding:
     name = f"{cache.subject}'s {cache.kind.removesuffix(' cache')} cache"
-    details: dict[str, Any] = {"kind": cache.kind, "where": cache.where, "frames": cache.frames}
+    details = {"kind": cache.kind, "where": cache.where, "frames": cache.frames}
     if cache.unmeasured:
-        return Finding(
-            ID, "not_measured", cache.subject, cause=f"{cache.subject}: {cache.unmeasured}.", details=details
-        )
+        cause = f"{cache.subject}: {cache.unmeasured}."
+        return Finding(ID, "not_measured", cache.subject, cause=cause, details=details)
 
     cause = f"All {cache.frames} frames of {name} are {cache.where}."
-    finding = Finding(ID, "passed", cache.subject, None, cache.bad_frames, 0, "frames", cause, details=details)
+    finding = _BAD_FRAMES.finding(cache.subject, cache.bad_frames, 0, cause=cause, details=details)
     if cache.faults:
         frame, fault = cache.faults[0]
         others = f", and {cache.bad_frames - 1} more are bad" if cache.bad_frames > 1 else ""
@@ -57,7 +64,7 @@ def _finding(cache: CacheState, show_end: int) -> Finding:
             fix = f"Rebake it, or rename {cache.orphan} if those frames are this shot's."
             details["orphan"] = cache.orphan
         repair = "rebake" if cache.can_rebake else None
-        return replace(finding, status="refused", frame=frame, cause=cause, fix=fix, repair=repair)
+        return replace(finding, frame=frame, cause=cause, fix=fix, repair=repair)
     if cache.last_played < show_end:
         cause = f"{name} ends at frame {cache.last_played}, but the show runs to {show_end}."
         fix = "Unless it should freeze there, move the cache's end to the show's, and rebake."

@@ -82,7 +82,17 @@ def loosened(limits: Limits, accepted: Limits, version: str) -> Iterator[Finding
                 name = f"{limit.title} of {subject}" if subject else limit.title
                 cause = f"The limit {name} is {now:g} {limit.unit}. {version} was judged by {then:g} {limit.unit}."
                 fix = "Put it back, unless the change is meant."
-                yield Finding("looser_limit", "warning", name, None, now, then, limit.unit, cause, fix, "plan")
+                yield Finding(
+                    "looser_limit",
+                    "warning",
+                    name,
+                    measured=now,
+                    limit=then,
+                    unit=limit.unit,
+                    cause=cause,
+                    fix=fix,
+                    stage="plan",
+                )
 
 
 def unknown_limits(limits: Limits) -> Iterator[Finding]:

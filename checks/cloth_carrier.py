@@ -2,21 +2,34 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import TypedDict
 
 import numpy as np
 
-from ..core.findings import Finding, within
+from ..core.findings import Finding
 from ..core.limits import Limit, Limits
-from ..core.recording import Recording
+from ..core.recording import Recording, Track
 from .catalogue import Check
 from .series import Series
 
 STRAY = Limit("cloth_carrier", "Cloth Carrier", 3.0, "mm")
 
 
+class Pinned(TypedDict):
+    name: str
+    pins: int
+    carriers: list[str]
+
+
+class CarrierFacts(TypedDict):
+    cloths: list[Pinned]
+
+
+CARRIERS = Track("carriers", CarrierFacts)
+
+
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
-    cloths, show = recording.facts("carriers")["cloths"], recording.timeline.show
+    cloths, show = recording.facts(CARRIERS)["cloths"], recording.timeline.show
     limits_mm = [limits.of(STRAY, cloth["name"]) for cloth in cloths]
     series = Series(show, limits_mm)
     for frames in recording.pieces("carriers", "pins", show):
@@ -33,10 +46,10 @@ def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
         if not math.isfinite(stray_mm):
             cause = f"{name}'s pins have no measurable place at frame {frame}: the cloth blew up, or its mesh changed."
         details = {"pins": cloth["pins"], "carriers": cloth["carriers"], "plot": series.plot(row)}
-        status = within(stray_mm, limits_mm[row])
-        finding = Finding(STRAY.id, status, name, frame, stray_mm, limits_mm[row], "mm", cause, details=details)
         fix = f"Rebake it: on {series.frames_over(row)} its cache plays another movement than the scene's."
-        yield finding if status == "passed" else replace(finding, fix=fix, repair="rebake")
+        yield STRAY.finding(
+            name, stray_mm, limits_mm[row], frame=frame, cause=cause, fix=fix, repair="rebake", details=details
+        )
 
 
 CHECK = Check(STRAY.id, STRAY.title, ("carriers",), judge, (STRAY,))

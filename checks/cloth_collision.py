@@ -1,12 +1,12 @@
 """Cloth collision: fabric stays out of its colliders."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from ..core.findings import Finding
 from ..core.limits import Limit, Limits
 from ..core.recording import Recording
 from .catalogue import Check
+from .cloth_stretch import FABRIC
 from .series import Series
 
 DEPTH = Limit("cloth_collision", "Cloth Collision", 5.0, "mm")
@@ -16,7 +16,7 @@ _FIX = (
 
 
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
-    cloths, show = recording.facts("fabric")["cloths"], recording.timeline.show
+    cloths, show = recording.facts(FABRIC)["cloths"], recording.timeline.show
     series = Series(show, [limits.of(DEPTH, cloth["name"]) for cloth in cloths])
     for frames in recording.pieces("fabric", "depth", show):
         series.add(frames, recording.array("fabric", "depth", frames).astype(float) * recording.timeline.mm_per_unit)
@@ -26,8 +26,9 @@ def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
             collider = cloth["colliders"][recording.array("fabric", "collider", range(frame, frame + 1))[0, row]]
             cause = f"{name} goes {depth_mm:.1f} mm into or through {collider} at frame {frame}."
             limit_mm, details = limits.of(DEPTH, name), {"plot": series.plot(row)}
-            finding = Finding(DEPTH.id, "passed", name, frame, depth_mm, limit_mm, "mm", cause, details=details)
-            yield finding if depth_mm <= limit_mm else replace(finding, status="warning", fix=_FIX)
+            yield DEPTH.finding(
+                name, depth_mm, limit_mm, past="warning", frame=frame, cause=cause, fix=_FIX, details=details
+            )
 
 
 CHECK = Check(DEPTH.id, DEPTH.title, ("fabric",), judge, (DEPTH,))

@@ -6,6 +6,7 @@ from ..core.findings import Finding
 from ..core.limits import Limits
 from ..core.recording import Recording
 from .catalogue import Check
+from .render_settings import SETUP
 
 ID = "drivers"
 _FIX = (
@@ -15,7 +16,7 @@ _FIX = (
 
 
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
-    by_owner = {each["owner"]: each for each in recording.facts("setup")["blocked_drivers"]}
+    by_owner = {each["owner"]: each for each in recording.facts(SETUP)["blocked_drivers"]}
     for owner, driver in by_owner.items():
         cause = f"The driver on {owner}'s {driver['path']} needs Python scripts, and did not run."
         if driver["feeds"]:

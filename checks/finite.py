@@ -9,6 +9,7 @@ from ..core.limits import Limits
 from ..core.recording import Recording
 from . import motion
 from .catalogue import Check
+from .replay import point_subjects
 
 ID = "finite"
 
@@ -20,15 +21,15 @@ def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
     for subject, frame in first_bad.items():
         cause = f"{subject} has NaN or infinite coordinates from frame {frame}."
         fix = "Look for a driver that divides by zero, a damaged cache, or a simulation that blows up."
-        yield Finding(ID, "refused", subject, frame, cause=cause, fix=fix, repair="rebake")
+        yield Finding(ID, "refused", subject, frame=frame, cause=cause, fix=fix, repair="rebake")
     if not first_bad:
-        objects, frames = len(recording.facts("objects")["names"]), len(recording.timeline.show)
+        objects, frames = len(recording.facts(motion.OBJECTS)["names"]), len(recording.timeline.show)
         cause = f"Every coordinate of {objects} objects is a number on all {frames} frames."
         yield Finding(ID, "passed", "Scene", cause=cause)
 
 
 def _bad_objects(recording: Recording) -> Iterator[tuple[str, int]]:
-    names = recording.facts("objects")["names"]
+    names = recording.facts(motion.OBJECTS)["names"]
     seen = np.zeros(len(names), bool)
     for piece in motion.pieces(recording):
         if not np.isfinite(piece["corners"]).all():
@@ -39,7 +40,7 @@ def _bad_objects(recording: Recording) -> Iterator[tuple[str, int]]:
 
 
 def _bad_points(recording: Recording) -> Iterator[tuple[str, int]]:
-    for row, subject in enumerate(recording.facts("points")["subjects"] if recording.has("points") else ()):
+    for row, subject in enumerate(point_subjects(recording)):
         for frames in recording.pieces("points", str(row), recording.timeline.show):
             finite = np.isfinite(recording.array("points", str(row), frames)).all(axis=(1, 2))
             if not finite.all():

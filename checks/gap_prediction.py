@@ -8,6 +8,7 @@ from ..core.limits import Limits
 from ..core.recording import Recording
 from . import joint_gap
 from .catalogue import Check
+from .touch import PLAY
 
 ID = "gap_prediction"
 # The planner's margin is measured on gaps this wide and wider. Narrower ones decide nothing.
@@ -16,7 +17,7 @@ TELLING_MM = joint_gap.GAP.default / 2
 
 def _judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
     """One finding for each puppet. A wrong prediction only warns: `joint_gap` has the last word."""
-    predicted = recording.facts("play")["predicted"]
+    predicted = recording.facts(PLAY)["predicted"]
     by_puppet = defaultdict(list)
     for finding in joint_gap.judge(recording, limits):
         if finding.subject in predicted and finding.measured is not None:
@@ -33,10 +34,10 @@ def _judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
             ID,
             "warning" if wrong else "passed",
             worst.subject,
-            worst.frame,
-            worst.measured,
-            max(covered_mm[worst.subject], TELLING_MM),
-            "mm",
+            frame=worst.frame,
+            measured=worst.measured,
+            limit=max(covered_mm[worst.subject], TELLING_MM),
+            unit="mm",
             cause=f"{worst.subject} was predicted to open {joints[worst.subject]['predicted_mm']:.3f} mm, "
             f"and opens {worst.measured:.3f} mm.",
             fix=f"If {puppet}'s rods still move as the book says, probe the puppet again." if wrong else "",

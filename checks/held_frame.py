@@ -2,18 +2,29 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
+from typing import TypedDict
 
-from ..core.findings import Finding, within
+from ..core.findings import Finding
 from ..core.limits import Limit, Limits
-from ..core.recording import Recording
+from ..core.recording import Recording, Track
 from .catalogue import Check
 
 STILLNESS = Limit("held_frame", "Held Frame", 0.01, "mm")
 
 
+class FormingFacts(TypedDict):
+    frame: int  # the cache's second
+    travel_mm: dict[str, float]  # of each jointed body and joint
+    controls: list[str]
+    motors: dict[str, dict[str, float]]  # their speeds, by "lin" and "ang"
+
+
+FORMING = Track("forming", FormingFacts)
+
+
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
-    facts = recording.facts("forming")
+    facts = recording.facts(FORMING)
     frame = facts["frame"]
     fix = "Insert the held frame: with its button, with Repair, or with the hold command."
     if frame - 1 > recording.timeline.show_start:
@@ -21,7 +32,7 @@ def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
             f"The cache starts inside the show. Keep it still on frames {frame - 1}-{frame}, or start the cache sooner."
         )
 
-    travels_mm = {name: math.inf if travel is None else travel for name, travel in facts["travel_mm"].items()}
+    travels_mm = {name: math.inf if math.isnan(travel) else travel for name, travel in facts["travel_mm"].items()}
     moving = [name for name, travel_mm in travels_mm.items() if travel_mm > limits.of(STILLNESS, name)]
     # Controls always answer. Other bodies and the joints do if they move, or if there is no control to speak for them.
     subjects = {*facts["controls"], *moving} or {max(sorted(travels_mm), key=travels_mm.__getitem__)}
@@ -30,23 +41,19 @@ def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
         cause = f"{name} moves {travel_mm:.3f} mm while the joints form, on frame {frame}."
         if name in moving:
             cause += " That offset stays in its joints for the whole show."
-        yield _finding(name, frame, travel_mm, limit_mm, "mm", cause, fix)
+        yield STILLNESS.finding(name, travel_mm, limit_mm, frame=frame, cause=cause, fix=fix, repair="hold")
 
     for name, speeds in facts["motors"].items():
         if name not in moving:
             speed, unit = _fastest(speeds, recording.timeline.mm_per_unit)
             cause = f"The motor {name} is set to {speed:.3g} {unit} while the joints form, on frame {frame}."
-            yield _finding(name, frame, speed, 0.0, unit, cause, fix)
+            yield replace(STILLNESS, unit=unit).finding(
+                name, speed, 0.0, frame=frame, cause=cause, fix=fix, repair="hold"
+            )
 
 
-def _fastest(speeds: dict[str, Any], mm_per_unit: float) -> tuple[float, str]:
+def _fastest(speeds: dict[str, float], mm_per_unit: float) -> tuple[float, str]:
     return (abs(speeds["lin"]) * mm_per_unit / 1000, "m/s") if speeds["lin"] else (abs(speeds["ang"]), "rad/s")
-
-
-def _finding(name: str, frame: int, measured: float, limit: float, unit: str, cause: str, fix: str) -> Finding:
-    if within(measured, limit) == "passed":
-        return Finding(STILLNESS.id, "passed", name, frame, measured, limit, unit, cause)
-    return Finding(STILLNESS.id, "refused", name, frame, measured, limit, unit, cause, fix, repair="hold")
 
 
 CHECK = Check(STILLNESS.id, STILLNESS.title, ("forming",), judge, (STILLNESS,))

@@ -5,16 +5,17 @@ from dataclasses import replace
 
 from ..core.findings import Finding
 from ..core.limits import Limit, Limits
-from ..core.recording import Recording
+from ..core.recording import Recording, Track
 from .catalogue import Check
-from .view.sightings import Sighting, frames_of, sightings_of, worst
+from .view.sightings import Sighting, ViewFacts, frames_of, sightings_of, worst
 
 ID = "in_frame"
 IN_FRAME = Limit(ID, "In Frame", 50.0, "%", ceiling=False)
+VIEW = Track("view", ViewFacts)
 
 
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
-    facts = recording.facts("view")
+    facts = recording.facts(VIEW)
     sightings = sightings_of(facts)
     for subject in facts["subjects"]:
         if subject in sightings:
@@ -28,8 +29,8 @@ def judge_subject(sightings: Sequence[Sighting], limits: Limits) -> Finding:
     seen = worst(sightings, lambda sighting: -sighting.framed)
     name, limit = seen.subject, limits.of(IN_FRAME, seen.subject)
     details = {"camera": seen.camera, "outline_in_frame": seen.in_frame, "fills": seen.fills}
-    finding = Finding(ID, "passed", name, seen.frame, seen.framed, limit, "%", details=details)
-    if seen.framed >= limit:
+    finding = IN_FRAME.finding(name, seen.framed, limit, frame=seen.frame, details=details)
+    if finding.status == "passed":
         return finding
     when = frames_of(each for each in sightings if each.framed < limit)
     if not seen.renders:
@@ -39,7 +40,7 @@ def judge_subject(sightings: Sequence[Sighting], limits: Limits) -> Finding:
         cause = f"{seen.in_frame:.0f}% of {name} is in the view of {seen.camera} at frame {seen.frame} "
         cause += f"(limit {limit:.0f}%)."
         fix = f"Reframe {when}, check the camera's clipping, or change when it is a subject."
-    return replace(finding, status="refused", cause=cause, fix=fix)
+    return replace(finding, cause=cause, fix=fix)
 
 
 CHECK = Check(ID, "In Frame", ("view",), judge, (IN_FRAME,))

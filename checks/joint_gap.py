@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import NotRequired, TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..core.arrays import Array
 from ..core.findings import Finding, within
 from ..core.limits import Limit, Limits
-from ..core.recording import Recording
+from ..core.recording import Recording, Track
 from .catalogue import Check
 from .series import NOT_MEASURED, Series
 
@@ -19,12 +19,38 @@ GAP = Limit("joint_gap", "Joint Gap", 3.0, "mm")
 # Blender does not say that a joint broke. A breakable one counts as broken if it never closes again, and parts by this.
 _BROKEN_MM = 30.0
 
+Pose = list[list[float]]  # (3, 4)
+
+
+class Joint(TypedDict):
+    name: str
+    type: str
+    bodies: list[int]  # its two, as indices into the track's
+    travel: list[tuple[float, float] | None]  # what it allows along each axis; None where it is free
+    breakable: bool
+    pivot: Pose  # on the first frame
+
+
+class JointFacts(TypedDict):
+    """With no working joint, it has only the first two."""
+
+    joints: list[Joint]
+    unformed: dict[str, str]  # why, by name
+    bodies: NotRequired[list[str]]
+    controls: NotRequired[list[int]]  # indices into the bodies
+    rest: NotRequired[list[Pose]]  # of the bodies, on the first frame
+    first_frame: NotRequired[int]
+    substeps: NotRequired[int]
+
+
+JOINTS = Track("joints", JointFacts)
+
 
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
-    facts = recording.facts("joints")
+    facts = recording.facts(JOINTS)
     for name, reason in facts["unformed"].items():
-        cause = f"{name} holds nothing: {reason}."
-        yield Finding(GAP.id, "not_measured", name, cause=cause, fix="Connect it, or delete it.", details=_UNFORMED)
+        cause, details = f"{name} holds nothing: {reason}.", {"state": "unformed"}
+        yield Finding(GAP.id, "not_measured", name, cause=cause, fix="Connect it, or delete it.", details=details)
     if not facts["joints"]:
         return
     mechanism = _Mechanism(recording)
@@ -39,9 +65,6 @@ def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
         yield _broken(finding, int(broken_at[row])) if has_broken else finding
 
 
-_UNFORMED = {"state": "unformed"}
-
-
 class _Mechanism:
     """The joints of a recording. A joint's two anchors are its pivot, as each body sees it on the first frame.
 
@@ -49,7 +72,7 @@ class _Mechanism:
     """
 
     def __init__(self, recording: Recording) -> None:
-        self.recording, self.facts = recording, recording.facts("joints")
+        self.recording, self.facts = recording, recording.facts(JOINTS)
         joints, show = self.facts["joints"], recording.timeline.show
         self.frames = range(max(show.start, self.facts["first_frame"]), show.stop)
         self.pairs = np.array([joint["bodies"] for joint in joints])
@@ -59,9 +82,9 @@ class _Mechanism:
         self.axes = np.einsum("kij,klj->ilj", turns[..., 0], axes)  # they turn with the first body, as in Bullet
         self.travel = np.array([[ends or (-np.inf, np.inf) for ends in joint["travel"]] for joint in joints]).T
         self._controls = np.isin(self.pairs, self.facts["controls"])
-        self._speeds: dict[int, NDArray[Any]] = {}  # by frame, `(joints, 2)`
+        self._speeds: dict[int, Array] = {}  # by frame, `(joints, 2)`
 
-    def gaps_mm(self) -> Iterator[tuple[range, NDArray[Any]]]:
+    def gaps_mm(self) -> Iterator[tuple[range, Array]]:
         """Pieces of `(frames, joints)`."""
         for frames in self.recording.pieces("joints", "poses", self.frames):
             turns, anchors = self._anchors(frames)
@@ -94,7 +117,7 @@ class _Mechanism:
                 return nearest
             reached = wider
 
-    def _anchors(self, frames: range) -> tuple[NDArray[Any], NDArray[Any]]:
+    def _anchors(self, frames: range) -> tuple[Array, Array]:
         """The first bodies' rotations `(3, 3, joints, frames)`, and the anchors `(2, 3, joints, frames)`."""
         turns, places = _rigid(self.recording.array("joints", "poses", frames).swapaxes(0, 1))
         own = [turns.take(bodies, axis=2) for bodies in self.pairs.T]
@@ -105,7 +128,7 @@ class _Mechanism:
         return own[0], np.array(anchors)
 
 
-def _rigid(poses: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+def _rigid(poses: Array) -> tuple[Array, Array]:
     """Rotation `(3, 3, ...)` and place `(3, ...)` of `(..., 3, 4)` poses.
 
     Bullet's joints know no scale, and so no mirroring either.
@@ -118,7 +141,7 @@ def _rigid(poses: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
         return poses[:, :3] / scales, poses[:, 3]
 
 
-def _breaks(mechanism: _Mechanism, limits_mm: NDArray[Any]) -> NDArray[Any]:
+def _breaks(mechanism: _Mechanism, limits_mm: Array) -> Array:
     """`(joints,)`: the frame on which each broke, or the frame after the last."""
     never = mechanism.frames.stop
     breakable = np.array([joint["breakable"] for joint in mechanism.facts["joints"]])
@@ -134,7 +157,10 @@ def _breaks(mechanism: _Mechanism, limits_mm: NDArray[Any]) -> NDArray[Any]:
 def _finding(mechanism: _Mechanism, series: Series, row: int, limit_mm: float) -> Finding:
     joint = mechanism.facts["joints"][row]
     name, gap_mm, frame = joint["name"], float(series.worst[row]), int(series.worst_frame[row])
-    details = {"type": joint["type"], "bodies": [mechanism.facts["bodies"][body] for body in joint["bodies"]]}
+    details: dict[str, object] = {
+        "type": joint["type"],
+        "bodies": [mechanism.facts["bodies"][body] for body in joint["bodies"]],
+    }
     if gap_mm == NOT_MEASURED:
         cause = f"{name} is disabled on every frame of the show, so it has no gap to measure."
         return Finding(GAP.id, "not_measured", name, cause=cause, details={**details, "state": "disabled"})
@@ -151,8 +177,7 @@ def _finding(mechanism: _Mechanism, series: Series, row: int, limit_mm: float) -
         cause += f" Its control {driver[0]} moves at {driver[1]:.2f} m/s there."
         if status == "refused":
             fix = _remedy(mechanism, series.frames_over(row), gap_mm, driver, more_substeps)
-    finding = Finding(GAP.id, status, name, frame, gap_mm, limit_mm, "mm", cause, details=details)
-    return finding if status == "passed" else replace(finding, fix=fix, repair="rebake")
+    return GAP.finding(name, gap_mm, limit_mm, frame=frame, cause=cause, fix=fix, repair="rebake", details=details)
 
 
 def _remedy(mechanism: _Mechanism, frames: str, gap_mm: float, driver: tuple[str, float], more_substeps: str) -> str:

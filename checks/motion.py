@@ -8,15 +8,23 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..core.recording import Recording
+from ..core.arrays import Array, Singles
+from ..core.recording import Recording, Track
 
 CHANGE = np.dtype([("row", "<i4"), ("index", "<i4"), ("corners", "<f4", (8, 3))])  # row 0 is the show's first frame
 _PIECE = 2048  # changes
+
+
+class ObjectFacts(TypedDict):
+    names: list[str]
+    file: str  # of the changes
+
+
+OBJECTS = Track("objects", ObjectFacts)
 
 
 class ChangesWriter:
@@ -24,11 +32,7 @@ class ChangesWriter:
         self._file = path.open("wb")
         self._rows = 0
 
-    def append(self, indices: NDArray[Any], corners: NDArray[Any]) -> None:
-        """The next frame."""
-        self.extend(1, np.zeros(len(indices), int), indices, corners)
-
-    def extend(self, frames: int, rows: NDArray[Any], indices: NDArray[Any], corners: NDArray[Any]) -> None:
+    def extend(self, frames: int, rows: Array, indices: Array, corners: Array) -> None:
         """The next so many frames. `rows` counts from the first of them."""
         piece = np.empty(len(rows), CHANGE)
         piece["row"], piece["index"], piece["corners"] = rows + self._rows, indices, corners
@@ -39,7 +43,7 @@ class ChangesWriter:
         self._file.close()
 
 
-def pieces(recording: Recording) -> Iterator[NDArray[Any]]:
+def pieces(recording: Recording) -> Iterator[Array]:
     """Every `CHANGE`, some thousands at a time."""
     return (np.frombuffer(content, CHANGE) for content in _contents(recording))
 
@@ -49,14 +53,12 @@ def is_same(one: Recording, other: Recording) -> bool:
 
 
 def _contents(recording: Recording) -> Iterator[bytes]:
-    with (recording.folder / recording.facts("objects")["file"]).open("rb") as file:
+    with (recording.folder / recording.facts(OBJECTS)["file"]).open("rb") as file:
         while content := file.read(_PIECE * CHANGE.itemsize):
             yield content
 
 
-def changes(
-    recording: Recording, frames: Sequence[int] | None = None
-) -> Iterator[tuple[int, NDArray[Any], NDArray[Any]]]:
+def changes(recording: Recording, frames: Sequence[int] | None = None) -> Iterator[tuple[int, Array, Array]]:
     """For each frame of the show: its number, the indices that changed, and their corners `(changed, 8, 3)`.
 
     Given some `frames`, in order, it has the latest change of each object since the one before.
@@ -72,15 +74,15 @@ def changes(
         yield frame, found["index"], found["corners"]
 
 
-def _latest(piece: NDArray[Any]) -> NDArray[Any]:
+def _latest(piece: Array) -> Array:
     if not len(piece) or (piece["row"] == piece["row"][0]).all():
         return piece
     return piece[::-1][np.unique(piece["index"][::-1], return_index=True)[1]]
 
 
-def corners(recording: Recording, frames: Sequence[int] | None = None) -> Iterator[NDArray[np.float32]]:
+def corners(recording: Recording, frames: Sequence[int] | None = None) -> Iterator[Singles]:
     """`(objects, 8, 3)` for each frame of the show, or of `frames`. It is one array, changed in place."""
-    now = np.zeros((len(recording.facts("objects")["names"]), 8, 3), np.float32)
+    now = np.zeros((len(recording.facts(OBJECTS)["names"]), 8, 3), np.float32)
     for _, indices, changed in changes(recording, frames):
         now[indices] = changed
         yield now
@@ -88,7 +90,7 @@ def corners(recording: Recording, frames: Sequence[int] | None = None) -> Iterat
 
 def movers(recording: Recording) -> set[str]:
     """The objects that move or change shape during the show."""
-    names = recording.facts("objects")["names"]
+    names = recording.facts(OBJECTS)["names"]
     moved = np.zeros(len(names), bool)
     for piece in pieces(recording):
         moved[piece["index"][piece["row"] > 0]] = True

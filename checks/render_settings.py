@@ -1,17 +1,40 @@
 """Render settings: a render builds the mesh that was simulated, and has a camera."""
 
 from collections.abc import Iterator
+from typing import TypedDict
 
 from ..core.findings import Finding, Status
 from ..core.limits import Limits
-from ..core.recording import Recording
+from ..core.recording import Recording, Track
 from .catalogue import Check
 
 ID = "render_settings"
 
 
+class BlockedDriver(TypedDict):
+    owner: str
+    path: str
+    feeds: bool  # whether a simulation depends on it
+
+
+class RenderDifference(TypedDict):
+    subject: str
+    difference: str
+    changes_points: bool
+
+
+class SetupFacts(TypedDict):
+    has_camera: bool
+    blocked_drivers: list[BlockedDriver]
+    simulations: list[str]
+    render_differences: list[RenderDifference]
+
+
+SETUP = Track("setup", SetupFacts)
+
+
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
-    facts = recording.facts("setup")
+    facts = recording.facts(SETUP)
     if not facts["has_camera"]:
         yield Finding(ID, "warning", "Scene", cause="The scene has no camera, so it cannot render.", fix="Give it one.")
     for subject in facts["simulations"]:

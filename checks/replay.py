@@ -6,14 +6,14 @@ Objects are compared by the corners of their boxes, and simulations point by poi
 import math
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..core.arrays import Array
 from ..core.findings import Finding
 from ..core.limits import Limit, Limits
-from ..core.recording import Earlier, Recording
+from ..core.recording import Earlier, Recording, Track
 from . import motion
 from .catalogue import Check
 
@@ -24,6 +24,13 @@ _UNSAVED = (
     "Something that moves it is not in the saved file: a frame handler, a driver function, a script, or a cache. "
     "Bake that to keys, or allow the file's own scripts."
 )
+
+
+class PointFacts(TypedDict):
+    subjects: list[str]  # in the order of their arrays
+
+
+POINTS = Track("points", PointFacts)
 
 
 @dataclass(frozen=True, order=True)
@@ -57,7 +64,7 @@ def findings_of(
     worst: dict[str, Difference] = {}
     for subject, difference in (item for each in found for item in each.items()):
         worst[subject] = max(difference, worst.get(subject, difference))
-    moving = motion.movers(reopened) | set(_subjects(reopened))
+    moving = motion.movers(reopened) | set(point_subjects(reopened))
     findings = [_finding(name, difference, limits.of(DRIFT, name), then, fix) for name, difference in worst.items()]
     still = [each for each in findings if each.subject not in moving and each.status == "passed"]
     yield from (each for each in findings if each.subject in moving or each.status != "passed")
@@ -78,7 +85,7 @@ def _finding(subject: str, difference: Difference, limit_mm: float, then: str, f
 
 def _object_differences(one: Recording, other: Recording) -> Iterator[tuple[str, Difference]]:
     start = one.timeline.show_start
-    names, other_names = one.facts("objects")["names"], other.facts("objects")["names"]
+    names, other_names = one.facts(motion.OBJECTS)["names"], other.facts(motion.OBJECTS)["names"]
     yield from ((name, Difference(math.inf, start)) for name in {*names} ^ {*other_names})
     if names == other_names and motion.is_same(one, other):
         yield from ((name, Difference(0.0, start)) for name in names)
@@ -93,7 +100,7 @@ def _object_differences(one: Recording, other: Recording) -> Iterator[tuple[str,
 
 
 def _point_differences(one: Recording, other: Recording) -> Iterator[tuple[str, Difference]]:
-    subjects, other_subjects, show = _subjects(one), _subjects(other), one.timeline.show
+    subjects, other_subjects, show = point_subjects(one), point_subjects(other), one.timeline.show
     yield from ((subject, Difference(math.inf, show.start)) for subject in {*subjects} ^ {*other_subjects})
     for subject in sorted({*subjects} & {*other_subjects}):
         row, other_row = subjects.index(subject), other_subjects.index(subject)
@@ -110,7 +117,7 @@ def _point_differences(one: Recording, other: Recording) -> Iterator[tuple[str, 
         yield subject, worst
 
 
-def widest_distance(here: NDArray[Any], there: NDArray[Any]) -> NDArray[Any]:
+def widest_distance(here: Array, there: Array) -> Array:
     """`(rows,)` from two `(rows, points, 3)`. It is infinite where they cannot be compared."""
     if here.shape != there.shape:
         return np.full(len(here), np.inf)
@@ -121,8 +128,8 @@ def widest_distance(here: NDArray[Any], there: NDArray[Any]) -> NDArray[Any]:
     return np.where(np.isnan(apart), np.inf, apart)
 
 
-def _subjects(recording: Recording) -> list[str]:
-    return recording.facts("points")["subjects"] if recording.has("points") else []
+def point_subjects(recording: Recording) -> list[str]:
+    return recording.facts(POINTS)["subjects"] if recording.has("points") else []
 
 
 CHECK = Check(DRIFT.id, DRIFT.title, ("objects",), limits=(DRIFT,), compare=compare, may_read=("points",))

@@ -1,13 +1,23 @@
 """Follow a figure through a shot, a piece at a time, for many subjects at once."""
 
 import math
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Array
 
 NOT_MEASURED = -1.0
 _PLOT_POINTS = 60
+
+
+class Plot(TypedDict):
+    """For a finding's details. Each value is the worst of `step` frames, or None where there is no figure."""
+
+    first: int
+    step: int
+    values: list[float | None]
 
 
 class Series:
@@ -24,7 +34,7 @@ class Series:
         self.worst = np.full(subjects, NOT_MEASURED)
         self.worst_frame = np.full(subjects, frames.start)
 
-    def add(self, frames: range, values: NDArray[Any]) -> None:
+    def add(self, frames: range, values: Array) -> None:
         """`values` is `(frames, subjects)`: sizes, or NOT_MEASURED on a frame that does not count."""
         values = np.where(np.isnan(values), np.inf, values)
         numbers = np.arange(frames.start, frames.stop)
@@ -45,7 +55,6 @@ class Series:
     def first_over(self, subject: int) -> int:
         return int(self._first_over[subject])
 
-    def plot(self, subject: int) -> dict[str, Any]:
-        """For a finding's details. Each value is the worst of `step` frames, or None where there is no figure."""
+    def plot(self, subject: int) -> Plot:
         values = [round(value, 4) if 0 <= value < math.inf else None for value in self._plot[:, subject].tolist()]
         return {"first": self._frames.start, "step": self._step, "values": values}

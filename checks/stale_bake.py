@@ -1,11 +1,12 @@
 """Stale bake: a bake plays what the scene would simulate today."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ..core.findings import Finding, within
+from ..core.findings import Finding
 from ..core.limits import Limit, Limits
-from ..core.recording import Recording
+from ..core.recording import Recording, Track
 from .catalogue import Check
 
 STALE = Limit("stale_bake", "Stale Bake", 1.0, "mm")
@@ -27,37 +28,31 @@ class Audit:
     unmeasured: str | None = None
 
 
+AUDITS = Track("audits", list[Audit])
+
+
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
-    for facts in recording.facts("audits"):
-        audit = Audit(**{**facts, "mm": float("inf") if facts["mm"] is None else facts["mm"]})
-        yield _finding(audit, limits.of(STALE, audit.subject))
+    return (_finding(audit, limits.of(STALE, audit.subject)) for audit in recording.facts(AUDITS))
 
 
 def _finding(audit: Audit, limit_mm: float) -> Finding:
-    name = audit.subject
+    name, mm = audit.subject, math.inf if math.isnan(audit.mm) else audit.mm
     if audit.unmeasured:
-        return Finding(
-            STALE.id,
-            "not_measured",
-            name,
-            cause=f"{name} cannot be compared with a new simulation: {audit.unmeasured}.",
-        )
-    details = {"changed": audit.changed, "frames_compared": audit.compared}
+        cause = f"{name} cannot be compared with a new simulation: {audit.unmeasured}."
+        return Finding(STALE.id, "not_measured", name, cause=cause)
+    details = {"changed": list(audit.changed), "frames_compared": audit.compared}
     if audit.by_record:
         since = "it was baked" if audit.compared is None else f"{audit.compared} of its frames were simulated again"
         cause = f"Neither {name}'s frames nor anything that it depends on has changed since {since}."
         return Finding(STALE.id, "passed", name, cause=cause, details=details)
 
     cause = (
-        f"{name}'s bake is {audit.mm:.3f} mm from a new simulation at frame {audit.frame} "
+        f"{name}'s bake is {mm:.3f} mm from a new simulation at frame {audit.frame} "
         f"({audit.compared} of {audit.frames} frames compared)."
     )
-    finding = Finding(
-        STALE.id, within(audit.mm, limit_mm), name, audit.frame, audit.mm, limit_mm, "mm", cause, details=details
-    )
+    finding = STALE.finding(name, mm, limit_mm, frame=audit.frame, cause=cause, details=details)
     if finding.status == "passed":
         return finding
-    fix = "Rebake it, or undo the change."
     if audit.changed:
         more = f" and {len(audit.changed) - _INPUTS_NAMED} more" if len(audit.changed) > _INPUTS_NAMED else ""
         cause += f" Changed since it was baked: {', '.join(audit.changed[:_INPUTS_NAMED])}{more}."
@@ -66,7 +61,7 @@ def _finding(audit: Audit, limit_mm: float) -> Finding:
         return replace(finding, status="warning", cause=cause, fix="Rebake it if the scene has changed since.")
     else:
         cause += " The scene, or the cache's files, changed after it was baked."
-    return replace(finding, cause=cause, fix=fix, repair="rebake")
+    return replace(finding, cause=cause, fix="Rebake it, or undo the change.", repair="rebake")
 
 
 CHECK = Check(STALE.id, STALE.title, ("audits",), judge, (STALE,))

@@ -1,10 +1,11 @@
 """Through floor: no simulated body falls through a passive one."""
 
 from collections.abc import Iterator
+from typing import TypedDict
 
 from ..core.findings import Finding
 from ..core.limits import Limits
-from ..core.recording import Recording
+from ..core.recording import Recording, Track
 from .catalogue import Check
 
 ID = "through_floor"
@@ -13,11 +14,26 @@ _FIX = (
 )
 
 
+class Fall(TypedDict):
+    body: str
+    floor: str
+    frame: int
+
+
+class FloorFacts(TypedDict):
+    bodies: int
+    floors: int
+    falls: dict[int, Fall]  # by the body's number
+
+
+FLOORS = Track("floors", FloorFacts)
+
+
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
-    facts = recording.facts("floors")
+    facts = recording.facts(FLOORS)
     for fall in facts["falls"].values():
         cause = f"{fall['body']} falls through {fall['floor']} at frame {fall['frame']}."
-        yield Finding(ID, "warning", fall["body"], fall["frame"], cause=cause, fix=_FIX)
+        yield Finding(ID, "warning", fall["body"], frame=fall["frame"], cause=cause, fix=_FIX)
     if not facts["falls"]:
         cause = f"None of {facts['bodies']} bodies falls through any of {facts['floors']} passive ones."
         yield Finding(ID, "passed", "Rigid Body World", cause=cause)

@@ -4,15 +4,15 @@ import json
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..core.arrays import Array
 from ..core.errors import BadInput
 from ..core.recording import Recording
 from . import motion
-from .replay import Difference, widest_distance
+from .replay import Difference, point_subjects, widest_distance
 
 TRACE_FORMAT = 1
 _FRAMES = 48
@@ -24,15 +24,15 @@ class Trace:
     """`places` has `(frames, points, 3)` in millimetres for each subject, or `(1, points, 3)` if it stands still."""
 
     frames: tuple[int, ...]
-    places: dict[str, NDArray[Any]]
+    places: dict[str, Array]
 
     @classmethod
     def of(cls, recording: Recording) -> Self:
         show, mm_per_unit = recording.timeline.show, recording.timeline.mm_per_unit
         frames = tuple(show[index] for index in _spread(len(show), _FRAMES))
         corners = np.array([now.copy() for now in motion.corners(recording, frames)])
-        places = dict(zip(recording.facts("objects")["names"], corners.swapaxes(0, 1), strict=True))
-        for row, subject in enumerate(recording.facts("points")["subjects"] if recording.has("points") else ()):
+        places = dict(zip(recording.facts(motion.OBJECTS)["names"], corners.swapaxes(0, 1), strict=True))
+        for row, subject in enumerate(point_subjects(recording)):
             rows = (recording.array("points", str(row), range(frame, frame + 1))[0] for frame in frames)
             places[subject] = np.array([points[_spread(len(points), _POINTS)] for points in rows])
         return cls(frames, {name: _shortened(own).astype(float) * mm_per_unit for name, own in places.items()})
@@ -71,5 +71,5 @@ def _spread(count: int, at_most: int) -> list[int]:
     return np.linspace(0, count - 1, min(count, at_most)).round().astype(int).tolist()
 
 
-def _shortened(places: NDArray[Any]) -> NDArray[Any]:
+def _shortened(places: Array) -> Array:
     return places[:1] if (places == places[0]).all() else places

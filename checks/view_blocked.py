@@ -8,7 +8,8 @@ from ..core.findings import STATUSES, Finding, Status
 from ..core.limits import Limit, Limits
 from ..core.recording import Recording
 from .catalogue import Check
-from .view.sightings import Sighting, View, frames_of, listed, sightings_of, worst
+from .in_frame import VIEW
+from .view.sightings import Sighting, WholeView, frames_of, listed, sightings_of, worst
 
 ID = "view_blocked"
 BLOCKED = Limit(ID, "Subject Blocked", 25.0, "%")
@@ -18,16 +19,16 @@ _NOTICEABLE_SHARE_OF_LIMIT = 0.2
 
 
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
-    facts = recording.facts("view")
+    facts = recording.facts(VIEW)
     for sightings in sightings_of(facts).values():
         yield judge_subject(sightings, limits)
-    by_camera: dict[str, list[View]] = {}
-    for row in facts["views"]:
-        by_camera.setdefault(row["camera"], []).append(View(**row))
+    by_camera: dict[str, list[WholeView]] = {}
+    for view in facts["views"]:
+        by_camera.setdefault(view.camera, []).append(view)
     for views in by_camera.values():
         yield judge_camera(views, limits)
     for reason, frame in facts["unmeasurable"].items():
-        yield Finding(ID, "not_measured", "Camera view", frame, cause=f"The view was not measured: {reason}.")
+        yield Finding(ID, "not_measured", "Camera view", frame=frame, cause=f"The view was not measured: {reason}.")
     if unseen := facts["subjects"] and facts["unseen"]:
         cause = (
             f"Hair, points and Grease Pencil are not traced, so {', '.join(unseen[:5])} may hide more than is found."
@@ -42,29 +43,28 @@ def judge_subject(sightings: Sequence[Sighting], limits: Limits) -> Finding:
         return Finding(ID, "not_measured", name)
     blocker = next(iter(seen.blockers), None)
     details = {"camera": seen.camera, "blocker": blocker, "blockers": seen.blockers}
-    finding = Finding(ID, "passed", name, seen.frame, seen.blocked, limit, "%", details=details)
-    if seen.blocked <= limit:
+    finding = BLOCKED.finding(name, seen.blocked, limit, frame=seen.frame, details=details)
+    if finding.status == "passed":
         return finding
     return replace(
         finding,
-        status="refused",
         cause=f"{seen.blocked:.0f}% of {name} is hidden from {seen.camera} at frame {seen.frame} (limit {limit:g}%), "
         f"by {listed(seen.blockers)}.",
         fix=f"Move {blocker} or the camera on {frames_of(each for each in sightings if each.blocked > limit)}.",
     )
 
 
-def judge_camera(views: Sequence[View], limits: Limits) -> Finding:
+def judge_camera(views: Sequence[WholeView], limits: Limits) -> Finding:
     """The gravest of what is wrong with one camera's view."""
     findings = [_shut_in(views), _on_lens(views, limits), _filled(views, limits)]
     return min(filter(None, findings), key=lambda finding: STATUSES.index(finding.status))
 
 
-def _about(view: View, status: Status, fault: str, blocker: str | None) -> Finding:
-    return Finding(ID, status, view.camera, view.frame, unit="%", details={"fault": fault, "blocker": blocker})
+def _about(view: WholeView, status: Status, fault: str, blocker: str | None) -> Finding:
+    return Finding(ID, status, view.camera, frame=view.frame, unit="%", details={"fault": fault, "blocker": blocker})
 
 
-def _shut_in(views: Sequence[View]) -> Finding | None:
+def _shut_in(views: Sequence[WholeView]) -> Finding | None:
     view = worst(views, lambda view: view.is_shut_in)
     if not view.is_shut_in:
         return None
@@ -78,7 +78,7 @@ def _shut_in(views: Sequence[View]) -> Finding | None:
     )
 
 
-def _on_lens(views: Sequence[View], limits: Limits) -> Finding:
+def _on_lens(views: Sequence[WholeView], limits: Limits) -> Finding:
     """With no subject, a thing at the lens may be a macro shot's whole point, so it is only a warning."""
     limit = limits.of(LENS_COVERED, views[0].camera)
     view = worst(views, lambda view: view.covered + 100 * (view.covered > limit and view.subjects_due > 0))
@@ -96,7 +96,7 @@ def _on_lens(views: Sequence[View], limits: Limits) -> Finding:
     )
 
 
-def _filled(views: Sequence[View], limits: Limits) -> Finding | None:
+def _filled(views: Sequence[WholeView], limits: Limits) -> Finding | None:
     """A backdrop may fill the view behind a subject. With no subject to be seen, the picture is of one thing only."""
     limit = limits.of(VIEW_FILLED, views[0].camera)
     view = worst(views, lambda view: 0 if view.subjects_seen else view.fill)

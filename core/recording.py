@@ -6,14 +6,16 @@ to disk and read back in pieces, so that a long shot needs no more memory than a
 
 import json
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypedDict, TypeVar, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from .arrays import Array
 from .errors import Failure
 from .findings import Stage, plain
 
@@ -21,6 +23,25 @@ RECORDING_FORMAT = 2
 _INDEX = "recording.json"
 _PIECE_BYTES = 1 << 20
 _PIECE_ROWS = 256
+
+Facts = TypeVar("Facts")
+
+
+@dataclass(frozen=True)
+class Track(Generic[Facts]):
+    """A track's name, and the type of its facts: a TypedDict of JSON values and dataclasses.
+
+    A check declares it, and the probe of that name returns a `Probe` of the same type.
+    """
+
+    name: str
+    facts: type[Facts]
+
+
+class _Stored(TypedDict):
+    file: str
+    dtype: str
+    shape: tuple[int, ...]  # of one row
 
 
 @dataclass(frozen=True)
@@ -50,22 +71,33 @@ class Recording:
         self.folder = folder
         self.stage: Stage = index["stage"]
         self.timeline = Timeline(**index["timeline"])
-        self._facts: dict[str, Any] = index["facts"]
-        self._arrays: dict[str, dict[str, Any]] = index["arrays"]
+        self._facts: dict[str, object] = index["facts"]
+        self._typed: dict[str, object] = {}
+        self._arrays: dict[str, _Stored] = index["arrays"]
 
-    def note(self, track: str, facts: Any) -> None:
+    def note(self, track: Track[Facts], facts: Facts) -> None:
         """Add a track of facts that could be found only after the playback."""
         index = json.loads((self.folder / _INDEX).read_text(encoding="utf-8"))
-        self._facts[track] = index["facts"][track] = plain(facts)
+        self._facts[track.name] = index["facts"][track.name] = json.loads(_dumps(facts))
+        self._typed.pop(track.name, None)
         (self.folder / _INDEX).write_text(json.dumps(index), encoding="utf-8")
 
     def has(self, track: str) -> bool:
         return track in self._facts
 
-    def facts(self, track: str) -> Any:
-        return self._facts[track]
+    @overload
+    def facts(self, track: Track[Facts]) -> Facts: ...
+    @overload
+    def facts(self, track: str) -> Any: ...
+    def facts(self, track: Track[Any] | str) -> Any:
+        """For a `Track`, in its type. For a name, as JSON values."""
+        if isinstance(track, str):
+            return self._facts[track]
+        if track.name not in self._typed:
+            self._typed[track.name] = _structurer()(self._facts[track.name], track.facts)
+        return self._typed[track.name]
 
-    def array(self, track: str, name: str, frames: range | None = None) -> NDArray[Any]:
+    def array(self, track: str, name: str, frames: range | None = None) -> Array:
         """`(frames, ...)`: the rows of `frames`, or of every frame."""
         frames = self.timeline.frames if frames is None else frames
         stored = self._arrays[f"{track}/{name}"]
@@ -97,13 +129,13 @@ class RecordingWriter:
     def __init__(self, folder: Path, stage: Stage, timeline: Timeline) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._stage, self._timeline = folder, stage, timeline
-        self._arrays: dict[str, dict[str, Any]] = {}
+        self._arrays: dict[str, _Stored] = {}
         self._pending: dict[str, bytearray] = {}
 
     def append(self, track: str, row: Mapping[str, ArrayLike]) -> None:
         self.extend(track, {name: np.asarray(values)[None] for name, values in row.items()})
 
-    def extend(self, track: str, rows: Mapping[str, NDArray[Any]]) -> None:
+    def extend(self, track: str, rows: Mapping[str, Array]) -> None:
         for name, array in rows.items():
             key, shape = f"{track}/{name}", array.shape[1:]
             if key not in self._arrays:
@@ -117,7 +149,7 @@ class RecordingWriter:
             if len(self._pending[key]) >= min(_PIECE_BYTES, _PIECE_ROWS * array[0].nbytes):
                 self._flush(key)
 
-    def close(self, facts: Mapping[str, Any]) -> Recording:
+    def close(self, facts: Mapping[str, object]) -> Recording:
         for key, stored in self._arrays.items():
             self._flush(key)
             if (self._folder / stored["file"]).stat().st_size != _row_bytes(stored) * len(self._timeline.frames):
@@ -129,7 +161,7 @@ class RecordingWriter:
             "facts": facts,
             "arrays": self._arrays,
         }
-        (self._folder / _INDEX).write_text(json.dumps(plain(index)), encoding="utf-8")
+        (self._folder / _INDEX).write_text(_dumps(index), encoding="utf-8")
         return Recording(self._folder)
 
     def _flush(self, key: str) -> None:
@@ -138,5 +170,19 @@ class RecordingWriter:
         self._pending[key].clear()
 
 
-def _row_bytes(stored: Mapping[str, Any]) -> int:
+def _dumps(value: object) -> str:
+    return json.dumps(plain(value), default=lambda row: plain(asdict(row)))
+
+
+@cache
+def _structurer() -> Callable[[object, type], object]:
+    from cattrs import Converter
+
+    converter = Converter(detailed_validation=False)
+    # A number that was not finite is stored as null.
+    converter.register_structure_hook(float, lambda value, _: math.nan if value is None else value)
+    return converter.structure
+
+
+def _row_bytes(stored: _Stored) -> int:
     return math.prod(stored["shape"]) * np.dtype(stored["dtype"]).itemsize

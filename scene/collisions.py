@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 import numpy as np
 from mathutils import Vector
-from numpy.typing import NDArray
 
+from ..core.arrays import Array
 from .shapes import transformed
 from .simulations import Simulation
 
@@ -28,18 +28,18 @@ def colliders_of(cloth: Simulation, objects: list[Any]) -> list[bpy.types.Object
 class Collider:
     """Follows some points from frame to frame, in the collider's own space so that its movement counts too."""
 
-    def __init__(self, owner: bpy.types.Object, depsgraph: bpy.types.Depsgraph, points: NDArray[Any]) -> None:
+    def __init__(self, owner: bpy.types.Object, depsgraph: bpy.types.Depsgraph, points: Array) -> None:
         self.name, self._owner = owner.name_full, owner
         evaluated = owner.evaluated_get(depsgraph)
         edge_of_corner = np.empty(len(evaluated.data.loops), np.int32)
         evaluated.data.loops.foreach_get("edge_index", edge_of_corner)
-        self._before: NDArray[Any] | None = None
+        self._before: Array | None = None
         # Only a closed mesh has an inside. A point that starts there is in a room, or was put there on purpose.
         self._starts_outside = np.zeros(len(points), bool)
         if (np.bincount(edge_of_corner) == 2).all():
             self._starts_outside[:] = [_inside(evaluated, Vector(point)) is None for point in _local(evaluated, points)]
 
-    def depth(self, depsgraph: bpy.types.Depsgraph, points: NDArray[Any]) -> float:
+    def depth(self, depsgraph: bpy.types.Depsgraph, points: Array) -> float:
         """How far the deepest point is inside the collider, or beyond a surface that it has just crossed."""
         evaluated = self._owner.evaluated_get(depsgraph)
         now = _local(evaluated, points)
@@ -58,7 +58,7 @@ class Collider:
         return deepest
 
 
-def _local(evaluated: bpy.types.Object, points: NDArray[Any]) -> NDArray[Any]:
+def _local(evaluated: bpy.types.Object, points: Array) -> Array:
     return transformed(points, np.array(evaluated.matrix_world.inverted_safe(), np.float32))
 
 

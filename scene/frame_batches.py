@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..core.arrays import Array, Singles
 from .shapes import local_vertices, matrix_of, transformed
 
-Arrays = tuple[NDArray[Any], ...]
+Arrays = tuple[Array, ...]
 Read = Callable[[Any], Arrays]
 """From a frame's evaluated depsgraph to new arrays. Reads that are equal are made only once."""
 
@@ -38,9 +38,9 @@ class Run:
 
     frames: range
     arrays: Mapping[Read, Arrays]
-    _placed: dict[Any, NDArray[np.float32]] = field(default_factory=dict)
+    _placed: dict[Any, Singles] = field(default_factory=dict)
 
-    def vertices(self, owner: Any) -> NDArray[np.float32]:
+    def vertices(self, owner: Any) -> Singles:
         """`(frames, vertices, 3)` in the world."""
         if owner not in self._placed:
             self._placed[owner] = transformed(*self.arrays[Vertices(owner)])

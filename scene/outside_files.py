@@ -4,33 +4,17 @@ import glob
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import bpy
 
+from ..checks.missing_file import OutsideFile
 from ..core.litter import is_litter
 from .simulations import objects_of
 
 _TILE = re.compile(r"<UDIM>|<UVTILE>")
 _LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
-
-
-@dataclass(frozen=True)
-class OutsideFile:
-    """`written` is the path as the scene gives it. `found` are the files there: several for a sequence, or none.
-
-    It `follows_scene` if relative paths lead all the way to it: its own, and that of its library.
-    """
-
-    subject: str
-    kind: str
-    written: str
-    path: Path
-    found: tuple[Path, ...]
-    is_used: bool
-    follows_scene: bool
 
 
 def outside_files(scene: bpy.types.Scene) -> list[OutsideFile]:

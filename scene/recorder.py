@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import bpy
 
@@ -18,7 +19,7 @@ from .simulations import scene_frames, simulations_of
 
 _LONG_SHOT = 100  # frames; in fewer, taking the dressing out and putting it back costs more than it saves
 
-Attach = Callable[[bpy.types.Scene, Timeline, Path], Probe | None]
+Attach = Callable[[bpy.types.Scene, Timeline, Path], Probe[Any] | None]
 
 
 def timeline_of(scene: bpy.types.Scene) -> Timeline:
@@ -67,17 +68,20 @@ def record(
                 probes[track] = probe
                 if probe.close:
                     attached.callback(probe.close)
-        later = [(probe.facts, probe.afterwards) for probe in probes.values() if probe.afterwards]
+        facts = {track: probe.facts for track, probe in probes.items()}
+        later = [track for track in facts if callable(facts[track])]
         share = 1 / (1 + len(later))
         dressing = set() if is_scripted or len(timeline.frames) < _LONG_SHOT else dressing_of(scene)
         with only(scene, set(scene.objects) - dressing):
             yield from portion(_play(scene, timeline.frames, probes, writer), 0, share)
-        for done, (facts, afterwards) in enumerate(later, 1):
-            facts.update((yield from portion(afterwards(), share * done, share * (done + 1))))
-    return writer.close({track: probe.facts for track, probe in probes.items()})
+        for done, track in enumerate(later, 1):
+            facts[track] = yield from portion(facts[track](), share * done, share * (done + 1))
+    return writer.close(facts)
 
 
-def _play(scene: bpy.types.Scene, frames: range, probes: Mapping[str, Probe], writer: RecordingWriter) -> Steps[None]:
+def _play(
+    scene: bpy.types.Scene, frames: range, probes: Mapping[str, Probe[Any]], writer: RecordingWriter
+) -> Steps[None]:
     samplers = {track: probe.sample for track, probe in probes.items() if probe.sample}
     measurers = {track: probe.measure for track, probe in probes.items() if probe.measure}
     gatherer = Gatherer((read for probe in probes.values() for read in probe.reads), frames)

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from ..core.arrays import Floats, Mask
 from ..core.errors import BadInput
-
-Floats = NDArray[np.float64]
 
 _BEARINGS = 720
 _HALVINGS = 12
@@ -80,7 +79,7 @@ class Deck:
         pieces = math.ceil(len(places) * len(self._corners) / _PAIRS_AT_ONCE)
         return np.concatenate([self._heights(piece) for piece in np.array_split(places, max(pieces, 1))])
 
-    def carries(self, places: Floats, radius: float) -> NDArray[np.bool_]:
+    def carries(self, places: Floats, radius: float) -> Mask:
         """Whether a disc at each of `(places, 2)` is on the deck, tried at its centre and 16 points of its rim."""
         turns = np.linspace(0, math.tau, 16, endpoint=False)
         footprint = np.vstack([[0, 0], radius / math.cos(math.pi / 16) * _directions(turns)])
@@ -136,7 +135,7 @@ class _Ring:
     operator: Operator
     vertical_view: float
 
-    def at(self, bearings: Floats) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+    def at(self, bearings: Floats) -> tuple[Floats, Floats, Mask]:
         """For each bearing: the stand `(n, 3)`, the lens `(n, 3)`, and whether that placement is possible."""
         outwards, floor = _directions(bearings), np.full(len(bearings), self.deck.usual_height)
         for _ in range(5):  # On a slope, the height of the floor and the place on it depend on each other.

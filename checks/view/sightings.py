@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypedDict, TypeVar
 
 LENS_METRES = 0.5
 CLOSE_UP_FILL = 25.0
@@ -46,7 +46,7 @@ class Sighting(_Look):
 
 
 @dataclass(frozen=True)
-class View(_Look):
+class WholeView(_Look):
     """The whole view on one frame.
 
     `filled` holds the object, no subject, that fills most of it, and `on_lens` all those at the lens. `inside` names
@@ -79,14 +79,22 @@ class View(_Look):
         return sees_only_it and self.subjects_due > 0
 
 
+class ViewFacts(TypedDict):
+    subjects: list[str]
+    sightings: list[Sighting]
+    views: list[WholeView]
+    unmeasurable: dict[str, int]  # each reason, and the first frame on which it holds
+    unseen: list[str]  # objects of kinds that are not traced
+
+
 LookT = TypeVar("LookT", bound=_Look)
 
 
-def sightings_of(facts: Mapping[str, Any]) -> dict[str, list[Sighting]]:
+def sightings_of(facts: ViewFacts) -> dict[str, list[Sighting]]:
     """The view track's sightings, by subject."""
     by_subject: dict[str, list[Sighting]] = {}
     for row in facts["sightings"]:
-        by_subject.setdefault(row["subject"], []).append(Sighting(**row))
+        by_subject.setdefault(row.subject, []).append(row)
     return by_subject
 
 

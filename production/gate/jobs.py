@@ -1,6 +1,5 @@
 """The two jobs of the gate: prepare a candidate, and reopen it."""
 
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import TypeGuard
@@ -15,6 +14,8 @@ from ...cache_io.location import frames_of
 from ...cache_io.names import BODIES_FILE
 from ...cache_io.resimulation import Bake
 from ...cache_io.save_as import open_at, save
+from ...checks.cache_state import CACHES
+from ...checks.stale_bake import AUDITS
 from ...core.findings import Stage
 from ...core.progress import Progress, Steps, portion
 from ...core.recording import Recording
@@ -77,7 +78,7 @@ def prepare(job: Prepare) -> Steps[Prepared]:
     if asked.is_whole:
         evidence = Evidence(prints, (provenance.records_in(scene), accepted), is_older_file, job.options.resimulate)
         audits, audited = yield from portion(audit(scene, _sound(plan.kept, recording), evidence, limits, work), 0.9, 1)
-        recording.note("audits", [asdict(each) for each in audits])
+        recording.note(AUDITS, audits)
         records |= audited
     bodies = keep_bodies(scene, baked, records, work) if asked.is_stored else None
     return Prepared(
@@ -120,6 +121,6 @@ def _has_frames(bake: Bake) -> TypeGuard[Simulation]:
 
 def _sound(bakes: list[Bake], recording: Recording) -> list[Bake]:
     """Those whose files are whole. The others are refused already, and would only differ for that reason."""
-    states = recording.facts("caches")["caches"] if bakes else ()
-    broken = {each["subject"] for each in states if each["faults"]}
+    states = recording.facts(CACHES)["caches"] if bakes else ()
+    broken = {each.subject for each in states if each.faults}
     return [each for each in bakes if each.subject not in broken]

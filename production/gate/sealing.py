@@ -12,6 +12,7 @@ from ... import __version__
 from ...cache_io import bake_record
 from ...cache_io.names import BODIES_FILE
 from ...checks.catalogue import in_force
+from ...checks.missing_file import FILES
 from ...checks.trace import Trace
 from ...core.files import files_under, flush_tree, sha256, shared_files, write_atomically
 from ...core.findings import Report
@@ -67,10 +68,10 @@ def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, messag
 
 def _outside_hashes(playback: Recording, staging: Path) -> Iterator[tuple[str, str]]:
     """A path that the scene gives as relative stays so, and holds after the project folder has moved."""
-    for file in playback.facts("files")["files"]:
-        for path in map(Path, file["found"] if file["is_used"] else ()):
+    for file in playback.facts(FILES)["files"]:
+        for path in file.found if file.is_used else ():
             if not path.is_relative_to(staging):
-                kept = Path(os.path.relpath(path, staging)) if file["follows_scene"] else path
+                kept = Path(os.path.relpath(path, staging)) if file.follows_scene else path
                 yield kept.as_posix(), sha256(path)
 
 

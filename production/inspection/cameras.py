@@ -1,24 +1,23 @@
 """The camera catalogue, as a report and as a page with a thumbnail for each camera."""
 
-import os
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
-from ...checks.view.choice import ID, judge_entry
+from ...checks.view.choice import ID, Entry, judge_entry
 from ...core.errors import BadInput
-from ...core.files import make_folder, write_atomically
+from ...core.files import File, make_folder, write_atomically
 from ...core.findings import Finding, Report
-from ...core.limits import Limits
 from ...core.progress import Steps
 from ...core.scratch import scratch
 from ..gate.commit import Scene
 from ..gate.options import DEFAULTS, Options
 from ..reports.page_shell import page
-from .sound_and_view import inspect
+from ..workers.launch import run_job
+from .messages import ListCameras
+from .sound_and_view import hand_over
 
 PAGE = "cameras.html"
 _SHARES_SHOWN = 8
@@ -31,7 +30,7 @@ td:last-child { text-align: right; white-space: nowrap; } meter { width: 90px; }
 
 def catalogue_cameras(
     scene: Scene,
-    folder: os.PathLike[str] | str | None = None,
+    folder: File | None = None,
     subjects: Sequence[str] = (),
     frame: int | None = None,
     options: Options = DEFAULTS,
@@ -40,26 +39,26 @@ def catalogue_cameras(
     if output := None if folder is None else Path(folder):
         make_folder(output)
     with scratch() as work:
-        arguments = {"frame": frame, "thumbnails": output and work}
-        answer = yield from inspect(scene, "cameras", arguments, work, options, subjects)
-        if not answer["cameras"]:
+        job = ListCameras((yield from hand_over(scene, work, options, subjects)), frame, output and work)
+        answer = yield from run_job(job, work / "logs", options.allowance, "inspection")
+        if not answer.cameras:
             raise BadInput("The scene has no camera.")
-        limits = Limits.from_json(answer["limits"])
-        judged = [(entry, list(judge_entry(entry, limits))) for entry in answer["cameras"]]
-        notes = _unbaked(answer["unbaked"])
+        judged = [(entry, list(judge_entry(entry, answer.limits))) for entry in answer.cameras]
+        notes = _unbaked(answer.unbaked)
         if output:
-            for entry in answer["cameras"]:
-                shutil.copyfile(work / entry["thumbnail"], output / entry["thumbnail"])
-            write_atomically(output / PAGE, _page(judged, notes, answer["frame"]))
+            for entry in answer.cameras:
+                shutil.copyfile(work / entry.thumbnail, output / entry.thumbnail)
+            write_atomically(output / PAGE, _page(judged, notes, answer.frame))
     cameras = [
-        {
-            "camera": entry["camera"],
-            "shares": entry.get("shares", {}),
-            "thumbnail": output and output / entry["thumbnail"],
-        }
-        for entry in answer["cameras"]
+        {"camera": entry.camera, "shares": entry.shares, "thumbnail": output and output / entry.thumbnail}
+        for entry in answer.cameras
     ]
-    details = {"frame": answer["frame"], "cameras": cameras, "page": output and output / PAGE}
+    details = {
+        "frame": answer.frame,
+        "cameras": cameras,
+        "page": output and output / PAGE,
+        "limits": answer.limits.to_json(),
+    }
     return Report((*notes, *(finding for _, findings in judged for finding in findings)), details=details)
 
 
@@ -68,19 +67,19 @@ def _unbaked(names: Sequence[str]) -> list[Finding]:
     return [Finding(ID, "not_measured", "Simulations", cause=cause, fix="Bake first.")] if names else []
 
 
-def _page(judged: Iterable[tuple[Mapping[str, Any], list[Finding]]], notes: list[Finding], frame: int) -> str:
+def _page(judged: Iterable[tuple[Entry, list[Finding]]], notes: list[Finding], frame: int) -> str:
     sections = "".join(_section(*each) for each in judged)
     parts = (f"<h1>Cameras at frame {frame}</h1>", _paragraphs(notes), f"<main>{sections}</main>")
     return page("Cameras", parts, style=_STYLE, pictures="'self' file:")
 
 
-def _section(entry: Mapping[str, Any], findings: list[Finding]) -> str:
-    name = escape(entry["camera"])
+def _section(entry: Entry, findings: list[Finding]) -> str:
+    name = escape(entry.camera)
     rows = "".join(
         f'<tr><td>{escape(owner)}</td><td><meter max="100" value="{share:.1f}"></meter></td><td>{share:.1f}%</td></tr>'
-        for owner, share in list(entry.get("shares", {}).items())[:_SHARES_SHOWN]
+        for owner, share in list(entry.shares.items())[:_SHARES_SHOWN]
     )
-    picture = f'<img src="{quote(entry["thumbnail"])}" alt="The view of {name}">'
+    picture = f'<img src="{quote(entry.thumbnail)}" alt="The view of {name}">'
     return f"\n<section><h2>{name}</h2>{picture}<table>{rows}</table>{_paragraphs(findings)}</section>"
 
 

@@ -2,11 +2,10 @@
 
 import struct
 import zlib
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ...core.arrays import Array
 from .sketch import PAPER, Colour, Shape, Sketch
 
 
@@ -45,7 +44,7 @@ def _hex(colour: Colour) -> str:
     return f"#{bytes(colour).hex()}"
 
 
-def _fill(pixels: NDArray[Any], shape: Shape) -> None:
+def _fill(pixels: Array, shape: Shape) -> None:
     """Row by row, between the edges that cross the row. However thin, a polygon gets one pixel."""
     starts, ends = shape.points, np.roll(shape.points, -1, axis=0)
     top, bottom = (int(np.clip(each, 0, len(pixels))) for each in (starts[:, 1].min(), starts[:, 1].max() + 1))
@@ -58,7 +57,7 @@ def _fill(pixels: NDArray[Any], shape: Shape) -> None:
     pixels[top:bottom][(columns + 1 > left) & (columns <= right)] = shape.colour
 
 
-def _dot(pixels: NDArray[Any], shape: Shape) -> None:
+def _dot(pixels: Array, shape: Shape) -> None:
     reach = np.arange(-int(shape.radius), int(shape.radius) + 1)
     disc = np.array([(x, y) for x in reach for y in reach if x * x + y * y <= shape.radius**2])
     x, y = (shape.points[:, None] + disc).reshape(-1, 2).astype(int).T

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from ...core.arrays import Array, Mask
 
 Colour = tuple[int, int, int]
 
@@ -33,16 +33,16 @@ class Moment:
     """What was recorded on one frame. `corners` is `(objects, 8, 3)`, and each of `points` is `(points, 3)`."""
 
     names: list[str]
-    corners: NDArray[Any]
-    moving: NDArray[np.bool_]
-    points: Mapping[str, NDArray[Any]]
+    corners: Array
+    moving: Mask
+    points: Mapping[str, Array]
 
 
 @dataclass(frozen=True)
 class Shape:
     """A convex polygon; or with a `radius`, dots. `points` is `(points, 2)`, in pixels from the top left."""
 
-    points: NDArray[Any]
+    points: Array
     colour: Colour
     radius: float = 0.0
 
@@ -54,9 +54,7 @@ class Sketch:
     ring: tuple[float, float] | None  # the place to look at
 
 
-def sketch(
-    moment: Moment, size: tuple[int, int], culprits: Collection[str] = (), spot: NDArray[Any] | None = None
-) -> Sketch:
+def sketch(moment: Moment, size: tuple[int, int], culprits: Collection[str] = (), spot: Array | None = None) -> Sketch:
     """It is framed on what moves. What stands still is drawn behind that, so that no wall hides it."""
     seen = _sound(moment.corners) @ _VIEW.T
     clouds = {name: _sound(own[:: len(own) // _DOTS + 1]) @ _VIEW.T for name, own in moment.points.items() if len(own)}
@@ -87,12 +85,12 @@ def sketch(
     return Sketch(size, shapes, None if ring is None else tuple((ring[:2] * scale + shift).tolist()))
 
 
-def _sound(places: NDArray[Any]) -> NDArray[Any]:
+def _sound(places: Array) -> Array:
     """A simulation that has blown up must still be drawn."""
     return np.clip(np.nan_to_num(places.astype(float)), -1e9, 1e9)
 
 
-def _framing(places: NDArray[Any], size: tuple[int, int]) -> tuple[NDArray[Any], NDArray[Any]]:
+def _framing(places: Array, size: tuple[int, int]) -> tuple[Array, Array]:
     """The scale and shift that put these `(points, 3)` in the picture, with a margin."""
     places = places if len(places) else np.zeros((1, 3))
     low, high = places[:, :2].min(axis=0), places[:, :2].max(axis=0)
@@ -100,7 +98,7 @@ def _framing(places: NDArray[Any], size: tuple[int, int]) -> tuple[NDArray[Any],
     return scale, np.array(size) / 2 - (low + high) / 2 * scale
 
 
-def _box(corners: NDArray[Any], depths: NDArray[Any], colour: Colour) -> list[Shape]:
+def _box(corners: Array, depths: Array, colour: Colour) -> list[Shape]:
     """The nearer face of each opposite pair."""
     faces = _FACES[range(3), depths[_FACES].sum(axis=-1).argmax(axis=-1)]
     red, green, blue = colour

@@ -1,18 +1,17 @@
 """For each cloth, the pin that is farthest from its carrier on every frame.
 
-Facts: `cloths`, each with its `name`, number of `pins` and `carriers`. Array: `pins (cloths, 2, 3)`, the place of that
-pin in the fabric and on the carrier.
+Array: `pins (cloths, 2, 3)`, the place of that pin in the fabric and on the carrier.
 """
 
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
-from numpy.typing import NDArray
 
+from ...checks.cloth_carrier import CarrierFacts, Pinned
+from ...core.arrays import Array
 from ...core.recording import Timeline
 from ..cloth import carried_twin, carriers_of, pins_can_change, pins_of
 from ..frame_batches import Arrays, Read, Run, Vertices
@@ -20,7 +19,7 @@ from ..simulations import simulations_of
 from . import Probe
 
 
-def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | None:
+def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[CarrierFacts] | None:
     depsgraph = bpy.context.evaluated_depsgraph_get()
     cloths = [
         each
@@ -31,7 +30,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
         return None
     pins = [pins_of(cloth, cloth.owner.evaluated_get(depsgraph).data) for cloth in cloths]
     changing = [pins_can_change(cloth) and bool(cloth.settings.settings.vertex_group_mass) for cloth in cloths]
-    facts: list[dict[str, Any]] = [
+    facts: list[Pinned] = [
         {"name": cloth.subject, "pins": len(own), "carriers": carriers_of(cloth)}
         for cloth, own in zip(cloths, pins, strict=True)
     ]
@@ -45,7 +44,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
     def new_pins(row: int, depsgraph: bpy.types.Depsgraph) -> Arrays:
         return (pins_of(cloths[row], twins[row].evaluated_get(depsgraph).data),)
 
-    def measure(run: Run) -> dict[str, Any]:
+    def measure(run: Run) -> dict[str, Array]:
         farthest = np.zeros((len(run.frames), len(cloths), 2, 3), np.float32)
         for row, twin in twins.items():
             own = run.arrays[repinned[row]][0] if changing[row] else pins[row][None]
@@ -58,7 +57,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
     return Probe({"cloths": facts}, close=stack.close, reads=[*reads, *repinned.values()], measure=measure)
 
 
-def _farthest(fabric: NDArray[Any], wanted: NDArray[Any], pins: NDArray[np.intp]) -> NDArray[Any] | float:
+def _farthest(fabric: Array, wanted: Array, pins: Array) -> Array | float:
     """`(frames, 2, 3)` from two `(frames, vertices, 3)`, and `pins`, `(frames or 1, pins)`."""
     if fabric.shape != wanted.shape or (pins >= fabric.shape[1]).any():
         return np.nan

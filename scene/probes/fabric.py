@@ -1,7 +1,7 @@
 """How far each cloth stretches, and how deep it goes into or through its colliders.
 
-Facts: `cloths`, each with its `name` and `colliders`. Arrays: `stretch (cloths, 2)`, the longest and the mean edge as
-multiples of their rest lengths; `depth (cloths,)`; and `collider (cloths,)`, the index of the deepest one.
+Arrays: `stretch (cloths, 2)`, the longest and the mean edge as multiples of their rest lengths; `depth (cloths,)`; and
+`collider (cloths,)`, the index of the deepest one.
 """
 
 from pathlib import Path
@@ -9,8 +9,9 @@ from typing import Any
 
 import bpy
 import numpy as np
-from numpy.typing import NDArray
 
+from ...checks.cloth_stretch import Cloth, FabricFacts
+from ...core.arrays import Array
 from ...core.recording import Timeline
 from ..collisions import Collider, colliders_of
 from ..frame_batches import Arrays, Run, Vertices
@@ -36,13 +37,12 @@ class _Fabric:
         edges = edges[np.unique(in_faces)] if len(in_faces) else edges  # beside faces, a loose edge is a sewing spring
         self.count, self.ends = len(vertices), edges[:: len(edges) // _EDGES + 1].T.copy()
         lengths = self._lengths(vertices)
-        self.rest = (
-            np.maximum(lengths, np.median(lengths) / 2 + 1e-9) if len(lengths) else lengths
-        )  # slivers say nothing
+        shortest = np.median(lengths) / 2 + 1e-9 if len(lengths) else 0  # slivers say nothing
+        self.rest = np.maximum(lengths, shortest)
         self.tested = slice(None, None, len(vertices) // _VERTICES + 1)
         self.colliders = [Collider(each, depsgraph, vertices[self.tested]) for each in colliders_of(cloth, objects)]
 
-    def stretch(self, run: Run) -> NDArray[Any]:
+    def stretch(self, run: Run) -> Array:
         """`(frames, 2)`."""
         vertices = run.vertices(self.cloth.owner)
         if not self._fits(vertices):
@@ -57,10 +57,10 @@ class _Fabric:
         depths = [collider.depth(depsgraph, vertices[self.tested]) for collider in self.colliders]
         return max(depths), depths.index(max(depths))
 
-    def _fits(self, vertices: NDArray[Any]) -> bool:
+    def _fits(self, vertices: Array) -> bool:
         return vertices.shape[-2] == self.count and len(self.rest) > 0
 
-    def _lengths(self, vertices: NDArray[Any]) -> NDArray[Any]:
+    def _lengths(self, vertices: Array) -> Array:
         """`(..., edges)` from `(..., vertices, 3)`."""
         by_axis = np.ascontiguousarray(vertices.T)  # so that each vertex is fetched for all frames at once
         with np.errstate(all="ignore"):
@@ -68,7 +68,7 @@ class _Fabric:
             return np.ascontiguousarray(np.sqrt(x + y + z).T)
 
 
-def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | None:
+def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[FabricFacts] | None:
     cloths = [each for each in simulations_of(scene) if each.kind == "cloth" and each.owner.type == "MESH"]
     if not (cloths := [each for each in cloths if each.is_evaluated]):
         return None
@@ -78,10 +78,10 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
     def depths(depsgraph: bpy.types.Depsgraph) -> Arrays:
         return (np.array([fabric.deepest(depsgraph) for fabric in fabrics], np.float32),)
 
-    def measure(run: Run) -> dict[str, Any]:
+    def measure(run: Run) -> dict[str, Array]:
         stretch = np.stack([fabric.stretch(run) for fabric in fabrics], axis=1).astype(np.float32)
         (deepest,) = run.arrays[depths]
         return {"stretch": stretch, "depth": deepest[..., 0], "collider": deepest[..., 1].astype(np.int32)}
 
-    facts = [{"name": each.cloth.subject, "colliders": [one.name for one in each.colliders]} for each in fabrics]
+    facts = [Cloth(name=each.cloth.subject, colliders=[one.name for one in each.colliders]) for each in fabrics]
     return Probe({"cloths": facts}, reads=[depths, *(Vertices(cloth.owner) for cloth in cloths)], measure=measure)

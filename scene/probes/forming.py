@@ -1,19 +1,17 @@
-"""What is commanded while the joints form.
-
-Facts: `frame`, the cache's second; `travel_mm` of each jointed body and joint; `controls`; `motors` with their speeds.
-"""
+"""What is commanded while the joints form."""
 
 from pathlib import Path
 
 import bpy
 
+from ...checks.held_frame import FormingFacts
 from ...core.recording import Timeline
 from ..held_frame import commands_at
 from ..joints import is_control, working_joints
 from . import Probe
 
 
-def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | None:
+def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[FormingFacts] | None:
     if not working_joints(scene):
         return None
     first = scene.rigidbody_world.point_cache.frame_start

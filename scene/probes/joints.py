@@ -1,9 +1,4 @@
-"""The joints, and the pose of every jointed body on every frame.
-
-Facts: `bodies` (names), `controls` (indices into them), `first_frame`, `substeps`, `unformed` (name: reason), and for
-each of the `joints` its `name`, `type`, two `bodies`, `travel`, `breakable` and its `pivot` on the first frame, when
-the bodies stand in their `rest` poses. Arrays: `poses (bodies, 3, 4)` and `enabled (joints,)`.
-"""
+"""The joints, and the pose of every jointed body on every frame: `poses (bodies, 3, 4)` and `enabled (joints,)`."""
 
 from pathlib import Path
 from typing import Any
@@ -11,6 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...checks.joint_gap import Joint, JointFacts
+from ...core.arrays import Array
 from ...core.recording import Timeline
 from ..frame_batches import Arrays, Run
 from ..joints import allowed_travel, bodies_of, faults_of, is_animated, is_control, joints_of
@@ -20,7 +17,7 @@ from ..simulations import scene_frames
 from . import Probe
 
 
-def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | None:
+def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[JointFacts] | None:
     faults = faults_of(scene)
     joints = [joint for joint in joints_of(scene) if joint not in faults]
     unformed = {joint.name_full: reason for joint, reason in faults.items()}
@@ -35,12 +32,12 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
     first_frame = scene_frames(scene, world.point_cache.frame_start, world.point_cache.frame_end).start
     with frame_restored(scene):
         scene.frame_set(first_frame)
-        facts = {
+        facts: JointFacts = {
             "joints": [_describe(joint, index) for joint in joints],
             "unformed": unformed,
             "bodies": [body.name_full for body in index],
             "controls": [position for body, position in index.items() if is_control(body)],
-            "rest": matrices(members)[rows, :3],
+            "rest": matrices(members)[rows, :3].tolist(),
             "first_frame": first_frame,
             "substeps": world.substeps_per_frame,
         }
@@ -52,14 +49,14 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
             enabled[row] = joint.evaluated_get(depsgraph).rigid_body_constraint.enabled
         return matrices(members), enabled.copy()
 
-    def measure(run: Run) -> dict[str, Any]:
+    def measure(run: Run) -> dict[str, Array]:
         poses, switches = run.arrays[read]
         return {"poses": poses[:, rows, :3], "enabled": switches}
 
     return Probe(facts, reads=[read], measure=measure)
 
 
-def _describe(joint: bpy.types.Object, index: dict[Any, int]) -> dict[str, Any]:
+def _describe(joint: bpy.types.Object, index: dict[Any, int]) -> Joint:
     constraint = joint.rigid_body_constraint
     return {
         "name": joint.name_full,
@@ -67,5 +64,5 @@ def _describe(joint: bpy.types.Object, index: dict[Any, int]) -> dict[str, Any]:
         "bodies": [index[body] for body in bodies_of(joint)],
         "travel": allowed_travel(constraint),
         "breakable": constraint.use_breaking,
-        "pivot": np.array(joint.matrix_world)[:3],
+        "pivot": np.array(joint.matrix_world)[:3].tolist(),
     }

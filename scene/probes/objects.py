@@ -1,7 +1,4 @@
-"""The eight corners of every object's box, on the frames of the show where they change.
-
-Facts: `names`, and the `file` of changes, whose format is in `checks/motion.py`. A still set costs one frame.
-"""
+"""The eight corners of every object's box, on the frames where they change. A still set costs one frame."""
 
 from pathlib import Path
 from typing import Any
@@ -9,7 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...checks.motion import ChangesWriter
+from ...checks.motion import ChangesWriter, ObjectFacts
+from ...core.arrays import Array
 from ...core.recording import Timeline
 from ..frame_batches import Arrays, Run
 from ..set_dressing import can_change_shape
@@ -44,7 +42,7 @@ class _Boxes:
             self._objects[row].bound_box.foreach_get(box)
         return poses, boxes
 
-    def measure(self, run: Run) -> dict[str, Any]:
+    def measure(self, run: Run) -> dict[str, Array]:
         if run.frames.start < self._show.start:
             return {}
         every_pose, new_boxes = run.arrays[self.read]
@@ -59,11 +57,11 @@ class _Boxes:
         return {}
 
 
-def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe:
+def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[ObjectFacts]:
     depsgraph = bpy.context.evaluated_depsgraph_get()
     # An object that Blender does not evaluate keeps whatever matrix it last had, which says nothing.
     objects = [each for each in objects_of(scene) if each.evaluated_get(depsgraph).is_evaluated]
     changes = ChangesWriter(folder / _FILE)
     boxes = _Boxes(scene, timeline, objects, changes)
-    facts = {"names": [each.name_full for each in objects], "file": _FILE}
+    facts: ObjectFacts = {"names": [each.name_full for each in objects], "file": _FILE}
     return Probe(facts, close=changes.close, reads=[boxes.read], measure=boxes.measure)

@@ -7,6 +7,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...checks.touch import PlayFacts
+from ...core.arrays import Array
 from ...core.errors import BadInput
 from ...core.recording import Timeline
 from ..frame_batches import Arrays, Run
@@ -17,11 +19,11 @@ PROMISES = "stagecheck_play"
 PROMISES_FORMAT = 1
 
 
-def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | None:
+def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[PlayFacts] | None:
     """Arrays: `points` `(points, 3)`, which each touch names by its `rows`, and `boxes` `(movers, 4)`."""
     if PROMISES not in scene:
         return None
-    facts = json.loads(scene[PROMISES])
+    facts: PlayFacts = json.loads(scene[PROMISES])
     if facts["format"] > PROMISES_FORMAT:
         raise BadInput(f"This scene's play has format {facts['format']}; update Stagecheck to read it.")
     rows: dict[str, int] = {}
@@ -38,7 +40,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
     def poses(depsgraph: Any) -> Arrays:
         return (np.array([matrix_of(each.evaluated_get(depsgraph)) for each in (*points, *parts)]),)
 
-    def measure(run: Run) -> dict[str, Any]:
+    def measure(run: Run) -> dict[str, Array]:
         of_points, of_parts = np.split(run.arrays[poses][0].astype(float), [len(points)], axis=1)
         floor = (corners @ of_parts[:, :, :2].swapaxes(2, 3)).reshape(len(run.frames), -1, 2)
         ends = [each.reduceat(floor, starts, axis=1) for each in (np.minimum, np.maximum)]

@@ -12,6 +12,7 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
+from ...checks.replay import PointFacts
 from ...core.recording import Timeline
 from ..file_caches import FileCache, file_caches_of, unplayable_fluids
 from ..frame_batches import Arrays, Read, Run, Vertices
@@ -22,7 +23,7 @@ from . import Probe
 _SAMPLE = 2048
 
 
-def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | None:
+def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[PointFacts] | None:
     depsgraph = bpy.context.evaluated_depsgraph_get()
     caches: list[Simulation | FileCache] = [*simulations_of(scene), *file_caches_of(scene)]
     unplayable = unplayable_fluids(scene)
@@ -38,7 +39,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | 
         for each, size in zip(simulations, sizes, strict=True)
     ]
 
-    def measure(run: Run) -> dict[str, Any]:
+    def measure(run: Run) -> dict[str, NDArray[Any]]:
         rows, counts = {}, np.empty((len(run.frames), len(reads)), int)
         for index, (own, size) in enumerate(zip(reads, sizes, strict=True)):
             if isinstance(own, Vertices):

@@ -1,15 +1,11 @@
-"""How the scene is set up, where that can spoil a simulated shot.
-
-Facts: `has_camera`; `blocked_drivers`, each with its `owner`, `path` and whether it `feeds` a simulation; and the
-`render_differences` of each point cache, each with its `subject`, the `difference`, and whether it `changes_points`.
-"""
+"""How the scene is set up, where that can spoil a simulated shot."""
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import bpy
 
+from ...checks.render_settings import BlockedDriver, RenderDifference, SetupFacts
 from ...core.recording import Timeline
 from ..dependencies import Dependencies, needs_python
 from ..simulations import Simulation, simulations_of
@@ -24,7 +20,7 @@ _KEEP_POINTS = {
 }
 
 
-def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe:
+def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[SetupFacts]:
     simulations = simulations_of(scene)
     return Probe(
         {
@@ -38,7 +34,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe:
     )
 
 
-def _blocked_drivers(scene: bpy.types.Scene, simulations: list[Simulation]) -> list[dict[str, Any]]:
+def _blocked_drivers(scene: bpy.types.Scene, simulations: list[Simulation]) -> list[BlockedDriver]:
     """Blender marks a driver invalid when it may not, or cannot, run its expression. This frame has just tried all."""
     depsgraph = bpy.context.evaluated_depsgraph_get()
     blocked = [
@@ -51,7 +47,7 @@ def _blocked_drivers(scene: bpy.types.Scene, simulations: list[Simulation]) -> l
     return [{"owner": block.name_full, "path": path, "feeds": block in read} for block, path in blocked]
 
 
-def _differences(scene: bpy.types.Scene, simulation: Simulation) -> Iterator[dict[str, Any]]:
+def _differences(scene: bpy.types.Scene, simulation: Simulation) -> Iterator[RenderDifference]:
     """A bake is made from the viewport's mesh. A render that builds another mesh cannot use it."""
     stack, is_fabric = list(simulation.owner.modifiers), simulation.kind in ("cloth", "soft body")
     if simulation.owner.hide_render:

@@ -1,11 +1,10 @@
 """What the live camera sees: on every frame if subjects are declared, and otherwise only where trouble is likely."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 
-from ...core.progress import Steps
+from ...checks.view.sightings import ViewFacts
 from ...core.recording import Timeline
 from ..view.screening import Screening
 from ..view.subjects import declared_subjects
@@ -13,24 +12,16 @@ from ..view.survey import live_cameras, survey
 from . import Probe
 
 
-def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe | None:
-    show = range(timeline.show_start, timeline.last + 1)
+def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[ViewFacts] | None:
     if declared_subjects(scene):
         return on_every_frame(scene, timeline, folder)
-    if not live_cameras(scene)(show.start):
+    if not live_cameras(scene)(timeline.show_start):
         return None
-    screening = Screening(scene, show)
-
-    def sample(depsgraph: Any) -> dict[str, Any]:
-        screening.sample(scene.frame_current, depsgraph)
-        return {}
-
-    def afterwards() -> Steps[dict[str, Any]]:
-        return survey(scene, screening.suspects(), [])
-
-    return Probe({}, sample, afterwards=afterwards)
+    screening = Screening(scene, timeline.show)
+    return Probe(
+        lambda: survey(scene, screening.suspects(), []), lambda graph: screening.sample(scene.frame_current, graph)
+    )
 
 
-def on_every_frame(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe:
-    show = range(timeline.show_start, timeline.last + 1)
-    return Probe({}, afterwards=lambda: survey(scene, show, declared_subjects(scene)))
+def on_every_frame(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[ViewFacts]:
+    return Probe(lambda: survey(scene, timeline.show, declared_subjects(scene)))

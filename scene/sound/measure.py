@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...checks.loudness import Heard
 from ...checks.sound.channels import layout_of
 from ...checks.sound.figures import Measurement
 from ...checks.sound.measuring import measure_blocks
@@ -32,21 +33,21 @@ _LAYOUTS = {"MONO": layout_of(1), "STEREO_LFE": ("L", "R", "LFE")} | {
 }
 
 
-def hear(scene: bpy.types.Scene, voices: list[Voice], fps: float) -> Steps[dict[str, Any]]:
-    """The measurements of the sound track."""
+def hear(scene: bpy.types.Scene, voices: list[Voice], fps: float) -> Steps[tuple[list[Heard], Measurement]]:
+    """Each voice, and the mix."""
     rows = []
     with tempfile.TemporaryDirectory(prefix="stagecheck-") as scratch:
         sources: dict[Any, Source] = {}
         for done, voice in enumerate(voices):
-            row: dict[str, Any] = {"name": voice.name, "file": voice.sound.name_full, "silenced": voice.silenced}
+            row: Heard = {"name": voice.name, "file": voice.sound.name_full, "silenced": voice.silenced}
             if not voice.silenced:
                 row["is_switched"] = voice.muted_frames > 0
                 measuring = _measure_voice(voice, sources, Path(scratch), fps)
                 sound = yield from portion(measuring, 0.5 * done / len(voices), 0.5 * (done + 1) / len(voices))
-                row |= {"first_frame": None if voice.start is None else voice.frames.start, "sound": sound.to_json()}
+                row |= {"first_frame": None if voice.start is None else voice.frames.start, "sound": sound}
             rows.append(row)
         mix = yield from portion(_measure_mix(scene, Path(scratch) / "mix.wav", fps), 0.5, 1)
-    return {"voices": rows, "mix": mix.to_json()}
+    return rows, mix
 
 
 def _measure_voice(voice: Voice, sources: dict[Any, Source], scratch: Path, fps: float) -> Steps[Measurement]:

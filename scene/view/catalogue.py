@@ -1,14 +1,14 @@
 """The camera catalogue: what fills each camera's view, and which cameras are a poor choice for a subject."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 
+from ...checks.view.choice import Entry
 from ...core.progress import Progress, Steps, portion
 from ..temporary import changed
 from .frustum import Frustum
@@ -26,30 +26,28 @@ _GROUND_SHARE_OF_HEIGHT = 0.05
 
 def catalogue(
     scene: bpy.types.Scene, frame: int, subjects: Sequence[Subject], thumbnails: Path | None
-) -> Steps[list[dict[str, Any]]]:
+) -> Steps[list[Entry]]:
     """One entry for each camera of the scene. Thumbnails are rendered into the folder `thumbnails`, if one is given."""
     cameras = sorted((each for each in scene.objects if each.type == "CAMERA"), key=lambda each: each.name_full)
-    entries: list[dict[str, Any]] = [
-        {"camera": camera.name_full, "unmeasurable": unmeasurable(camera), "thumbnail": None} for camera in cameras
-    ]
+    entries = [Entry(camera.name_full, unmeasurable(camera)) for camera in cameras]
     snapshots = Snapshots(scene.render.engine)
 
     def visit(frame: int, depsgraph: Any, is_new: bool) -> None:
         snapshot = snapshots.take(depsgraph, is_new)
         for camera, entry in zip(cameras, entries, strict=True):
-            if not entry["unmeasurable"]:
+            if not entry.unmeasurable:
                 tracer = Tracer(snapshot, Frustum.of(camera, depsgraph))
                 seen = look(tracer, frame, camera.name_full, subjects, scene.unit_settings.scale_length, CLOSE)
-                entry["view"], entry["sightings"] = asdict(seen.view), [asdict(each) for each in seen.sightings]
-                entry["shares"] = shares(tracer, seen.whole.pieces, CLOSE.view)
-                entry["in_front"] = {each.name: _in_front(tracer, seen, each) for each in subjects}
-                entry["others"] = {each.name: _others(tracer, seen, each) for each in subjects}
+                entry.view, entry.sightings = seen.view, seen.sightings
+                entry.shares = shares(tracer, seen.whole.pieces, CLOSE.view)
+                entry.in_front = {each.name: _in_front(tracer, seen, each) for each in subjects}
+                entry.others = {each.name: _others(tracer, seen, each) for each in subjects}
 
     yield from portion(visit_frames(scene, [frame] if cameras else [], visit, "Looking at frame"), 0, 0.1)
     for number, (camera, entry) in enumerate(zip(cameras, entries, strict=True) if thumbnails else ()):
         yield Progress(f"Rendering through {camera.name}", 0.1 + 0.9 * number / len(cameras))
-        entry["thumbnail"] = f"{number + 1:02}_{bpy.path.clean_name(camera.name)}.png"
-        _render_thumbnail(scene, camera, frame, Path(thumbnails or "", entry["thumbnail"]))
+        entry.thumbnail = f"{number + 1:02}_{bpy.path.clean_name(camera.name)}.png"
+        _render_thumbnail(scene, camera, frame, Path(thumbnails or "", entry.thumbnail))
     return entries
 
 
@@ -75,7 +73,7 @@ def _render_thumbnail(scene: bpy.types.Scene, camera: Any, frame: int, path: Pat
     render, layer = scene.render, rendered_layer(scene)
     scale = THUMBNAIL_PIXELS / max(render.resolution_x, render.resolution_y)
     size = {name: max(round(getattr(render, name) * scale), 4) for name in ("resolution_x", "resolution_y")}
-    settings: tuple[tuple[Any, dict[str, Any]], ...] = (
+    settings: tuple[tuple[Any, Mapping[str, object]], ...] = (
         (render, {"engine": "CYCLES", "resolution_percentage": 100, "use_motion_blur": False, **size}),
         (scene.cycles, {"device": "CPU", "samples": _THUMBNAIL_SAMPLES, "time_limit": _THUMBNAIL_SECONDS}),
         (layer, {"use_grease_pencil": False, "use": True}),

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...checks.view.sightings import LENS_METRES, Sighting, View
+from ...checks.view.sightings import LENS_METRES, Sighting, WholeView
+from ...core.arrays import Mask
 from .frustum import FRAME, Floats, samples_in
 from .subjects import Subject
 from .surfaces import Indices
@@ -35,7 +35,7 @@ CLOSE = Detail(4000, 2500, is_close=True)
 class Look:
     """`whole` is the view's own samples, and `distances` the depth of each subject that is in frame."""
 
-    view: View
+    view: WholeView
     sightings: list[Sighting]
     whole: Hits
     distances: dict[str, float]
@@ -63,7 +63,7 @@ def look(tracer: Tracer, frame: int, camera: str, subjects: Sequence[Subject], m
     is_settled = not detail.is_close and any(tracer.nearest[own].min() > 0 for own in seen)
     whole = tracer.trace(samples_in(FRAME, detail.view), far=np.full(detail.view, lens) if is_settled else None)
     is_other, inside = ~np.append(is_subject, True)[whole.pieces], _enclosure(tracer, whole)
-    view = View(
+    view = WholeView(
         frame,
         camera,
         detail.is_close,
@@ -85,7 +85,7 @@ def shares(tracer: Tracer, pieces: Indices, total: int, most: int | None = None)
     return {name: 100 * count / total for name, count in counts.most_common(most)}
 
 
-def _framing(tracer: Tracer, own: NDArray[np.bool_], detail: Detail) -> tuple[Hits, float, float]:
+def _framing(tracer: Tracer, own: Mask, detail: Detail) -> tuple[Hits, float, float]:
     """The subject alone: its samples in frame, the percentage of the view they fill, and of its outline they are."""
     ahead = own & (tracer.farthest > 0)
     windows = tracer.windows[ahead]
@@ -105,7 +105,7 @@ def _framing(tracer: Tracer, own: NDArray[np.bool_], detail: Detail) -> tuple[Hi
     return framed, 25 * area, 100 * area / max(whole_area, area)
 
 
-def _outline(tracer: Tracer, own: NDArray[np.bool_], window: Floats, wanted: int, clipped: bool) -> tuple[Hits, float]:
+def _outline(tracer: Tracer, own: Mask, window: Floats, wanted: int, clipped: bool) -> tuple[Hits, float]:
     """The samples that meet the subject in `window`, and their area. A slender subject gets a denser second try."""
     window_area = float(np.maximum(window[1] - window[0], 0).prod())
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 import numpy as np
-from numpy.typing import NDArray
 
+from ...core.arrays import Mask
 from ...core.errors import BadInput
 from ..settings.view import declare_subject, view_settings
 from .snapshot import Piece
@@ -26,7 +26,7 @@ class Subject:
     def is_due(self, frame: int, camera: str) -> bool:
         return (self.frames is None or frame in self.frames) and self.camera in (None, camera)
 
-    def among(self, pieces: list[Piece]) -> NDArray[np.bool_]:
+    def among(self, pieces: list[Piece]) -> Mask:
         return np.array([piece.owner in self.owners or piece.source in self.sources for piece in pieces], bool)
 
 

@@ -2,12 +2,12 @@
 
 import bisect
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import bpy
 
-from ...checks.view.sightings import Sighting, View
+from ...checks.view.sightings import Sighting, ViewFacts, WholeView
 from ...core.progress import Steps, portion
 from .frustum import Frustum
 from .looking import CLOSE, GLANCE, Detail, look
@@ -47,8 +47,7 @@ def unmeasurable(camera: Any) -> str:
     return "" if camera.data.type in ("PERSP", "ORTHO") else f"{camera.name_full} is not a flat projection"
 
 
-def survey(scene: bpy.types.Scene, frames: Sequence[int], subjects: Sequence[Subject]) -> Steps[dict[str, Any]]:
-    """The facts of the view track."""
+def survey(scene: bpy.types.Scene, frames: Sequence[int], subjects: Sequence[Subject]) -> Steps[ViewFacts]:
     camera_at = live_cameras(scene)
     reasons = {frame: unmeasurable(camera_at(frame)) for frame in frames}
     surveyor = _Surveyor(scene, subjects, camera_at)
@@ -58,8 +57,8 @@ def survey(scene: bpy.types.Scene, frames: Sequence[int], subjects: Sequence[Sub
     yield from portion(visit_frames(scene, surveyor.worst_frames(), surveyor.visit, "Looking again at frame"), 0.95, 1)
     return {
         "subjects": list(dict.fromkeys(subject.name for subject in subjects)),
-        "sightings": [asdict(sighting) for sightings in surveyor.sightings.values() for sighting in sightings],
-        "views": [asdict(view) for view in surveyor.views.values()],
+        "sightings": [sighting for sightings in surveyor.sightings.values() for sighting in sightings],
+        "views": list(surveyor.views.values()),
         "unmeasurable": {reason: frame for frame, reason in reversed(reasons.items()) if reason},
         "unseen": sorted(surveyor.unseen),
     }
@@ -69,7 +68,7 @@ class _Surveyor:
     def __init__(self, scene: bpy.types.Scene, subjects: Sequence[Subject], camera_at: Callable[[int], Any]) -> None:
         self.detail: Detail = GLANCE
         self.sightings: dict[int, list[Sighting]] = {}
-        self.views: dict[int, View] = {}
+        self.views: dict[int, WholeView] = {}
         self.unseen: set[str] = set()
         self._subjects, self._camera_at = subjects, camera_at
         self._metres = scene.unit_settings.scale_length

@@ -3,42 +3,43 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from ..core.arrays import Array, Singles
 
 # Stands in for the box of an object that has none, so that an empty's turning is measured too.
 _SMALL_BOX = 0.1 * np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], np.float32)
 
 
-def read(items: Any, name: str, *shape: int) -> NDArray[np.float32]:
+def read(items: Any, name: str, *shape: int, dtype: type = np.float32) -> Array:
     """`(items, *shape)`: one property of every item of a Blender collection."""
-    values = np.empty((len(items), *shape), np.float32)
+    values: Array = np.empty((len(items), *shape), dtype)
     items.foreach_get(name, values.ravel())
     return values
 
 
-def matrices(objects: Any) -> NDArray[np.float32]:
+def matrices(objects: Any) -> Singles:
     """`(objects, 4, 4)`: the world matrices of a Blender collection of objects. Blender stores them by column."""
     return read(objects, "matrix_world", 4, 4).transpose(0, 2, 1)
 
 
-def transformed(points: NDArray[Any], matrix: NDArray[Any]) -> NDArray[Any]:
+def transformed(points: Array, matrix: Array) -> Array:
     """`(..., points, 3)` through `(..., 4, 4)`."""
     with np.errstate(all="ignore"):  # a place that is not a number is for the checks to report
         return points @ matrix[..., :3, :3].swapaxes(-1, -2) + matrix[..., None, :3, 3]
 
 
-def box_corners(boxes: NDArray[Any], matrix: NDArray[Any]) -> NDArray[Any]:
+def box_corners(boxes: Array, matrix: Array) -> Array:
     """`(..., 8, 3)`: the corners of bounding boxes, in the world."""
     has_no_size = (boxes[..., 0, :] == boxes[..., 6, :]).all(axis=-1)
     return transformed(np.where(has_no_size[..., None, None], _SMALL_BOX, boxes), matrix)
 
 
-def world_vertices(evaluated: Any) -> NDArray[np.float32]:
+def world_vertices(evaluated: Any) -> Singles:
     """`(vertices, 3)` of an evaluated object, which need not be a mesh."""
     return transformed(local_vertices(evaluated), matrix_of(evaluated))
 
 
-def local_vertices(evaluated: Any) -> NDArray[np.float32]:
+def local_vertices(evaluated: Any) -> Singles:
     is_mesh = evaluated.type == "MESH"
     mesh = evaluated.data if is_mesh else evaluated.to_mesh()
     positions = mesh.attributes.get("position") if mesh else None
@@ -48,7 +49,7 @@ def local_vertices(evaluated: Any) -> NDArray[np.float32]:
     return local
 
 
-def matrix_of(owner: Any) -> NDArray[np.float32]:
+def matrix_of(owner: Any) -> Singles:
     """`(4, 4)`: its world matrix. NumPy takes four times as long to read a `Matrix`."""
     columns = np.empty((4, 4), np.float32)
     owner.path_resolve("matrix_world", False).foreach_get(columns.ravel())

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from ...core.arrays import Floats, Mask
 from ...core.findings import Finding, plain
 from ...core.limits import Limits
-from .performance import Floats, Mask
 from .phases import runs
 
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.limits import Limit
 from . import limits
 from .brief import Brief
-from .performance import ANKLE, REGIONS, Floats, Performance, bone_lengths
+from .performance import ANKLE, REGIONS, Performance, bone_lengths
 from .phases import runs, segments
 
 _MM = 1000.0

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...core.arrays import Ints, Mask
 from ...core.findings import Finding, Stage, Status
 from ...core.limits import Limit
 from . import limits
 from .brief import Brief
 from .figures import Figure, depth_used, measure
-from .performance import Ints, Mask, Performance
+from .performance import Performance
 from .phases import spell
 
 _WARNINGS = (limits.PENETRATION, limits.FRAMING)

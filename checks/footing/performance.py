@@ -5,11 +5,8 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Mask = NDArray[np.bool_]
+from ...core.arrays import Floats, Ints
 
 HIP, KNEE, ANKLE = range(3)
 REGIONS = ("head", "body")

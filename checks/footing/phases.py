@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from .performance import Floats, Mask, leg_lengths
+from ...core.arrays import Floats, Mask
+from .performance import leg_lengths
 
 SUPPORT_BAND = 0.02
 """A foot supports while its clearance is within this of its segment's minimum."""

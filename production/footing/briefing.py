@@ -1,20 +1,21 @@
-"""From a request and the source's performance to the task that the solver is given."""
+"""From a request and the source's performance to the problem that the solver is given."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from ...checks.footing.brief import Brief
-from ...checks.footing.performance import Floats, Mask, Performance, leg_lengths
+from ...checks.footing.performance import Performance, leg_lengths
 from ...checks.footing.phases import detect_cuts, detect_support, runs, segments, spell
+from ...core.arrays import Floats, Mask
 from ...core.errors import BadInput
 from ...core.findings import Finding
 from ...core.limits import Limits
+from ...scene.footing.camera_track import CameraPose, CameraTrack
 from ...scene.footing.character import Leg
 from ...scene.footing.playback import others_of
 from ...scene.footing.shot import Reading
-from ...scene.footing.views import View, Views
-from ...solvers.footing.problem import Task
+from ...solvers.footing.problem import Problem
 from .request import Phase, Request
 
 _DEPTHS_EACH_WAY = 10
@@ -22,11 +23,11 @@ _LONGEST_LEAP_SECONDS = 1.0
 _FEWEST_SUPPORTED = 0.25
 
 
-def task_for(request: Request, reading: Reading, source: Performance) -> Task:
+def problem_for(request: Request, reading: Reading, source: Performance) -> Problem:
     shot, character = reading.shot, reading.character
     cuts = _cuts(request, source)
     _require_terrain(source, cuts, shot.timeline.fps, character.terrain)
-    move, depth_axis = _directions(request, shot.views[0])
+    move, depth_axis = _directions(request, shot.cameras[0])
     brief = Brief(
         rig=character.rig,
         feet=tuple(leg.foot for leg in character.legs),
@@ -42,7 +43,7 @@ def task_for(request: Request, reading: Reading, source: Performance) -> Task:
     )
     steps = _DEPTHS_EACH_WAY if request.max_depth > 1e-3 * leg_lengths(source.joints).mean() else 0
     depths = np.arange(-steps, steps + 1) * request.max_depth / _DEPTHS_EACH_WAY
-    return Task(source, brief, depths, shot.ground, shot.sight)
+    return Problem(source, brief, depths, shot.ground, shot.sight)
 
 
 def doubts_about(brief: Brief) -> tuple[Finding, ...]:
@@ -55,11 +56,11 @@ def doubts_about(brief: Brief) -> tuple[Finding, ...]:
     return (Finding("support_phases", "warning", brief.rig, cause=cause, fix=fix, stage="plan"),)
 
 
-def _directions(request: Request, view: View | None) -> tuple[Floats, Floats]:
+def _directions(request: Request, camera: CameraPose | None) -> tuple[Floats, Floats]:
     """The whole move and the depth axis. Both go by the first frame's camera, laid level."""
     move = np.array(request.move, dtype=float)
-    if view:
-        _, up, back = Views.of([view]).matrix[0, :3, :3].T
+    if camera:
+        _, up, back = CameraTrack.of([camera]).matrix[0, :3, :3].T
         # A camera that looks straight down has no level view direction: the top of its picture stands in.
         away = -back[:2] if np.linalg.norm(back[:2]) > 1e-3 else up[:2]
     elif request.camera_right:

@@ -47,7 +47,7 @@ def read(blend: str, candidate: str, request: Json, scripts: bool) -> Steps[Json
             measured = yield from Search.measure_source(reading, asked)
     except Refused as refusal:
         return Report((refusal.finding,)).to_json()
-    return Report(details=_description(reading, measured.task.brief)).to_json()
+    return Report(details=_description(reading, measured.problem.brief)).to_json()
 
 
 def search(blend: str, candidate: str, request: Json, folder: str, scripts: bool) -> Steps[Json]:
@@ -68,9 +68,9 @@ def search_scene(scene: bpy.types.Scene, request: Request, evidence: Evidence, s
     try:
         with read_rig(_unmoved(scene, request), request.choices) as reading:
             work = yield from portion(Search.measure_source(reading, request), 0, 0.3)
-            brief, source = work.task.brief, work.task.source
+            brief, source = work.problem.brief, work.problem.source
             source.save(evidence.source)
-            digest = evidence.seal_protocol(_protocol(request, reading, brief, work.task.depths, source_sha256))
+            digest = evidence.seal_protocol(_protocol(request, reading, brief, work.problem.depths, source_sha256))
             marks = np.linspace(0.3, 1, len(request.methods) + 1)
             for method, start, end in zip(request.methods, marks, marks[1:], strict=False):
                 attempts[method] = yield from portion(work.run(method, evidence, digest), start, end)

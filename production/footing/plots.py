@@ -9,8 +9,9 @@ import numpy as np
 from ...checks.footing import limits
 from ...checks.footing.brief import Brief
 from ...checks.footing.figures import measure
-from ...checks.footing.performance import Floats, Ints, Mask, Performance
+from ...checks.footing.performance import Performance
 from ...checks.footing.phases import runs
+from ...core.arrays import Floats, Ints, Mask
 from .request import METHODS
 
 _COLOURS = {"source": "#222222", "root-height": "#999999", "per-frame": "#e69f00", "coordinated": "#0072b2"}

@@ -18,8 +18,8 @@ from ...scene.footing.layer import add_layer
 from ...scene.footing.playback import record_performance
 from ...scene.footing.shot import Reading
 from ...solvers.footing.methods import propose
-from ...solvers.footing.problem import Correction, Lesson, NoAnswerError, Task
-from .briefing import task_for
+from ...solvers.footing.problem import Correction, Lesson, NoAnswerError, Problem
+from .briefing import problem_for
 from .evidence import Evidence
 from .request import Request
 
@@ -39,18 +39,18 @@ class Attempt:
 class Search:
     reading: Reading
     poses: Poses
-    task: Task
+    problem: Problem
 
     @classmethod
     def measure_source(cls, reading: Reading, request: Request) -> Steps[Self]:
         poses = Poses(reading.character)
         source = yield from record_performance(reading, "Measuring the source", poses.note)
-        return cls(reading, poses, task_for(request, reading, source))
+        return cls(reading, poses, problem_for(request, reading, source))
 
     def run(self, method: str, evidence: Evidence, digest: str) -> Steps[Attempt]:
         """The method's best attempt. If one passes it is the last, so its layer is left on the rig."""
         attempts: list[Attempt] = []
-        lesson: Lesson | None = Lesson.none(self.task)
+        lesson: Lesson | None = Lesson.none(self.problem)
         while lesson and len(attempts) < _MOST_PROPOSALS:
             name, started = evidence.new_proposal(method), time.process_time()
             done = 1 - 0.3 ** len(attempts)
@@ -61,31 +61,31 @@ class Search:
         return max(attempts, key=lambda attempt: attempt.row.get("frames_passed", -1))
 
     def replay(self, correction: Correction) -> Steps[Performance]:
-        return self._play(self.poses.channels(self.task.source, correction))
+        return self._play(self.poses.channels(self.problem.source, correction))
 
     def _play(self, channels: list[Channel]) -> Steps[Performance]:
-        add_layer(self.reading.shot.scene.objects[self.reading.character.rig], channels, self.task.brief.cuts)
+        add_layer(self.reading.shot.scene.objects[self.reading.character.rig], channels, self.problem.brief.cuts)
         return (yield from record_performance(self.reading, "Judging through the rig"))
 
     def _attempt(
         self, method: str, lesson: Lesson, evidence: Evidence, name: str
     ) -> Steps[tuple[Attempt, Lesson | None]]:
-        task = self.task
+        problem = self.problem
         try:
-            correction = yield from portion(propose(method, task, lesson), 0, 0.3)
+            correction = yield from portion(propose(method, problem, lesson), 0, 0.3)
         except NoAnswerError as error:
             return Attempt(name, (self._no_answer(error),), {"proposal": name}), None
-        channels = self.poses.channels(task.source, correction)
+        channels = self.poses.channels(problem.source, correction)
         evidence.keep_layer(name, correction, channels)
         result = yield from portion(self._play(channels), 0.3, 1)
         result.save(evidence.playback(name))
-        verdict = judge(task.brief, task.source, result, "live")
+        verdict = judge(problem.brief, problem.source, result, "live")
         attempt = Attempt(name, verdict.findings, {"proposal": name, **verdict.row}, result)
         yield Progress("Judged", 1.0)
-        return attempt, _learn(task, lesson, correction, result, verdict) if method == "coordinated" else None
+        return attempt, _learn(problem, lesson, correction, result, verdict) if method == "coordinated" else None
 
     def _no_answer(self, error: NoAnswerError) -> Finding:
-        foot, frames = self.task.brief.feet[error.foot], self.task.source.frames[error.rows]
+        foot, frames = self.problem.brief.feet[error.foot], self.problem.source.frames[error.rows]
         finding = Finding(error.check, "refused", foot, int(frames[0]), stage="plan", details={"frames": frames})
         if error.shortfall is None:
             cause = f"There is no terrain under {foot} at the new place, on {spell(frames)}."
@@ -99,21 +99,23 @@ class Search:
         return replace(finding, measured=short_mm, limit=0.0, unit="mm", cause=cause, fix=fix)
 
 
-def _learn(task: Task, lesson: Lesson, correction: Correction, result: Performance, verdict: Verdict) -> Lesson | None:
+def _learn(
+    problem: Problem, lesson: Lesson, correction: Correction, result: Performance, verdict: Verdict
+) -> Lesson | None:
     """What the rig showed that the plan did not foresee; None if there is nothing to learn."""
-    brief, source = task.brief, task.source
+    brief, source = problem.brief, problem.source
     soles = source.soles + correction.feet
     rows = np.repeat(np.arange(len(soles)), soles.shape[1])
-    planned = soles[..., 2] - task.ground(rows, soles.reshape(-1, 3)).reshape(source.clearance.shape)
+    planned = soles[..., 2] - problem.ground(rows, soles.reshape(-1, 3)).reshape(source.clearance.shape)
     off = beyond(verdict.figures[limits.SUPPORT], brief)
     sole_error = np.where(off, np.nan_to_num(result.clearance - planned), lesson.sole_error)
 
     blocked = lesson.blocked.copy()
     depth = (correction.body - brief.move)[:, :2] @ brief.depth_axis
     for row in np.flatnonzero(beyond(verdict.figures[limits.OCCLUSION], brief).any(axis=1)).tolist():
-        foreseen = task.sight(row, source.samples[row] + correction.body[row])[0] - source.hidden[row]
+        foreseen = problem.sight(row, source.samples[row] + correction.body[row])[0] - source.hidden[row]
         if 100 * foreseen.max() <= _NEAR_MISS * brief.limits.of(limits.OCCLUSION):
-            blocked[row, np.abs(task.depths - depth[row]).argmin()] = True
+            blocked[row, np.abs(problem.depths - depth[row]).argmin()] = True
 
     same = np.allclose(sole_error, lesson.sole_error, atol=1e-3) and (blocked == lesson.blocked).all()
     return None if same else Lesson(sole_error, blocked)

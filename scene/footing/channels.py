@@ -8,12 +8,14 @@ import bpy
 import numpy as np
 from mathutils import Euler, Quaternion, Vector
 
-from ...checks.footing.performance import ANKLE, Floats, Performance
+from ...checks.footing.performance import ANKLE, Performance
+from ...core.arrays import Floats
 from ...solvers.footing.legs import bend_leg
 from ...solvers.footing.problem import Correction
+from ..shapes import transformed
 from .character import Channel, Character, Control, Leg
 from .controls import holder, location_matrix
-from .spaces import stacked, transformed
+from .spaces import stacked
 
 _ROTATION_CHANNELS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 
@@ -59,7 +61,7 @@ class Poses:
     def _turns(self, leg: Leg, joints: Floats, move: Floats, middle: Floats) -> list[Channel]:
         """The leg is bent in the armature's own space, where a scaled or mirrored object cannot shear it."""
         world = np.concatenate([joints, (joints[:, ANKLE] + move)[:, None], middle[:, None]], axis=1)
-        points = transformed(np.linalg.pinv(stacked(self._rig_matrices)), world)
+        points = transformed(world, np.linalg.pinv(stacked(self._rig_matrices)))
         forward = points[:, 4] - points[:, ANKLE]
         turns = bend_leg(points[:, :3], self._axes(leg.chain[0]), points[:, 3], forward)
         channels = []

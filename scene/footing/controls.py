@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...checks.footing.performance import Floats
+from ...core.arrays import Floats
 from .character import Control
 from .spaces import in_metres
 

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...checks.footing.performance import Floats
+from ...core.arrays import Floats
 from ...core.errors import BadInput
 from ...solvers.footing.anatomy import Limb
 from .character import Control, Leg

@@ -11,14 +11,16 @@ import bpy
 import numpy as np
 
 from ...checks.footing.brief import Refused
-from ...checks.footing.performance import Floats, Performance
+from ...checks.footing.performance import Performance
+from ...core.arrays import Floats
 from ...core.findings import Finding
 from ...core.progress import Progress, Steps
+from ..shapes import transformed
 from .character import Character
 from .controls import bone_in_world, world_matrix
 from .shot import Reading, Shot
 from .skin import Marks, Pieces, Skin, placed
-from .spaces import in_metres, stacked, transformed
+from .spaces import in_metres, stacked
 
 _RUN = 32  # frames
 _SOLE_SHARE = 0.2
@@ -73,7 +75,7 @@ def others_of(scene: bpy.types.Scene, character: Character) -> tuple[list[str], 
 def leg_joints(rig: bpy.types.Object, character: Character) -> Floats:
     """`(feet, 3, 3)` each leg's hip, knee and ankle, now."""
     points = [getattr(bone, end)[:] for bone, end in _joint_ends(rig, character)]
-    return transformed(in_metres(rig.matrix_world), np.reshape(points, (-1, 3, 3)))
+    return transformed(np.reshape(points, (-1, 3, 3)), in_metres(rig.matrix_world))
 
 
 def _joint_ends(rig: bpy.types.Object, character: Character) -> list[tuple[Any, str]]:
@@ -148,7 +150,7 @@ class Gauge:
     def measure(self, notes: Sequence[Note]) -> dict[str, Floats]:
         frames, rigs, ends, skins, matrices, anchors = zip(*notes, strict=True)
         count, parts = len(notes), len(self._anchors)
-        joints = transformed(stacked(rigs), np.array(ends)).reshape(count, -1, 3, 3)
+        joints = transformed(np.array(ends), stacked(rigs)).reshape(count, -1, 3, 3)
         positions, watched = placed(skins), self._corners(self._watched, matrices)
         own = joints, positions, watched[:, :parts]
         if not (finite := np.all([np.isfinite(each).reshape(count, -1).all(axis=1) for each in own], axis=0)).all():
@@ -172,7 +174,7 @@ class Gauge:
         """`(frames, objects, 4, 3)` the origin of each, and a point out along each of its axes."""
         sizes = np.array([self._sizes[each] for each in objects])
         poses = stacked(chain(*matrices)).reshape(len(matrices), len(objects), 4, 4)
-        return transformed(poses, sizes[:, None, None] * _CORNERS)
+        return transformed(sizes[:, None, None] * _CORNERS, poses)
 
 
 def _size(each: bpy.types.Object) -> float:

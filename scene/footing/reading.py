@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...checks.footing.performance import Floats, Ints
+from ...core.arrays import Floats, Ints
 from ...core.errors import BadInput
 from ...solvers.footing.anatomy import Limb, Skeleton, find_head, find_limbs, limb_of
 from .character import Character, Choices, Leg

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ...checks.footing.performance import Floats, Ints
+from ...core.arrays import Floats, Ints
 from .solids import Solid, Solids
 from .spaces import in_metres, positions_of, triangles_of
 

@@ -8,14 +8,14 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...checks.footing.performance import Floats, Ints
+from ...core.arrays import Floats, Ints
 from ..as_rendered import as_rendered
 from ..recorder import frame_restored, timeline_of
 from ..temporary import changed
+from .camera_track import CameraPose, CameraTrack
 from .character import Character
 from .scenery import Scenery
 from .skin import Marks
-from .views import View, Views
 
 _DEEPEST = 1e4
 _UP = np.array([0.0, 0.0, 1.0])
@@ -29,7 +29,7 @@ class Shot:
         self.scene, self.timeline = scene, timeline_of(scene)
         self.frames: Ints = np.arange(scene.frame_start, scene.frame_end + 1)
         self.headroom = 0.0  # terrain up to this far above a point is its ground; higher up, it is a roof
-        self.views: dict[int, View | None] = {}
+        self.cameras: dict[int, CameraPose | None] = {}
         self._terrain = Scenery(terrain, self.go_to)
         self._occluders = Scenery(occluders, self.go_to)
         self._moved: set[str] = set()
@@ -41,15 +41,15 @@ class Shot:
             return
         self.scene.frame_set(self.scene.frame_start + row)
         self._row = row
-        if row not in self.views:
-            self.views[row] = View.of(self.scene)
+        if row not in self.cameras:
+            self.cameras[row] = CameraPose.of(self.scene)
             for scenery in (self._terrain, self._occluders):
                 scenery.note(row, self._moved, self._reshaped)
             self._moved, self._reshaped = set(), set()
 
     def play(self) -> Iterator[int]:
         """Go through the rows in order, after the frames on which simulations start."""
-        self.views.clear()
+        self.cameras.clear()
         for frame in range(self.timeline.first, self.timeline.show_start):
             self.scene.frame_set(frame)
         for row in range(len(self.frames)):
@@ -72,11 +72,11 @@ class Shot:
         `rows` is `(...)`. Both shares are `(..., regions)`, and NaN on a row with no camera.
         """
         rows, shape = np.ravel(rows), points.shape[:-1]
-        filmed = np.array([self.views[row] is not None for row in rows.tolist()])
+        filmed = np.array([self.cameras[row] is not None for row in rows.tolist()])
         hidden, outside = np.full((2, len(rows), *shape[-2:]), np.nan)
         if filmed.any():
             rows, ends = rows[filmed], points.reshape(len(filmed), -1, 3)[filmed]
-            starts, inside = Views.of(filter(None, map(self.views.get, rows.tolist()))).look(ends)
+            starts, inside = CameraTrack.of(filter(None, map(self.cameras.get, rows.tolist()))).look(ends)
             blocked = inside.copy()
             blocked[inside] = self._occluders.first_hits(rows.repeat(inside.sum(1)), starts[inside], ends[inside]) < 1
             hidden[filmed], outside[filmed] = blocked.reshape(-1, *shape[-2:]), ~inside.reshape(-1, *shape[-2:])

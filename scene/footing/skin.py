@@ -7,9 +7,10 @@ from typing import Any, Self
 import bpy
 import numpy as np
 
-from ...checks.footing.performance import Floats, Ints
+from ...core.arrays import Floats, Ints
 from ...core.errors import BadInput
-from .spaces import local_bone_ends, positions_of, stacked, transformed, triangles_of
+from ..shapes import transformed
+from .spaces import local_bone_ends, positions_of, stacked, triangles_of
 
 SAMPLES = 128
 _OUTLINE = 8
@@ -101,7 +102,7 @@ class Skin:
 def placed(frames: Sequence[Pieces]) -> Floats:
     """`(frames, n, 3)` in the world."""
     meshes = (zip(*mesh, strict=True) for mesh in zip(*frames, strict=True))
-    return np.hstack([transformed(stacked(matrices), np.array(points, float)) for matrices, points in meshes])
+    return np.hstack([transformed(np.array(points, float), stacked(matrices)) for matrices, points in meshes])
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ...checks.footing.performance import Floats, Ints
-from .spaces import transformed
+from ...core.arrays import Floats, Ints
+from ..shapes import transformed
 
 _MARGIN = 1e-4
 _MOST_PAIRS = 100_000
@@ -28,15 +28,15 @@ class Solids:
         solid = np.abs(np.linalg.det(np.nan_to_num(matrices))) > 0  # what is scaled to nothing stops no ray
         self._solids = [each for each, keep in zip(solids, solid, strict=True) if keep]
         self._inverses = np.linalg.inv(matrices[solid])
-        corners = transformed(matrices[solid], np.array([each.corners for each in self._solids]).reshape(-1, 8, 3))
+        corners = transformed(np.array([each.corners for each in self._solids]).reshape(-1, 8, 3), matrices[solid])
         self._low, self._high = corners.min(axis=1) - _MARGIN, corners.max(axis=1) + _MARGIN
 
     def first_hits(self, starts: Floats, ends: Floats) -> Floats:
         """How far along each line, `(n, 3)` to `(n, 3)`, the first surface is: `(n,)` from 0 to 1, or infinite."""
         hits = np.full(len(starts), np.inf)
         for index, lines in self._near(starts, ends):
-            origins = transformed(self._inverses[index], starts[lines])
-            ways = transformed(self._inverses[index], ends[lines]) - origins
+            origins = transformed(starts[lines], self._inverses[index])
+            ways = transformed(ends[lines], self._inverses[index]) - origins
             lengths = np.linalg.norm(ways, axis=1)
             results = map(self._solids[index].tree().ray_cast, origins.tolist(), ways.tolist(), lengths.tolist())
             distances = np.array([result[3] for result in results], dtype=float)  # a miss is None, and so NaN

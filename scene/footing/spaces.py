@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...checks.footing.performance import Floats
+from ...core.arrays import Floats
+from ..shapes import read, transformed
 
 
 def metres_per_unit() -> float:
@@ -25,32 +26,20 @@ def stacked(matrices: Iterable[Any]) -> Floats:
     return in_metres(np.reshape([row[:] for matrix in matrices for row in matrix[:]], (-1, 4, 4)))
 
 
-def transformed(matrix: Floats, points: Floats) -> Floats:
-    """`points`, `(..., n, 3)`, under `matrix`, `(..., 4, 4)`."""
-    return points @ matrix[..., :3, :3].swapaxes(-1, -2) + matrix[..., None, :3, 3]
-
-
-def read_array(collection: Any, name: str, *shape: int, dtype: Any = np.float32) -> Any:
-    """One property of every item, `(items, *shape)`."""
-    values = np.empty((len(collection), *shape), dtype)
-    collection.foreach_get(name, values.ravel())
-    return values
-
-
 def positions_of(mesh: bpy.types.Mesh) -> Any:
     """`(vertices, 3)`. The attribute is read many times faster than `vertices.co`."""
-    return read_array(mesh.attributes["position"].data, "vector", 3) if mesh.vertices else np.empty((0, 3))
+    return read(mesh.attributes["position"].data, "vector", 3) if mesh.vertices else np.empty((0, 3))
 
 
 def triangles_of(mesh: bpy.types.Mesh) -> Any:
     """`(triangles, 3)` vertex indices."""
-    return read_array(mesh.loop_triangles, "vertices", 3, dtype=np.int32)
+    return read(mesh.loop_triangles, "vertices", 3, dtype=np.int32)
 
 
 def bone_ends(rig: bpy.types.Object) -> Floats:
     """`(2, bones, 3)` the heads and the tails of the posed bones, in the world."""
-    return transformed(in_metres(rig.matrix_world), local_bone_ends(rig))
+    return transformed(local_bone_ends(rig), in_metres(rig.matrix_world))
 
 
 def local_bone_ends(rig: bpy.types.Object) -> Floats:
-    return np.array([read_array(rig.pose.bones, end, 3) for end in ("head", "tail")], dtype=float)
+    return np.array([read(rig.pose.bones, end, 3) for end in ("head", "tail")], dtype=float)

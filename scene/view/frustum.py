@@ -6,9 +6,8 @@ from functools import cache
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
+from ...core.arrays import Floats, Mask
 
 FRAME = np.array([[-1.0, -1.0], [1.0, 1.0]])
 _GOLDEN = (math.sqrt(5) - 1) / 2
@@ -68,7 +67,7 @@ def windows_of(screen: Floats) -> Floats:
     return windows
 
 
-def overlap(windows: Floats, window: Floats) -> NDArray[np.bool_]:
+def overlap(windows: Floats, window: Floats) -> Mask:
     """Which of `(n, 2, 2)` meet `window`."""
     meets = (windows[:, 0] <= window[1]) & (windows[:, 1] >= window[0])
     return meets[:, 0] & meets[:, 1]

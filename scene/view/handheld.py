@@ -8,12 +8,13 @@ import bpy
 import numpy as np
 from mathutils import Euler, Matrix, Vector
 
+from ...core.arrays import Floats
 from ...core.errors import BadInput
 from ...core.findings import Report
 from ...core.progress import Progress, Steps
 from ...solvers.handheld import Deck, NoPlace, Operator, Placement, place_handheld
 from ..recorder import frame_restored
-from .frustum import Floats, Frustum
+from .frustum import Frustum
 from .surfaces import Surface
 
 _LENS_SHARE_OF_HEIGHT = 0.86

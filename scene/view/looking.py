@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...checks.view.sightings import LENS_METRES, Sighting, WholeView
-from ...core.arrays import Mask
-from .frustum import FRAME, Floats, samples_in
+from ...core.arrays import Floats, Ints, Mask
+from .frustum import FRAME, samples_in
 from .subjects import Subject
-from .surfaces import Indices
 from .tracing import NOTHING, Hits, Tracer
 
 _SHARE_OF_SUBJECT_DISTANCE = 0.25
@@ -77,7 +76,7 @@ def look(tracer: Tracer, frame: int, camera: str, subjects: Sequence[Subject], m
     return Look(view, sightings, whole, distances)
 
 
-def shares(tracer: Tracer, pieces: Indices, total: int, most: int | None = None) -> dict[str, float]:
+def shares(tracer: Tracer, pieces: Ints, total: int, most: int | None = None) -> dict[str, float]:
     """The percentage of `total` that each object has among `pieces`, largest first."""
     counts: Counter[str] = Counter()
     for piece, count in Counter(pieces[pieces != NOTHING].tolist()).items():

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .frustum import Floats
+from ...core.arrays import Floats, Mask
 
 _CLEAR_SHADERS = {"BSDF_TRANSPARENT", "BSDF_GLASS", "BSDF_REFRACTION"}
 _DEEPEST_NODES = 32
@@ -16,11 +15,11 @@ _DEEPEST_NODES = 32
 class Cutout:
     """Opaque where `mask` `(rows, columns)` is set, on the UV map of this name, or on the one that renders."""
 
-    mask: NDArray[np.bool_]
+    mask: Mask
     uv_map: str
     repeats: bool
 
-    def at(self, uvs: Floats) -> NDArray[np.bool_]:
+    def at(self, uvs: Floats) -> Mask:
         size = np.array(self.mask.shape[::-1])
         columns, rows = np.clip(((uvs % 1 if self.repeats else uvs) * size).astype(int), 0, size - 1).T
         return self.mask[rows, columns]
@@ -40,7 +39,7 @@ class Materials:
     def __init__(self, engine: str) -> None:
         self._is_cycles = engine == "CYCLES"
         self._known: dict[int, Opacity] = {}
-        self._masks: dict[str, NDArray[np.bool_] | None] = {}
+        self._masks: dict[str, Mask | None] = {}
 
     def forget(self) -> None:
         self._known.clear()
@@ -100,7 +99,7 @@ class Materials:
         uv_map, mask = _uv_map(_source(node.inputs["Vector"])), self._mask(node.image.original)
         return unknown if uv_map is None or mask is None else Cutout(mask, uv_map, node.extension == "REPEAT")
 
-    def _mask(self, image: Any) -> NDArray[np.bool_] | None:
+    def _mask(self, image: Any) -> Mask | None:
         if image.name_full not in self._masks:
             columns, rows = image.size
             self._masks[image.name_full] = None

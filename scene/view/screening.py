@@ -7,9 +7,10 @@ import bpy
 import numpy as np
 
 from ...checks.view.sightings import LENS_METRES
+from ...core.arrays import Floats
 from ..set_dressing import can_change_shape
 from ..shapes import read
-from .frustum import Floats, Frustum
+from .frustum import Frustum
 from .survey import live_cameras, unmeasurable
 
 MOST_SCREENED_FRAMES = 250

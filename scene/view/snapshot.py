@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .frustum import Floats
+from ...core.arrays import Floats
 from .opacity import Materials, Opacity
 from .surfaces import Surface
 

@@ -10,12 +10,10 @@ from typing import Any
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
-from numpy.typing import NDArray
 
-from .frustum import Floats
+from ...core.arrays import Floats, Ints, Mask
+from ..shapes import read
 from .opacity import Cutout, Opacity
-
-Indices = NDArray[np.integer[Any]]
 
 _PAIRS_AT_ONCE = 500_000
 # What things cost, in units of the time to project one triangle.
@@ -29,15 +27,15 @@ class Surface:
 
     def __init__(self, mesh: Any) -> None:
         self._mesh = mesh
-        self.vertices = _read(mesh.attributes["position"].data, "vector", 3, np.float32)
-        self._corners = _read(mesh.attributes[".corner_vert"].data, "value", 1, np.int32)[:, 0]
+        self.vertices = read(mesh.attributes["position"].data, "vector", 3)
+        self._corners = read(mesh.attributes[".corner_vert"].data, "value", dtype=np.int32)
         along_axes = np.ascontiguousarray(self.vertices.T)
         self._bounds = np.array([along_axes.min(axis=1), along_axes.max(axis=1)])
         self.box = np.column_stack([self._bounds[_BOX_CORNERS, [0, 1, 2]], np.ones(8)])
         self._saved_by_tree = 0
 
     @cached_property
-    def triangles(self) -> Indices:
+    def triangles(self) -> Ints:
         """`(3, triangles)` indices of vertices."""
         return self._corners[self._loops]
 
@@ -86,9 +84,7 @@ class Surface:
             np.minimum.at(nearest, samples[hit], depths[hit])
         return nearest
 
-    def _opaque(
-        self, faces: Indices, weights: Floats, is_back: NDArray[np.bool_], opacities: Sequence[Opacity]
-    ) -> NDArray[np.bool_]:
+    def _opaque(self, faces: Ints, weights: Floats, is_back: Mask, opacities: Sequence[Opacity]) -> Mask:
         opaque = np.ones(len(faces), bool)
         slots = np.minimum(self._slots[faces], len(opacities) - 1)
         for slot, opacity in enumerate(opacities):
@@ -106,28 +102,22 @@ class Surface:
         layer = next(
             (each for each in self._mesh.uv_layers if (each.name == name if name else each.active_render)), None
         )
-        return _read(layer.uv, "vector", 2, np.float32) if layer else None
+        return read(layer.uv, "vector", 2) if layer else None
 
     @cached_property
-    def _loops(self) -> Indices:
-        return np.ascontiguousarray(_read(self._mesh.loop_triangles, "loops", 3, np.int32).T)
+    def _loops(self) -> Ints:
+        return np.ascontiguousarray(read(self._mesh.loop_triangles, "loops", 3, dtype=np.int32).T)
 
     @cached_property
-    def _slots(self) -> Indices:
-        return _read(self._mesh.loop_triangles, "material_index", 1, np.int32)[:, 0]
+    def _slots(self) -> Ints:
+        return read(self._mesh.loop_triangles, "material_index", dtype=np.int32)
 
     @cached_property
     def _tree(self) -> Any:
         return BVHTree.FromPolygons(self.vertices.tolist(), self.triangles.T.tolist(), all_triangles=True)
 
 
-def _read(collection: Any, name: str, width: int, dtype: type[Any]) -> NDArray[Any]:
-    values = np.empty(len(collection) * width, dtype)
-    collection.foreach_get(name, values)
-    return values.reshape(-1, width)
-
-
-def _pairs(screen: Floats, triangles: Indices, points: Floats, near: float) -> Iterator[tuple[Indices, Indices]]:
+def _pairs(screen: Floats, triangles: Ints, points: Floats, near: float) -> Iterator[tuple[Ints, Ints]]:
     """Each triangle with each point in its bounding window, so many at a time. `screen` is `(4, vertices)`."""
     x, y, w, depth = screen
     low, high = points.min(axis=0), points.max(axis=0)

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .frustum import Floats, Frustum, overlap, windows_of
+from ...core.arrays import Floats, Ints, Mask
+from .frustum import Frustum, overlap, windows_of
 from .snapshot import Snapshot
-from .surfaces import Indices
 
 NOTHING = -1
 
@@ -17,7 +16,7 @@ class Hits:
     """For each of `points` `(n, 2)`: the index of a piece, or NOTHING, and its depth."""
 
     points: Floats
-    pieces: Indices
+    pieces: Ints
     depths: Floats
 
     def met(self) -> "Hits":
@@ -37,7 +36,7 @@ class Tracer:
     def trace(
         self,
         points: Floats,
-        among: NDArray[np.bool_] | bool = True,
+        among: Mask | bool = True,
         near: float | None = None,
         far: Floats | None = None,
     ) -> Hits:

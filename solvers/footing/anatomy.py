@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...checks.footing.performance import Floats
+from ...core.arrays import Floats
 
 _FOOT = re.compile(r"foot|ankle", re.IGNORECASE)
 _TWIST = re.compile(r"twist|roll|\.\d{3}$", re.IGNORECASE)

@@ -10,7 +10,8 @@ from typing import Self
 
 import numpy as np
 
-from ...checks.footing.performance import ANKLE, HIP, Floats, Mask, bone_lengths
+from ...checks.footing.performance import ANKLE, HIP, bone_lengths
+from ...core.arrays import Floats, Mask
 from .problem import Segment
 
 _STRAIGHTEST = 0.99

@@ -7,7 +7,7 @@ so a move that works as asked costs one column.
 
 import numpy as np
 
-from ...checks.footing.performance import Floats, Ints, Mask
+from ...core.arrays import Floats, Ints, Mask
 from ...core.progress import Progress, Steps
 from .corridor import build_corridor
 from .footholds import place_feet, stances
@@ -26,7 +26,7 @@ _COST_OF_LEAVING_PICTURE = 1.0
 
 def choose_depth(segment: Segment) -> Steps[Floats]:
     """Return the body's depth offset, `(frames,)`."""
-    depths = segment.task.depths
+    depths = segment.problem.depths
     if len(depths) == 1:
         return np.zeros(len(segment))
     table = _Table(segment)
@@ -44,7 +44,7 @@ class _Table:
     """The price of each candidate depth in each block of frames."""
 
     def __init__(self, segment: Segment) -> None:
-        depths = segment.task.depths
+        depths = segment.problem.depths
         spacing = float(depths[1] - depths[0])
         self.segment = segment
         self.size = int(np.ceil(spacing / (_DRIFT_OF_LIMIT * segment.stride)))
@@ -79,20 +79,20 @@ class _Table:
         if column not in self.heights:
             self._measure_footing(column)
         segment = self.segment
-        shift = segment.shift_at(segment.task.depths[column])
+        shift = segment.shift_at(segment.problem.depths[column])
         frames = np.arange(len(segment))[self.starts[block] :][: self.size]
         offsets = with_height(np.tile(shift, (len(frames), 1)), self.heights[column][frames])
         hidden, outside = np.max(segment.sight_change(frames, offsets), axis=1)
         limit = segment.most_hidden
         self.trouble[block, column] += _COST_OF_BREAKING * hidden * (hidden > limit)
-        if segment.task.depths[column]:  # a depth of our own choosing should leave a margin, and stay in the picture
+        if segment.problem.depths[column]:  # a depth of our own choosing should leave a margin, and stay in the picture
             self.costs[block, column] += _COST_OF_NEARLY_HIDING * max(hidden - _OCCLUSION_OF_LIMIT * limit, 0.0)
             self.costs[block, column] += _COST_OF_LEAVING_PICTURE * outside
         self.known[block, column] = True
 
     def _measure_footing(self, column: int) -> None:
         segment = self.segment
-        body = segment.shift_at(np.full(len(segment), segment.task.depths[column]))
+        body = segment.shift_at(np.full(len(segment), segment.problem.depths[column]))
         feet = place_feet(segment, body)
         targets = segment.targets(feet)
         conflict = build_corridor(segment, body, feet, targets).conflict()

@@ -9,8 +9,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...checks.footing.performance import Floats
 from ...checks.footing.phases import runs
+from ...core.arrays import Floats
 from .problem import Segment
 from .trellis import cheapest_path
 

@@ -12,7 +12,8 @@ import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
 from scipy.optimize import minimize
 
-from ...checks.footing.performance import ANKLE, HIP, Floats, bone_lengths
+from ...checks.footing.performance import ANKLE, HIP, bone_lengths
+from ...core.arrays import Floats
 from .corridor import Corridor
 from .problem import Segment
 
@@ -73,8 +74,8 @@ def _wishes(segment: Segment, targets: Floats) -> _Wishes:
     return _Wishes(
         hessians,
         pulls=weights * np.column_stack([segment.level, np.nan_to_num(targets)]),
-        velocity=np.full(feet + 1, (_VELOCITY_SECONDS * segment.task.brief.fps) ** 2),
-        acceleration=(seconds * segment.task.brief.fps) ** 4,
+        velocity=np.full(feet + 1, (_VELOCITY_SECONDS * segment.problem.brief.fps) ** 2),
+        acceleration=(seconds * segment.problem.brief.fps) ** 4,
     )
 
 

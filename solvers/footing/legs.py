@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ...checks.footing.performance import ANKLE, HIP, KNEE, Floats
+from ...checks.footing.performance import ANKLE, HIP, KNEE
+from ...core.arrays import Floats
 
 _PULL_OF_USUAL_HINGE = 0.05
 _OVERSTRETCHED = 0.17

@@ -4,22 +4,24 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...checks.footing.performance import Floats
 from ...checks.footing.phases import segments
+from ...core.arrays import Floats
 from ...core.progress import Progress, Steps, portion
 from .corridor import build_corridor, leg_range
 from .depth import choose_depth
 from .footholds import place_feet
 from .heights import solve_heights
-from .problem import Correction, Lesson, NoAnswerError, Segment, Task, with_height
+from .problem import Correction, Lesson, NoAnswerError, Problem, Segment, with_height
 
 
-def propose(method: str, task: Task, lesson: Lesson) -> Steps[Correction]:
+def propose(method: str, problem: Problem, lesson: Lesson) -> Steps[Correction]:
     """Propose a correction of the whole shot, one segment at a time."""
     pieces = []
-    count = len(task.brief.support)
-    for span in segments(task.brief.cuts, count):
-        piece = yield from portion(METHODS[method](Segment(task, span, lesson)), span.start / count, span.stop / count)
+    count = len(problem.brief.support)
+    for span in segments(problem.brief.cuts, count):
+        piece = yield from portion(
+            METHODS[method](Segment(problem, span, lesson)), span.start / count, span.stop / count
+        )
         pieces.append(piece)
     return Correction.joined(pieces)
 
@@ -46,7 +48,7 @@ def per_frame(segment: Segment) -> Steps[Correction]:
     count, feet = segment.support.shape
     best = np.full(count, np.inf)
     body, soles = np.zeros((count, 3)), np.zeros((count, feet, 3))
-    for depth in sorted(segment.task.depths, key=abs):
+    for depth in sorted(segment.problem.depths, key=abs):
         shift = segment.shift_at(np.full((count, feet), depth))
         targets = segment.targets(shift)
         fold, reach = leg_range(segment.joints, np.zeros_like(shift))

@@ -9,7 +9,8 @@ import numpy as np
 
 from ...checks.footing.brief import Brief
 from ...checks.footing.limits import CORRECTION_SPEED, OCCLUSION, SUPPORT
-from ...checks.footing.performance import Floats, Ints, Mask, Performance, leg_lengths
+from ...checks.footing.performance import Performance, leg_lengths
+from ...core.arrays import Floats, Ints, Mask
 
 Ground = Callable[[Ints, Floats], Floats]
 """Rows `(n,)` and points `(n, 3)` to the terrain's height there, `(n,)`; NaN where it has none."""
@@ -23,7 +24,7 @@ _LEVEL_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
-class Task:
+class Problem:
     """A performance, where it is to go, and the means to ask about that place."""
 
     source: Performance
@@ -62,10 +63,10 @@ class Lesson:
     """`(frames, depths)` the candidates at which too much of the character was hidden."""
 
     @classmethod
-    def none(cls, task: Task) -> Self:
+    def none(cls, problem: Problem) -> Self:
         """Return the lesson of no replay at all."""
-        frames = len(task.brief.support)
-        return cls(np.zeros(task.brief.support.shape), np.zeros((frames, len(task.depths)), bool))
+        frames = len(problem.brief.support)
+        return cls(np.zeros(problem.brief.support.shape), np.zeros((frames, len(problem.depths)), bool))
 
 
 class NoAnswerError(Exception):
@@ -80,22 +81,22 @@ class NoAnswerError(Exception):
 class Segment:
     """The frames between two cuts, which are solved together."""
 
-    def __init__(self, task: Task, span: slice, lesson: Lesson) -> None:
-        """Take the rows in `span` from the task and the lesson."""
-        self.task = task
+    def __init__(self, problem: Problem, span: slice, lesson: Lesson) -> None:
+        """Take the rows in `span` from the problem and the lesson."""
+        self.problem = problem
         self.rows: Ints = np.arange(span.start, span.stop)
-        self.support = task.brief.support[span]
-        self.joints = task.source.joints[span]
-        self.soles = task.source.soles[span]
-        self.floor = self.soles[..., 2] - task.source.clearance[span]
+        self.support = problem.brief.support[span]
+        self.joints = problem.source.joints[span]
+        self.soles = problem.source.soles[span]
+        self.floor = self.soles[..., 2] - problem.source.clearance[span]
         self.sole_error = lesson.sole_error[span]
         self.blocked = lesson.blocked[span]
         self.leg_length = float(leg_lengths(self.joints).mean())
-        self.slack = _SLACK_OF_LIMIT * task.brief.limits.of(SUPPORT) / 1000
+        self.slack = _SLACK_OF_LIMIT * problem.brief.limits.of(SUPPORT) / 1000
         """How far a supporting sole may be from its target."""
-        self.stride = _SPEED_OF_LIMIT * task.brief.limits.of(CORRECTION_SPEED) / task.brief.fps
+        self.stride = _SPEED_OF_LIMIT * problem.brief.limits.of(CORRECTION_SPEED) / problem.brief.fps
         """How far a correction may change from one frame to the next."""
-        self.most_hidden = task.brief.limits.of(OCCLUSION) / 100
+        self.most_hidden = problem.brief.limits.of(OCCLUSION) / 100
 
     def __len__(self) -> int:
         """Count the frames."""
@@ -103,11 +104,11 @@ class Segment:
 
     def frames_in(self, seconds: float) -> int:
         """Return the number of frames in so many seconds, and at least one."""
-        return max(1, round(seconds * self.task.brief.fps))
+        return max(1, round(seconds * self.problem.brief.fps))
 
     def shift_at(self, depth: Floats) -> Floats:
         """Return the horizontal offsets, `(..., 2)`, at the depths `(...)`."""
-        return self.task.brief.move[:2] + depth[..., None] * self.task.brief.depth_axis
+        return self.problem.brief.move[:2] + depth[..., None] * self.problem.brief.depth_axis
 
     @cached_property
     def level(self) -> Floats:
@@ -116,11 +117,11 @@ class Segment:
         It is followed along the path, so that a ramp is climbed and a bridge is walked under.
         """
         level = np.empty(len(self))
-        current = float(self.task.brief.move[2])
+        current = float(self.problem.brief.move[2])
         every = self.frames_in(_LEVEL_SECONDS)
         for frame in range(0, len(self), every):
-            soles = self.soles[frame] + (*self.task.brief.move[:2], current)
-            rises = self.task.ground(np.full(len(soles), self.rows[frame]), soles)
+            soles = self.soles[frame] + (*self.problem.brief.move[:2], current)
+            rises = self.problem.ground(np.full(len(soles), self.rows[frame]), soles)
             rises -= self.floor[frame]
             if np.isfinite(rises).any():
                 current = float(np.nanmean(rises))
@@ -136,7 +137,7 @@ class Segment:
         shape = across.shape[:-1]
         up = np.broadcast_to(points[..., 2] + self.level[frames], shape)
         rows = np.broadcast_to(self.rows[frames], shape).ravel()
-        return self.task.ground(rows, with_height(across, up).reshape(-1, 3)).reshape(shape)
+        return self.problem.ground(rows, with_height(across, up).reshape(-1, 3)).reshape(shape)
 
     def lift(self, frames: Ints, feet: Ints | int, shift: Floats) -> Floats:
         """Return how far the shifted soles must rise to keep their clearance, `(...)`."""
@@ -153,7 +154,7 @@ class Segment:
 
     def lift_to_clear(self, frames: Ints, feet: Ints | int, shift: Floats) -> Floats:
         """Return the least rise, `(...)`, at which shifted feet sink no deeper than authored."""
-        source, rows = self.task.source, self.rows[frames]
+        source, rows = self.problem.source, self.rows[frames]
         outline = source.outlines[rows, feet]
         authored = np.fmin(source.outline_clearance[rows, feet], 0.0)
         ground = self.ground_under(frames[..., None], outline, shift[..., None, :])
@@ -162,8 +163,8 @@ class Segment:
 
     def sight_change(self, frames: Ints | int, offsets: Floats) -> tuple[Floats, Floats]:
         """Return the worst added shares, hidden and outside, `(...)`, of a body moved by `offsets`, `(..., 3)`."""
-        source, rows = self.task.source, self.rows[frames]
-        hidden, outside = self.task.sight(rows, source.samples[rows] + offsets[..., None, None, :])
+        source, rows = self.problem.source, self.rows[frames]
+        hidden, outside = self.problem.sight(rows, source.samples[rows] + offsets[..., None, None, :])
         return (
             np.fmax.reduce(hidden - source.hidden[rows], axis=-1, initial=0.0),
             np.fmax.reduce(outside - source.outside[rows], axis=-1, initial=0.0),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...checks.footing.performance import Floats, Ints
+from ...core.arrays import Floats, Ints
 
 
 def cheapest_path(costs: Sequence[Floats], changes: Sequence[Floats]) -> Ints:

@@ -74,12 +74,12 @@ def build(frames, subdivide, path):
 
 def try_poses(search, gauge, row):
     """Put 85 poses through the rig. Returns each one's depth, fault, body height and feet's heights."""
-    task, character = search.task, search.reading.character
-    segment = Segment(task, slice(row, row + 1), Lesson.none(task))
+    problem, character = search.problem, search.reading.character
+    segment = Segment(problem, slice(row, row + 1), Lesson.none(problem))
     search.reading.shot.go_to(row, again=True)
     controls = [holder(control) for control in (character.body, *(leg.control for leg in character.legs))]
     rests = [(np.array(each.location), np.linalg.inv(location_space(each))) for each in controls]
-    support, poses = task.brief.support[row], []
+    support, poses = problem.brief.support[row], []
     for depth in DEPTHS:
         shift = segment.shift_at(np.array(depth))
         lifts = segment.lift(np.zeros(len(support), int), np.arange(len(support)), shift)
@@ -90,9 +90,9 @@ def try_poses(search, gauge, row):
                 control.location = rest + space @ move
             bpy.context.view_layer.update()
             seen = gauge.read()
-            clearance = seen["soles"][:, 2] - task.ground(np.full(len(support), row), seen["soles"])
-            hidden = task.sight(row, seen["samples"])[0] - task.source.hidden[row]
-            fault = np.abs(clearance - task.source.clearance[row])[support].max() + max(hidden.max() - 0.05, 0)
+            clearance = seen["soles"][:, 2] - problem.ground(np.full(len(support), row), seen["soles"])
+            hidden = problem.sight(row, seen["samples"])[0] - problem.source.hidden[row]
+            fault = np.abs(clearance - problem.source.clearance[row])[support].max() + max(hidden.max() - 0.05, 0)
             poses.append((depth, fault + 0.01 * (abs(depth) + lifts[support].mean() - height), height, *feet))
     for control, (rest, _) in zip(controls, rests, strict=True):
         control.location = rest
@@ -103,7 +103,7 @@ def reference(scene):
     """85 poses a frame through the rig, SLSQP on the best depth's poses, and one playback to judge the answer."""
     with read_rig(scene, REQUEST.choices) as reading:
         search = finish(Search.measure_source(reading, REQUEST))
-        brief, gauge = search.task.brief, Gauge(scene, reading.character, reading.marks)
+        brief, gauge = search.problem.brief, Gauge(scene, reading.character, reading.marks)
         poses = np.array([try_poses(search, gauge, row) for row in range(len(brief.support))])
         poses = poses.reshape(len(poses), len(DEPTHS), len(CROUCHES), -1)
         column = poses[..., 1].min(axis=2).sum(axis=0).argmin()
@@ -122,7 +122,7 @@ def reference(scene):
         ).x.reshape(best.shape)
         tracks = np.dstack([np.tile(brief.move[:2] + DEPTHS[column] * brief.depth_axis, (*best.shape, 1)), heights])
         result = finish(search.replay(Correction(tracks[:, 0], tracks[:, 1:])))
-        return judge(brief, search.task.source, result, "live").row
+        return judge(brief, search.problem.source, result, "live").row
 
 
 def against_playback(blend, runs):

@@ -73,7 +73,7 @@ def test_a_faulty_correction_is_refused_by_its_check(scene, fault, check, figure
 
     with read_rig(scene, REQUEST.choices) as reading:
         search = finish(Search.measure_source(reading, REQUEST))
-        verdict = judge(search.task.brief, search.task.source, finish(search.replay(correction)), "live")
+        verdict = judge(search.problem.brief, search.problem.source, finish(search.replay(correction)), "live")
 
     refusals = [each for each in verdict.findings if each.status == "refused"]
     if check:

@@ -53,12 +53,14 @@ def test_windows_give_the_answer_of_one_solve_over_the_whole_shot(scene, monkeyp
     camera()
     request = Request(move=(1, 0, 0))
     with read_rig(scene, request.choices) as reading:
-        task = finish(Search.measure_source(reading, request)).task
-        windowed = finish(propose("coordinated", task, Lesson.none(task)))
+        problem = finish(Search.measure_source(reading, request)).problem
+        windowed = finish(propose("coordinated", problem, Lesson.none(problem)))
         monkeypatch.setattr(heights, "_WINDOW_VARIABLES", 1000)
-        whole = finish(propose("coordinated", task, Lesson.none(task)))
-        tight = replace(task, brief=replace(task.brief, limits=replace(task.brief.limits, scene={"support": 2.0})))
-        held = finish(propose("coordinated", tight, Lesson.none(task)))
+        whole = finish(propose("coordinated", problem, Lesson.none(problem)))
+        tight = replace(
+            problem, brief=replace(problem.brief, limits=replace(problem.brief.limits, scene={"support": 2.0}))
+        )
+        held = finish(propose("coordinated", tight, Lesson.none(problem)))
 
     assert np.abs(windowed.body - whole.body).max() < 2e-4
     assert np.abs(windowed.feet - whole.feet).max() < 2e-4

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, Self
 import bpy
 import numpy as np
 
-from ...checks.footing.performance import Floats, Mask
-from .spaces import metres_per_unit, stacked, transformed
+from ...core.arrays import Floats, Mask
+from ..shapes import transformed
+from .spaces import metres_per_unit, stacked
 
 
-class View(NamedTuple):
+class CameraPose(NamedTuple):
     """The camera on one frame, in Blender's own values."""
 
     matrix_world: Any
@@ -28,15 +29,15 @@ class View(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Views:
+class CameraTrack:
     matrix: Floats  # (frames, 4, 4), with no scale
     window: Floats  # (frames, 2, 2) the picture's lower left and upper right; for a lens, one metre in front of it
     near: Floats  # (frames, 1, 1)
     orthographic: Mask  # (frames, 1, 1)
 
     @classmethod
-    def of(cls, views: Iterable[View]) -> Self:
-        matrices, frames, clip_starts, kinds = zip(*views, strict=True)
+    def of(cls, poses: Iterable[CameraPose]) -> Self:
+        matrices, frames, clip_starts, kinds = zip(*poses, strict=True)
         matrix, orthographic = stacked(matrices), np.reshape(kinds, (-1, 1, 1))
         matrix[:, :3, :3] /= np.linalg.norm(matrix[:, :3, :3], axis=1, keepdims=True)
         corners = np.array([[corner[:] for corner in frame] for frame in frames])
@@ -52,4 +53,4 @@ class Views:
         within = (seen >= self.window[:, :1]) & (seen <= self.window[:, 1:]) & (distance > self.near)
         across = seen * np.where(self.orthographic, 1.0, self.near)
         starts = np.dstack([across, np.broadcast_to(-self.near, distance.shape)])
-        return transformed(self.matrix, starts), within[..., 0] & within[..., 1]
+        return transformed(starts, self.matrix), within[..., 0] & within[..., 1]

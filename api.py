@@ -71,7 +71,7 @@ def solve(
     from .production.footing.request import Phase, Request
     from .scene.footing.character import Choices
 
-    named = {each.name: asked.pop(each.name) for each in fields(Choices) if each.name in asked}
+    named = {each.name: value for each in fields(Choices) if (value := asked.pop(each.name, None))}
     for name, value in named.items():
         if isinstance(getattr(Choices, name), tuple):
             named[name] = (value,) if isinstance(value, str) else tuple(value)

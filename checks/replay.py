@@ -12,12 +12,13 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.findings import Finding
-from ..core.limits import Limit, Limits
+from ..core.limits import Limits
 from ..core.recording import Earlier, Recording, Track
 from . import motion
 from .catalogue import Check
+from .replay_limit import REPLAY
 
-DRIFT = Limit("replay", "Replay", 0.1, "mm")
+DRIFT = REPLAY
 TRACKS = ("objects", "points")
 STILL_OBJECTS = "Still objects"
 _UNSAVED = (

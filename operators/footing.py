@@ -92,6 +92,7 @@ def request_from(scene: bpy.types.Scene) -> Request:
     settings, metres = scene.stagecheck_solve, scene.unit_settings.scale_length
     if settings.format > FORMAT:
         raise BadInput(f"The solver's settings have format {settings.format}; update Stagecheck to read them.")
+    given = [limit for limit in LIMITS if settings.limits.is_property_set(limit.id)]
     by_camera = settings.direction == "CAMERA"
     return Request(
         move=tuple(0.0 if by_camera else metres * each for each in settings.move),
@@ -101,7 +102,7 @@ def request_from(scene: bpy.types.Scene) -> Request:
         phases=tuple(Phase(row.foot, row.first, row.last, row.supports) for row in settings.phases if row.foot),
         cuts=tuple(parse_cuts(settings.cuts)),
         detect_cuts=settings.detect_cuts,
-        limits={limit.id: float(f"{getattr(settings.limits, limit.id):.6g}") for limit in LIMITS},
+        limits={limit.id: float(f"{getattr(settings.limits, limit.id):.6g}") for limit in given},
         method=settings.method,
         compare=settings.compare,
         render=settings.render,

@@ -1,6 +1,6 @@
 """What a move was asked to be. It is fixed before the search, and the judge reads nothing else."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,7 +8,8 @@ import numpy as np
 
 from ...core.arrays import Floats, Mask
 from ...core.findings import Finding, plain
-from ...core.limits import Limits
+from ...core.limits import Limit, Limits
+from ...core.messages import structure
 from .phases import runs
 
 
@@ -26,30 +27,25 @@ class Brief:
     max_depth: float
     limits: Limits
 
-    def to_json(self) -> dict[str, Any]:
+    def bounds(self, limit: Limit, subjects: Sequence[str]) -> Floats:
+        """`(subjects,)` the limit's value for each."""
+        return np.array([self.limits.of(limit, subject) for subject in subjects], float)
+
+    def to_json(self) -> object:
         """Support is written as each foot's stances, `[first row, row after the last]`."""
         stances = [[(run.start, run.stop) for run in runs(foot)] for foot in self.support.T]
         return plain({**vars(self), "support": stances, "rows": len(self.support), "limits": self.limits.to_json()})
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self:
+    def from_json(cls, data: Any) -> Self:
         support = np.zeros((data["rows"], len(data["feet"])), bool)
         for foot, stances in enumerate(data["support"]):
             for start, stop in stances:
                 support[start:stop, foot] = True
-        return cls(
-            rig=data["rig"],
-            feet=tuple(data["feet"]),
-            parts=tuple(data["parts"]),
-            others=tuple(data["others"]),
-            fps=data["fps"],
-            support=support,
-            cuts=tuple(data["cuts"]),
-            move=np.array(data["move"]),
-            depth_axis=np.array(data["depth_axis"]),
-            max_depth=data["max_depth"],
-            limits=Limits.from_json(data["limits"]),
-        )
+        arrays: Any = {"support": support, "move": np.array(data["move"]), "depth_axis": np.array(data["depth_axis"])}
+        tuples: Any = {name: tuple(data[name]) for name in ("feet", "parts", "others", "cuts")}
+        limits = structure(data["limits"], Limits)
+        return cls(data["rig"], fps=data["fps"], max_depth=data["max_depth"], limits=limits, **arrays, **tuples)
 
 
 class Refused(Exception):

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.limits import Limit
+from ..replay_limit import REPLAY
 from . import limits
 from .brief import Brief
 from .performance import ANKLE, REGIONS, Performance, bone_lengths
@@ -47,7 +48,7 @@ def replay(brief: Brief, live: Performance, reopened: Performance) -> Figure:
         _distance(getattr(live, name), getattr(reopened, name)).reshape(count, -1)
         for name in ("joints", "outlines", "samples", "parts")
     ]
-    return Figure(limits.REPLAY, (brief.rig,), _MM * np.hstack(distances).max(axis=1, keepdims=True))
+    return Figure(REPLAY, (brief.rig,), _MM * np.hstack(distances).max(axis=1, keepdims=True))
 
 
 def depth_used(brief: Brief, source: Performance, result: Performance) -> Floats:
@@ -101,7 +102,8 @@ def _worst_other(brief: Brief, source: Performance, result: Performance) -> Figu
     watched = _distance(source.bystanders, result.bystanders).max(axis=-1)
     props = _distance(source.props, result.props).max(axis=-1)
     worst = _MM * np.concatenate([watched.max(axis=0), props])
-    moved = np.flatnonzero(~(worst <= brief.limits.of(limits.BYSTANDER)))
+    tightest = np.minimum(brief.bounds(limits.BYSTANDER, brief.others), brief.limits.of(limits.BYSTANDER))
+    moved = np.flatnonzero(~(worst <= tightest))
     if not len(moved):
         values = np.maximum(watched.max(axis=1, initial=0.0), props.max(initial=0.0))
         return Figure(limits.BYSTANDER, ("all other objects",), _MM * values[:, None])

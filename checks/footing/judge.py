@@ -1,18 +1,20 @@
 """Turn the figures of a move into findings, and into one row of the table of methods."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.arrays import Ints, Mask
+from ...core.arrays import Floats, Ints, Mask
 from ...core.findings import Finding, Stage, Status
 from ...core.limits import Limit
+from ..replay_limit import REPLAY
 from . import limits
 from .brief import Brief
 from .figures import Figure, depth_used, measure
 from .performance import Performance
 from .phases import spell
+from .row import Row
 
 _WARNINGS = (limits.PENETRATION, limits.FRAMING)
 _NEED_CAMERA = (limits.OCCLUSION, limits.FRAMING)
@@ -52,7 +54,7 @@ _WORDS = {
         "{subject} follows the character, and moves by {figure}",
         "Bake its motion or mute its constraint. If it belongs to the character, name it as an attached part.",
     ),
-    limits.REPLAY: (
+    REPLAY: (
         "After saving and reopening, {subject} plays {figure} differently",
         "Bake the simulations that the character depends on.",
     ),
@@ -70,12 +72,8 @@ _WORDS = {
 @dataclass(frozen=True)
 class Verdict:
     findings: tuple[Finding, ...]
-    row: Mapping[str, float | int | None]  # the figures of the table of methods
+    row: Row
     figures: Mapping[Limit, Figure]
-
-    @property
-    def passed(self) -> bool:
-        return not any(finding.status == "refused" for finding in self.findings)
 
 
 def judge(brief: Brief, source: Performance, result: Performance, stage: Stage) -> Verdict:
@@ -83,7 +81,7 @@ def judge(brief: Brief, source: Performance, result: Performance, stage: Stage) 
     findings = [each for figure in figures.values() for each in findings_of(figure, brief, source.frames, stage)]
     failed = np.hstack([beyond(figure, brief) for limit, figure in figures.items() if limit not in _WARNINGS])
     depth = depth_used(brief, source, result)
-    row = {
+    row: Row = {
         "frames": len(failed),
         "frames_passed": int((~failed.any(axis=1)).sum()),
         "supports": int(brief.support.sum()),
@@ -98,28 +96,27 @@ def judge(brief: Brief, source: Performance, result: Performance, stage: Stage) 
 
 def beyond(figure: Figure, brief: Brief) -> Mask:
     """Where the figure breaks its limit, `(frames, subjects)`. NaN does, unless it stands for a missing camera."""
-    limit = brief.limits.of(figure.limit)
-    return figure.values > limit if figure.limit in _NEED_CAMERA else ~(figure.values <= limit)
+    bounds = brief.bounds(figure.limit, figure.subjects)
+    return figure.values > bounds if figure.limit in _NEED_CAMERA else ~(figure.values <= bounds)
 
 
-def findings_of(figure: Figure, brief: Brief, frames: Ints, stage: Stage) -> list[Finding]:
-    """One finding for each subject, at its worst frame."""
-    broken = beyond(figure, brief)
-    return [
-        _finding(figure, column, brief.limits.of(figure.limit), frames, frames[broken[:, column]], stage)
-        for column in range(len(figure.subjects))
-    ]
+def findings_of(figure: Figure, brief: Brief, frames: Ints, stage: Stage) -> tuple[Finding, ...]:
+    """One finding for each subject, at its worst frame. Waivers act only here, so none excuses a missing answer."""
+    columns = zip(figure.subjects, figure.values.T, beyond(figure, brief).T, strict=True)
+    return brief.limits.waived(
+        replace(_finding(figure.limit, subject, values, brief, frames, frames[broken]), stage=stage)
+        for subject, values, broken in columns
+    )
 
 
-def _finding(figure: Figure, column: int, bound: float, frames: Ints, broken: Ints, stage: Stage) -> Finding:
-    limit, subject, values = figure.limit, figure.subjects[column], figure.values[:, column]
-    worst = int(values.argmax())
+def _finding(limit: Limit, subject: str, values: Floats, brief: Brief, frames: Ints, broken: Ints) -> Finding:
+    worst, bound = int(values.argmax()), brief.limits.of(limit, subject)
     frame, measured = int(frames[worst]), float(values[worst])
     if np.isnan(measured) and not len(broken):
         cause, fix = f"The scene has no camera to see the {subject} from.", "Give the scene an active camera."
-        return Finding(limit.id, "not_measured", subject, None, None, bound, limit.unit, cause, fix, stage)
+        return limit.not_measured(subject, bound, cause=cause, fix=fix)
     if not len(broken):
-        return Finding(limit.id, "passed", subject, frame, measured, bound, limit.unit, stage=stage)
+        return limit.finding(subject, measured, bound, frame=frame)
 
     what, fix = _WORDS[limit]
     if np.isnan(measured):
@@ -127,6 +124,6 @@ def _finding(figure: Figure, column: int, bound: float, frames: Ints, broken: In
     else:
         what = what.format(subject=subject, figure=f"{measured:.2f} {limit.unit}")
         cause = f"{what} at frame {frame} (limit {bound:g} {limit.unit}, broken on {spell(broken)})."
-    status: Status = "warning" if limit in _WARNINGS else "refused"
+    past: Status = "warning" if limit in _WARNINGS else "refused"
     details = {"frames": broken.tolist()}
-    return Finding(limit.id, status, subject, frame, measured, bound, limit.unit, cause, fix, stage, details=details)
+    return limit.finding(subject, measured, bound, past=past, frame=frame, cause=cause, fix=fix, details=details)

@@ -23,7 +23,7 @@ _LONGEST_LEAP_SECONDS = 1.0
 _FEWEST_SUPPORTED = 0.25
 
 
-def problem_for(request: Request, reading: Reading, source: Performance) -> Problem:
+def problem_for(request: Request, reading: Reading, source: Performance, in_force: Limits) -> Problem:
     shot, character = reading.shot, reading.character
     cuts = _cuts(request, source)
     _require_terrain(source, cuts, shot.timeline.fps, character.terrain)
@@ -39,7 +39,7 @@ def problem_for(request: Request, reading: Reading, source: Performance) -> Prob
         move=move,
         depth_axis=depth_axis,
         max_depth=request.max_depth,
-        limits=Limits(request.limits),
+        limits=request.limits_over(in_force),
     )
     steps = _DEPTHS_EACH_WAY if request.max_depth > 1e-3 * leg_lengths(source.joints).mean() else 0
     depths = np.arange(-steps, steps + 1) * request.max_depth / _DEPTHS_EACH_WAY

@@ -1,14 +1,14 @@
-"""The folder that each solve leaves behind, whatever its verdict. `docs/reference/solver-evidence.md` lists its files."""
+"""The folder that each solve leaves behind, whatever its verdict. The manual lists its files."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypedDict
 
 from ...core.errors import BadInput
-from ...core.files import make_folder, read_json, sha256, write_atomically, write_json
+from ...core.files import make_folder, read_json, sha256, write_json
 from ...core.findings import Finding, Report, Status
 from ...scene.footing.character import Channel
 
@@ -16,6 +16,13 @@ if TYPE_CHECKING:
     from ...solvers.footing.problem import Correction
 
 EVIDENCE_FORMAT = 1
+
+
+class Review(TypedDict):
+    accepted: bool
+    by: str
+    note: str
+    time: str
 
 
 @dataclass(frozen=True)
@@ -43,10 +50,10 @@ class Evidence:
         """The source's performance."""
         return self.folder / "source.npz"
 
-    def write(self, name: str, data: Mapping[str, Any]) -> None:
+    def write(self, name: str, data: Mapping[str, object]) -> None:
         write_json(self.folder / f"{name}.json", {"format": EVIDENCE_FORMAT, **data})
 
-    def read(self, name: str) -> dict[str, Any]:
+    def read(self, name: str) -> Any:
         path = self.folder / f"{name}.json"
         try:
             data = read_json(path)
@@ -62,18 +69,6 @@ class Evidence:
         kept = Report(report.findings, details=details).to_json()
         write_json(self.folder / "report.json", kept)
         return Report.from_json(kept)
-
-    def seal_protocol(self, protocol: Mapping[str, Any]) -> str:
-        """Write down everything that the search will be held to, before it starts. Returns the hash."""
-        self.write("protocol", protocol)
-        digest = sha256(self.folder / "protocol.json")
-        write_atomically(self.folder / "protocol.sha256", f"{digest}  protocol.json\n")
-        return digest
-
-    def protocol(self, digest: str) -> dict[str, Any]:
-        if sha256(self.folder / "protocol.json") != digest:
-            raise BadInput(f"{self.folder / 'protocol.json'} has changed since the search began. Solve again.")
-        return self.read("protocol")
 
     def new_proposal(self, method: str) -> str:
         """The name for the next proposal's files, such as `proposals/03-coordinated`."""
@@ -100,7 +95,7 @@ class Evidence:
         return self.folder / f"{proposal}.playback.npz"
 
 
-def review_finding(subject: str, review: Mapping[str, Any] | None = None) -> Finding:
+def review_finding(subject: str, review: Review | None = None) -> Finding:
     """Artistic acceptance: open until a person has recorded it."""
     if not review:
         cause, fix = "Nobody has accepted how the moved performance looks.", "Watch it, then record your review."
@@ -118,6 +113,6 @@ def record_review(evidence: Evidence, *, accepted: bool, by: str, note: str = ""
     if not by.strip():
         raise BadInput("A review needs the name of the person who watched the shot.")
     earlier = evidence.read("review")["reviews"] if (evidence.folder / "review.json").exists() else []
-    review = {"accepted": accepted, "by": by.strip(), "note": note, "time": datetime.now(UTC).isoformat("T", "seconds")}
+    review = Review(accepted=accepted, by=by.strip(), note=note, time=datetime.now(UTC).isoformat("T", "seconds"))
     evidence.write("review", {"report_sha256": sha256(evidence.folder / "report.json"), "reviews": [*earlier, review]})
     return review_finding(report["character"]["rig"], review)

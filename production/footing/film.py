@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
@@ -13,6 +12,7 @@ from ...core.progress import Progress, Steps
 from ...scene.footing.character import Channel
 from ...scene.footing.layer import add_layer
 from .evidence import Evidence
+from .messages import Rendered
 
 WIDTH, HEIGHT = 640, 360
 PANES = ("source", "per-frame", "coordinated")
@@ -21,7 +21,7 @@ _SAMPLES = 4
 
 def render_comparison(
     scene: bpy.types.Scene, brief: Brief, layers: Mapping[str, Sequence[Channel]], evidence: Evidence
-) -> Steps[dict[str, Any]]:
+) -> Steps[Rendered]:
     """Changes the scene's render settings: it is for a worker's own copy. A method with no answer gets no pane."""
     folder = evidence.folder / "render"
     panes = [pane for pane in PANES if pane == "source" or pane in layers]
@@ -41,7 +41,7 @@ def render_comparison(
         _join([folder / pane / f"{frame:04}.png" for pane in panes], folder / "side-by-side" / f"{frame:04}.png")
     hashes = {path.relative_to(folder).as_posix(): sha256(path) for path in sorted(folder.glob("*/*.png"))}
     evidence.write("render/frames", {"size": (WIDTH, HEIGHT), "panes": panes, "sha256": hashes})
-    return {"folder": folder / "side-by-side", "panes": panes}
+    return Rendered(folder / "side-by-side", panes)
 
 
 def _prepare(scene: bpy.types.Scene) -> None:

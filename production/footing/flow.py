@@ -2,14 +2,13 @@
 
 import shutil
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ...cache_io.names import cache_folder, frames_in
 from ...core.errors import Failure
 from ...core.files import File, sha256
-from ...core.findings import Finding, Report
+from ...core.findings import Report
+from ...core.messages import unstructure
 from ...core.progress import Progress, Steps, portion
 from ...core.scratch import scratch
 from ..gate.options import DEFAULTS, Options
@@ -17,21 +16,10 @@ from ..gate.renaming import take_name
 from ..gate.rewrite import output_path
 from ..gate.sources import Source, as_source
 from ..store.swap import replacement, swap_in
-from ..workers.job import Job
-from ..workers.launch import Standby, run_function
+from ..workers.launch import Standby, run_job
 from .evidence import Evidence, review_finding
+from .messages import FilmMoves, ReadCharacter, ReopenMove, SearchMove
 from .request import Request
-
-_JOBS = "production.footing.jobs"
-
-
-@dataclass(frozen=True)
-class Reopen(Job[dict[str, Any]], function=".jobs:reopen"):
-    candidate: Path
-    folder: Path
-    scripts: bool
-    digest: str
-    proposal: Any
 
 
 def solve(scene: File, output: File, request: Request, options: Options = DEFAULTS) -> Steps[Report]:
@@ -66,33 +54,29 @@ def read_character(scene: Source | File, request: Request, options: Options = DE
     with scratch() as work:
         copy = work / source.path.name
         handed = yield from source.hand_over(copy, work)
-        arguments = {"blend": handed.blend, "candidate": copy, "request": request.to_json(), "scripts": options.scripts}
-        answer = yield from run_function(f"{_JOBS}:read", arguments, work, name="read", allowance=options.allowance)
-    return Report.from_json(answer)
+        job = ReadCharacter(handed.blend, copy, request, options.scripts)
+        found, refusals = yield from run_job(job, work, options.allowance)
+    return Report(refusals, details=unstructure(found) or {})
 
 
 def _judged(source: Source, candidate: Path, evidence: Evidence, request: Request, options: Options) -> Steps[Report]:
-    common = {"candidate": candidate, "folder": evidence.folder, "scripts": options.scripts}
-
-    def job(name: str, **arguments: object) -> Steps[dict[str, Any]]:
-        return run_function(
-            f"{_JOBS}:{name}", common | arguments, evidence.logs, name=name, allowance=options.allowance
-        )
-
     judged = 0.2 if request.render else 1.0
     handed = yield from source.hand_over(candidate, evidence.logs)
-    with closing(Standby(Reopen, evidence.logs, options.allowance)) as fresh:
-        search = fresh.beside(job("search", blend=handed.blend, request=request.to_json()))
-        live = Report.from_json((yield from portion(search, 0, 0.7 * judged)))
-        findings, details = live.findings, {"scene": source.path, **live.details}
-        digest = details.get("protocol_sha256")
-        yield Progress("Judged before saving", 0.7 * judged, live.refusals)
-        if not live.refusals:
-            reopening = fresh.run(Reopen(candidate, evidence.folder, options.scripts, str(digest), details["proposal"]))
-            reopened = yield from portion(reopening, 0.7 * judged, judged)
-            findings += tuple(map(Finding.from_json, reopened["findings"]))
-    if request.render and digest:
-        details["render"] = yield from portion(job("film", digest=digest, methods=details["methods"]), judged, 1)
+    with closing(Standby(ReopenMove, evidence.logs, options.allowance)) as fresh:
+        search = SearchMove(handed.blend, source.path, candidate, evidence.folder, request, options.scripts)
+        searched = yield from portion(fresh.beside(run_job(search, evidence.logs, options.allowance)), 0, 0.7 * judged)
+        findings, proposed = searched.findings, searched.proposed
+        details = {"scene": source.path, "source_sha256": searched.source_sha256, **(unstructure(proposed) or {})}
+        yield Progress("Judged before saving", 0.7 * judged, Report(findings).refusals)
+        if not proposed:
+            return Report(findings, details=details)
+        if not Report(findings).refusals:
+            reopening = fresh.run(ReopenMove(candidate, evidence.folder, proposed, options.scripts))
+            findings += yield from portion(reopening, 0.7 * judged, judged)
+    if request.render:
+        film = FilmMoves(candidate, evidence.folder, proposed, options.scripts)
+        rendered = yield from portion(run_job(film, evidence.logs, options.allowance), judged, 1)
+        details["render"] = unstructure(rendered)
     if not Report(findings).refusals:
-        findings += (review_finding(details["character"]["rig"]),)
+        findings += (review_finding(proposed.character.rig),)
     return Report(findings, details=details)

@@ -6,9 +6,8 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ...checks.footing.brief import Brief
-from ...checks.footing.limits import REPLAY
 from ...checks.footing.performance import Performance
+from ...checks.replay_limit import REPLAY
 from ...core.errors import BadInput
 from ...core.findings import Report
 from ...core.progress import Steps
@@ -23,6 +22,7 @@ from ..gate.open_scene import OpenScene
 from ..gate.options import Options
 from .evidence import Evidence
 from .flow import prove, read_character
+from .protocol import unseal
 from .request import Request
 
 _FRAMES_COMPARED = 9
@@ -43,9 +43,9 @@ def read_open_scene(request: Request, options: Options) -> Steps[Report]:
 def adopt_layer(scene: bpy.types.Scene, report: Report) -> bpy.types.Object:
     """Put the layer that passed on the open scene's rig, if that still performs as the copy did. Returns the rig."""
     evidence = Evidence(Path(report.details["evidence"]))
-    protocol = evidence.protocol(report.details["protocol_sha256"])
-    brief, character = Brief.from_json(protocol["brief"]), Character.from_json(protocol["character"])
-    if not _performs_like(scene, character, Performance.load(evidence.source), brief.limits.of(REPLAY) / 1000):
+    brief, character, *_ = unseal(evidence, report.details["protocol_sha256"])
+    tolerance = brief.limits.of(REPLAY, brief.rig) / 1000
+    if not _performs_like(scene, character, Performance.load(evidence.source), tolerance):
         raise BadInput(
             f"{character.rig} does not play here as it did in the solver's copy, so nothing was changed. "
             "Solve again without editing meanwhile; if the rig has Python drivers, turn on Run Scripts."

@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass, field
+from itertools import product
+from typing import NamedTuple
 
-from ...checks.footing.limits import LIMITS
+from ...checks.footing.limits import CORRECTION_SPEED, LIMITS, SUPPORT
 from ...core.errors import BadInput
 from ...core.limits import Limits
 from ...scene.footing.character import Choices
@@ -56,8 +57,7 @@ class Request:
         for name, value in Limits(self.limits).scene.items():
             if name not in known:
                 raise BadInput(f"The solver has no limit called {name}. It has {', '.join(known)}.")
-            if value <= 0:
-                raise BadInput(f"The limit {name} is {value:g}; give it a number above 0.")
+            _require_positive(name, value)
 
     @property
     def methods(self) -> list[str]:
@@ -65,14 +65,16 @@ class Request:
         others = [method for method in METHODS if method != self.method] if self.compare or self.render else []
         return [*others, self.method]
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self:
-        choices = Choices(**{key: _frozen(value) for key, value in data["choices"].items()})
-        own: dict[str, Any] = {"choices": choices, "phases": tuple(Phase(*each) for each in data["phases"])}
-        return cls(**{key: own.get(key, _frozen(value)) for key, value in data.items()})
+    def limits_over(self, in_force: Limits) -> Limits:
+        """The scene's and the project's limits, but a value given here wins, for every subject."""
+        subjects = {
+            subject: {name: value for name, value in own.items() if name not in self.limits}
+            for subject, own in in_force.subjects.items()
+        }
+        limits = Limits({**in_force.scene, **self.limits}, subjects, in_force.waivers)
+        for subject, limit in product(("", *subjects), (SUPPORT, CORRECTION_SPEED)):  # the plan divides by these
+            _require_positive(limit.id, limits.of(limit, subject))
+        return limits
 
 
 def parse_frames(text: str) -> list[tuple[int, int]]:
@@ -101,5 +103,6 @@ def parse_phases(text: str, *, supports: bool) -> list[Phase]:
     return [Phase(foot.strip(), first, last, supports) for first, last in stretches]
 
 
-def _frozen(value: Any) -> Any:
-    return tuple(value) if isinstance(value, list) else value
+def _require_positive(name: str, value: float) -> None:
+    if value <= 0:
+        raise BadInput(f"The limit {name} is {value:g}; give it a number above 0.")

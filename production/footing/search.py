@@ -2,15 +2,17 @@
 
 import time
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from ...checks.footing import limits
 from ...checks.footing.judge import Verdict, beyond, judge
-from ...checks.footing.performance import Performance
+from ...checks.footing.performance import REGIONS, Performance
 from ...checks.footing.phases import spell
-from ...core.findings import Finding
+from ...checks.footing.row import Row
+from ...core.findings import Finding, Report
+from ...core.limits import Limits
 from ...core.progress import Progress, Steps, portion
 from ...scene.footing.channels import Poses
 from ...scene.footing.character import Channel
@@ -23,6 +25,7 @@ from .briefing import problem_for
 from .evidence import Evidence
 from .request import Request
 
+_DEFAULTS = Limits()
 _MOST_PROPOSALS = 4
 _NEAR_MISS = 3  # times the limit; the plan only guesses heights, but it cannot have overlooked more than this
 
@@ -31,8 +34,12 @@ _NEAR_MISS = 3  # times the limit; the plan only guesses heights, but it cannot 
 class Attempt:
     proposal: str
     findings: tuple[Finding, ...]
-    row: dict[str, Any]  # for the table of methods
+    row: Row
     result: Performance | None = None
+
+    @property
+    def passed(self) -> bool:
+        return not Report(self.findings).refusals
 
 
 @dataclass(frozen=True)
@@ -42,13 +49,13 @@ class Search:
     problem: Problem
 
     @classmethod
-    def measure_source(cls, reading: Reading, request: Request) -> Steps[Self]:
+    def measure_source(cls, reading: Reading, request: Request, in_force: Limits = _DEFAULTS) -> Steps[Self]:
         poses = Poses(reading.character)
         source = yield from record_performance(reading, "Measuring the source", poses.note)
-        return cls(reading, poses, problem_for(request, reading, source))
+        return cls(reading, poses, problem_for(request, reading, source, in_force))
 
     def run(self, method: str, evidence: Evidence, digest: str) -> Steps[Attempt]:
-        """The method's best attempt. If one passes it is the last, so its layer is left on the rig."""
+        """The method's best attempt. If it passes, its layer is left on the rig."""
         attempts: list[Attempt] = []
         lesson: Lesson | None = Lesson.none(self.problem)
         while lesson and len(attempts) < _MOST_PROPOSALS:
@@ -58,13 +65,19 @@ class Search:
             record = {"method": method, "protocol_sha256": digest, "cpu_seconds": time.process_time() - started}
             evidence.write(name, {**record, **attempt.row, "findings": [each.to_json() for each in attempt.findings]})
             attempts.append(attempt)
-        return max(attempts, key=lambda attempt: attempt.row.get("frames_passed", -1))
+        best = max(attempts, key=lambda attempt: (attempt.passed, attempt.row.get("frames_passed", -1)))
+        if best.passed and best is not attempts[-1]:  # it passed by a waiver, and the later ones did no better
+            self._put_on(evidence.layer(best.proposal))
+        return best
 
     def replay(self, correction: Correction) -> Steps[Performance]:
         return self._play(self.poses.channels(self.problem.source, correction))
 
-    def _play(self, channels: list[Channel]) -> Steps[Performance]:
+    def _put_on(self, channels: list[Channel]) -> None:
         add_layer(self.reading.shot.scene.objects[self.reading.character.rig], channels, self.problem.brief.cuts)
+
+    def _play(self, channels: list[Channel]) -> Steps[Performance]:
+        self._put_on(channels)
         return (yield from record_performance(self.reading, "Judging through the rig"))
 
     def _attempt(
@@ -86,7 +99,7 @@ class Search:
 
     def _no_answer(self, error: NoAnswerError) -> Finding:
         foot, frames = self.problem.brief.feet[error.foot], self.problem.source.frames[error.rows]
-        finding = Finding(error.check, "refused", foot, int(frames[0]), stage="plan", details={"frames": frames})
+        finding = Finding(error.check, "refused", foot, frame=int(frames[0]), stage="plan", details={"frames": frames})
         if error.shortfall is None:
             cause = f"There is no terrain under {foot} at the new place, on {spell(frames)}."
             return replace(finding, cause=cause, fix="Name more terrain, choose a smaller offset, or allow more depth.")
@@ -114,7 +127,7 @@ def _learn(
     depth = (correction.body - brief.move)[:, :2] @ brief.depth_axis
     for row in np.flatnonzero(beyond(verdict.figures[limits.OCCLUSION], brief).any(axis=1)).tolist():
         foreseen = problem.sight(row, source.samples[row] + correction.body[row])[0] - source.hidden[row]
-        if 100 * foreseen.max() <= _NEAR_MISS * brief.limits.of(limits.OCCLUSION):
+        if (100 * foreseen <= _NEAR_MISS * brief.bounds(limits.OCCLUSION, REGIONS)).all():
             blocked[row, np.abs(problem.depths - depth[row]).argmin()] = True
 
     same = np.allclose(sole_error, lesson.sole_error, atol=1e-3) and (blocked == lesson.blocked).all()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 
 class Control(NamedTuple):
@@ -60,13 +60,3 @@ class Character:
     parts: Mapping[str, str]  # each attached object, and the bone that holds it
     members: tuple[str, ...]  # every object that belongs to it
     terrain: tuple[str, ...]
-
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self:
-        legs = tuple(
-            Leg(leg["hip"], leg["knee"], leg["foot"], leg["control"] and Control(*leg["control"]), tuple(leg["chain"]))
-            for leg in data["legs"]
-        )
-        names = {key: tuple(data[key]) for key in ("meshes", "members", "terrain")}
-        carried = tuple(Control(*each) for each in data["carried"])
-        return cls(data["rig"], Control(*data["body"]), carried, legs, data["head"], parts=data["parts"], **names)

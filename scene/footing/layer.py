@@ -10,7 +10,7 @@ The strip adds and does not combine: combining rounds small turns of a quaternio
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Literal, TypedDict
 
 import bpy
 
@@ -22,6 +22,14 @@ LAYER_FORMAT = 1
 NAME = "Stagecheck Footing"
 _KEY = "stagecheck_footing"  # a custom property of our actions
 _CONSTANT, _LINEAR = 0, 1
+
+
+class _Note(TypedDict):
+    """What `_KEY` holds, beside the format and the rig. Only a layer has the last two."""
+
+    role: Literal["layer", "rest"]
+    pushed: str  # the track that the active action went to
+    had_animation: bool
 
 
 def add_layer(rig: bpy.types.Object, channels: Sequence[Channel], cuts: Sequence[int]) -> None:
@@ -104,7 +112,7 @@ def _live_strips(owner: bpy.types.Object) -> list[Any]:
     return [strip for track in tracks if not track.mute for strip in track.strips]
 
 
-def _our_tracks(rig: bpy.types.Object) -> Iterator[tuple[Any, Any, dict[str, Any]]]:
+def _our_tracks(rig: bpy.types.Object) -> Iterator[tuple[Any, Any, _Note]]:
     for owner in bpy.context.scene.objects:
         for track, note in _noted_tracks(owner):
             # A duplicated rig has a copy of the layer, which still names the rig it was made for.

@@ -93,7 +93,7 @@ def require_finite(rig: bpy.types.Object, *arrays: Floats) -> None:
     subject, frame = (broken[0] if broken else rig).name, bpy.context.scene.frame_current
     cause = f"{subject} has no position at frame {frame}: it is NaN or infinite."
     raise Refused(
-        Finding("finite", "refused", subject, frame, cause=cause, fix="Repair its keys, drivers or mesh there.")
+        Finding("finite", "refused", subject, frame=frame, cause=cause, fix="Repair its keys, drivers or mesh there.")
     )
 
 

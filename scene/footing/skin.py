@@ -115,7 +115,7 @@ class Marks:
     blend: Floats  # (regions, points, 3) where in its triangle each sample lies
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self:
+    def from_json(cls, data: Mapping[str, Sequence[object]]) -> Self:
         return cls(
             tuple(map(np.array, data["feet"])), *(np.array(data[key]) for key in ("outlines", "triangles", "blend"))
         )

@@ -50,7 +50,7 @@ class StagecheckSolveLimits(bpy.types.PropertyGroup):
     __annotations__ = {
         limit.id: FloatProperty(
             name=f"{limit.title} ({limit.unit})",
-            description=f"The most that a move may have, in {limit.unit}",
+            description="The most that a move may have. Until you set it, a value of the scene or project wins",
             default=limit.default,
             min=0.001,
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...checks.footing.brief import Brief
 from ...checks.footing.limits import CORRECTION_SPEED, OCCLUSION, SUPPORT
-from ...checks.footing.performance import Performance, leg_lengths
+from ...checks.footing.performance import REGIONS, Performance, leg_lengths
 from ...core.arrays import Floats, Ints, Mask
 
 Ground = Callable[[Ints, Floats], Floats]
@@ -82,21 +82,21 @@ class Segment:
     """The frames between two cuts, which are solved together."""
 
     def __init__(self, problem: Problem, span: slice, lesson: Lesson) -> None:
-        """Take the rows in `span` from the problem and the lesson."""
-        self.problem = problem
+        """Take the rows in `span`. Where subjects have limits of their own, the plan keeps to the tightest."""
+        self.problem, brief = problem, problem.brief
         self.rows: Ints = np.arange(span.start, span.stop)
-        self.support = problem.brief.support[span]
+        self.support = brief.support[span]
         self.joints = problem.source.joints[span]
         self.soles = problem.source.soles[span]
         self.floor = self.soles[..., 2] - problem.source.clearance[span]
         self.sole_error = lesson.sole_error[span]
         self.blocked = lesson.blocked[span]
         self.leg_length = float(leg_lengths(self.joints).mean())
-        self.slack = _SLACK_OF_LIMIT * problem.brief.limits.of(SUPPORT) / 1000
+        self.slack = _SLACK_OF_LIMIT * brief.bounds(SUPPORT, brief.feet).min() / 1000
         """How far a supporting sole may be from its target."""
-        self.stride = _SPEED_OF_LIMIT * problem.brief.limits.of(CORRECTION_SPEED) / problem.brief.fps
+        self.stride = _SPEED_OF_LIMIT * brief.bounds(CORRECTION_SPEED, ("body", *brief.feet)).min() / brief.fps
         """How far a correction may change from one frame to the next."""
-        self.most_hidden = problem.brief.limits.of(OCCLUSION) / 100
+        self.most_hidden = brief.bounds(OCCLUSION, REGIONS).min() / 100
 
     def __len__(self) -> int:
         """Count the frames."""

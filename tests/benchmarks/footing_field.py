@@ -21,7 +21,7 @@ from stagecheck.core.errors import BadInput
 from stagecheck.core.progress import finish
 from stagecheck.production.footing import table
 from stagecheck.production.footing.flow import solve
-from stagecheck.production.footing.jobs import method_sha256
+from stagecheck.production.footing.protocol import method_sha256
 from stagecheck.production.footing.request import Request
 from stagecheck.scene.footing.members import find_meshes
 from stagecheck.scene.footing.skin import Skin

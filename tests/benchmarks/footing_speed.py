@@ -25,6 +25,8 @@ from scipy.optimize import minimize
 
 from stagecheck.checks.footing.judge import judge
 from stagecheck.core.files import read_json
+from stagecheck.core.findings import Report
+from stagecheck.core.limits import Limits
 from stagecheck.core.progress import finish
 from stagecheck.production.footing.evidence import Evidence
 from stagecheck.production.footing.jobs import search_scene
@@ -149,11 +151,11 @@ def against_reference(blend, runs):
             row = reference(bpy.context.scene)
         bpy.ops.wm.open_mainfile(filepath=str(blend))
         with timed(seconds["ours"]):
-            report = finish(search_scene(bpy.context.scene, REQUEST, Evidence.beside(blend), "benchmark"))
+            searched = finish(search_scene(bpy.context.scene, REQUEST, Evidence.beside(blend), "benchmark", Limits()))
     theirs, ours = median(seconds["reference"]), median(seconds["ours"])
     print(
         f"  reference search {theirs:.1f} s, {row['frames_passed']} frames passed; "
-        f"ours {ours:.2f} s ({theirs / ours:.1f}x faster), {report.status}",
+        f"ours {ours:.2f} s ({theirs / ours:.1f}x faster), {Report(searched.findings).status}",
         flush=True,
     )
 

@@ -6,6 +6,9 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from stagecheck.core.findings import Report
+from stagecheck.core.limits import Limits
+from stagecheck.core.messages import unstructure
 from stagecheck.core.progress import finish
 from stagecheck.production.footing.evidence import Evidence
 from stagecheck.production.footing.jobs import search_scene
@@ -13,10 +16,12 @@ from stagecheck.production.footing.request import Request
 from stagecheck.scene.footing.character import Choices
 
 
-def solve(move=(1, 0, 0), choices=None, folder=None, **options):
+def solve(move=(1, 0, 0), choices=None, folder=None, in_force=None, **options):
     request = Request(move=move, choices=Choices(**choices or {}), **options)
     with tempfile.TemporaryDirectory() as temporary:
-        return finish(search_scene(bpy.context.scene, request, Evidence(folder or Path(temporary)), "unsaved"))
+        evidence = Evidence(folder or Path(temporary))
+        searched = finish(search_scene(bpy.context.scene, request, evidence, "unsaved", in_force or Limits()))
+    return Report(searched.findings, details=unstructure(searched.proposed) or {})
 
 
 def row(report, method="coordinated"):

@@ -6,9 +6,11 @@ from footing.walkers import FLAT, camera, save, terrain, walker
 
 from stagecheck import BadInput
 from stagecheck.checks.footing.judge import judge
+from stagecheck.core.limits import Limits
 from stagecheck.core.progress import finish
 from stagecheck.production.footing import jobs
 from stagecheck.production.footing.evidence import Evidence
+from stagecheck.production.footing.messages import ReopenMove
 from stagecheck.production.footing.request import Request
 from stagecheck.production.footing.search import Search
 from stagecheck.scene.footing.reading import read_rig
@@ -85,13 +87,13 @@ def test_a_result_that_plays_differently_once_saved_is_refused(scene, tmp_path):
     rig = walker(6)
     terrain(FLAT)
     evidence = Evidence(tmp_path)
-    details = finish(jobs.search_scene(scene, REQUEST, evidence, "unsaved")).details
+    proposed = finish(jobs.search_scene(scene, REQUEST, evidence, "unsaved", Limits())).proposed
     rig.delta_location.z = 0.0002
-    arguments = (save(tmp_path / "saved.blend"), tmp_path, details["protocol_sha256"], details["proposal"])
+    job = ReopenMove(save(tmp_path / "saved.blend"), tmp_path, proposed, scripts=False)
 
-    refusals = [each for each in finish(jobs.reopen(*arguments))["findings"] if each["status"] == "refused"]
+    refusals = [each.to_json() for each in finish(jobs.reopen(job)) if each.status == "refused"]
 
     assert [(each["check"], round(each["measured"], 2)) for each in refusals] == [("replay", 0.2)]
     evidence.write("protocol", {**evidence.read("protocol"), "headroom": 2.0})
     with pytest.raises(BadInput, match="has changed since the search began"):
-        finish(jobs.reopen(*arguments))
+        finish(jobs.reopen(job))

@@ -19,6 +19,7 @@ from ...scene.footing.layer import remove_layer
 from ...scene.footing.members import find_rig
 from ...scene.footing.playback import record_performance
 from ...scene.footing.shot import Reading, opened_shot
+from ...scene.settings import register_settings
 from ...scene.settings.gate import limits_in_force
 from .briefing import doubts_about
 from .evidence import Evidence
@@ -45,6 +46,7 @@ def read(job: ReadCharacter) -> Steps[tuple[Found | None, tuple[Finding, ...]]]:
 
 
 def search(job: SearchMove) -> Steps[Searched]:
+    register_settings()
     digest = sha256(job.blend)
     scene = open_at(job.blend, job.candidate, scripts=job.scripts)
     limits = limits_in_force(scene, job.working)

@@ -2,31 +2,35 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, lru_cache, partial
-from itertools import product
-from typing import Any
 
 import bpy
 import numpy as np
-from mathutils.bvhtree import BVHTree
 
 from ...core.arrays import Floats, Ints
+from ..view.opacity import Materials, Opacity
+from ..view.surfaces import Surface
 from .solids import Solid, Solids
-from .spaces import in_metres, positions_of, triangles_of
+from .spaces import in_metres
 
 _TREES_OF_DEFORMING = 64
 
 
 class Scenery:
-    """`go_to` plays a row. It is only called to look at an object that deforms, when a ray comes near it."""
+    """`go_to` plays a row. It is only called to look at an object that deforms, when a ray comes near it.
 
-    def __init__(self, names: Collection[str], go_to: Callable[[int], None]) -> None:
-        self._names, self._go_to = frozenset(names), go_to
+    With `materials`, rays pass through what the camera sees through. Without, every face stops them, as it does a foot.
+    """
+
+    def __init__(
+        self, names: Collection[str], go_to: Callable[[int], None], materials: Materials | None = None
+    ) -> None:
+        self._names, self._go_to, self._materials = frozenset(names), go_to, materials
         self._solids: dict[str, list[Solid]] = {}
-        self._trees: dict[str, Callable[[], Any]] = {}
+        self._surfaces: dict[str, Callable[[tuple[Opacity, ...]], Surface]] = {}
         self._instancers: set[str] = set()
         self._moving: set[str] = set()
         self._deforming: set[str] = set()
-        self._deformed_tree = lru_cache(_TREES_OF_DEFORMING)(self._tree_at)
+        self._deformed = lru_cache(_TREES_OF_DEFORMING)(self._surface_at)
         self._layouts: list[tuple[Solids, Solids]] = []  # what has stood still so far, and what has not
         self._layout_of: dict[int, int] = {}
 
@@ -74,44 +78,44 @@ class Scenery:
         for original in objects:
             name, evaluated = original.name, original.evaluated_get(depsgraph)
             self._solids[name] = []
-            if original.type == "MESH" and evaluated.data.polygons and not _unseen(original):
-                if name in reshaped:
-                    self._deforming.add(name)
-                    self._trees[name] = partial(self._deformed_tree, original, row)
-                elif name not in self._trees:
-                    self._trees[name] = cache(partial(self._tree_at, original, row))
-                box = np.array(evaluated.bound_box)
-                self._solids[name].append(Solid(self._trees[name], in_metres(evaluated.matrix_world), box))
+            if original.type != "MESH" or not evaluated.data.polygons or _unseen(original):
+                continue
+            if name in reshaped:
+                self._deforming.add(name)
+                self._surfaces[name] = partial(self._deformed, original, row)
+            elif name not in self._surfaces:
+                self._surfaces[name] = cache(partial(self._surface_at, original, row))
+            if (opacities := self._opacities(evaluated, evaluated)) is not None:
+                surface, box = partial(self._surfaces[name], opacities), np.array(evaluated.bound_box)
+                self._solids[name].append(Solid(surface, opacities, in_metres(evaluated.matrix_world), box))
         if instancers:
             self._gather_instances(depsgraph, instancers)
 
     def _gather_instances(self, depsgraph: bpy.types.Depsgraph, owners: Collection[str]) -> None:
-        """Scattered geometry, linked sets, and the meshes of curves and text."""
-        shapes: dict[int, tuple[Callable[[], Any], Floats]] = {}
+        """Scattered geometry, linked sets, and the meshes of curves and text. Their meshes are gone after this loop."""
+        surfaces: dict[int, Surface] = {}
+        looks: dict[tuple[int, str, str], tuple[Opacity, ...] | None] = {}
         for instance in depsgraph.object_instances:
             if not instance.is_instance or instance.parent.name not in owners or instance.object.type != "MESH":
                 continue
-            mesh = instance.object.data
-            if mesh.polygons:
-                if mesh.as_pointer() not in shapes:
-                    shapes[mesh.as_pointer()] = _shape(mesh)
-                tree, corners = shapes[mesh.as_pointer()]
-                self._solids[instance.parent.name].append(Solid(tree, in_metres(instance.matrix_world), corners))
-                self._instancers.add(instance.parent.name)
+            drawn, owner = instance.object, instance.parent
+            self._instancers.add(owner.name)
+            if (key := ((mesh := drawn.data.as_pointer()), drawn.name_full, owner.name)) not in looks:
+                looks[key] = self._opacities(drawn, owner) if drawn.data.polygons else None
+            if (opacities := looks[key]) is not None:
+                surfaces[mesh] = surface = surfaces.get(mesh) or Surface(drawn.data)
+                place, box = in_metres(instance.matrix_world), surface.kept(opacities).box[:, :3]
+                self._solids[owner.name].append(Solid(partial(surfaces.__getitem__, mesh), opacities, place, box))
 
-    def _tree_at(self, original: bpy.types.Object, row: int) -> Any:
+    def _opacities(self, drawn: bpy.types.Object, owner: bpy.types.Object) -> tuple[Opacity, ...] | None:
+        return self._materials.of(drawn, owner, bpy.context.view_layer) if self._materials else ()
+
+    def _surface_at(self, original: bpy.types.Object, row: int, opacities: tuple[Opacity, ...]) -> Surface:
         if original.name in self._deforming:
             self._go_to(row)
-        return BVHTree.FromObject(original, bpy.context.evaluated_depsgraph_get())
+        return Surface.of_object(original, bpy.context.evaluated_depsgraph_get(), opacities)
 
 
 def _unseen(original: bpy.types.Object) -> bool:
     """A mesh that only places its instances."""
     return original.is_instancer and not original.show_instancer_for_render
-
-
-def _shape(mesh: bpy.types.Mesh) -> tuple[Callable[[], Any], Floats]:
-    """An instance's mesh is gone after the loop over instances, so its arrays are kept."""
-    positions, triangles = positions_of(mesh), triangles_of(mesh)
-    corners = np.array(list(product(*zip(positions.min(axis=0), positions.max(axis=0), strict=True))), dtype=float)
-    return cache(lambda: BVHTree.FromPolygons(positions.tolist(), triangles.tolist(), all_triangles=True)), corners

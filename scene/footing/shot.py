@@ -12,6 +12,7 @@ from ...core.arrays import Floats, Ints
 from ..as_rendered import as_rendered
 from ..recorder import frame_restored, timeline_of
 from ..temporary import changed
+from ..view.opacity import Materials
 from .camera_track import CameraPose, CameraTrack
 from .character import Character
 from .scenery import Scenery
@@ -31,7 +32,8 @@ class Shot:
         self.headroom = 0.0  # terrain up to this far above a point is its ground; higher up, it is a roof
         self.cameras: dict[int, CameraPose | None] = {}
         self._terrain = Scenery(terrain, self.go_to)
-        self._occluders = Scenery(occluders, self.go_to)
+        self._materials = Materials(scene.render.engine)
+        self._occluders = Scenery(occluders, self.go_to, self._materials)
         self._moved: set[str] = set()
         self._reshaped: set[str] = set()
         self._row: int | None = None
@@ -95,6 +97,8 @@ class Shot:
                     self._moved.add(update.id.name)
                 if update.is_updated_geometry:
                     self._reshaped.add(update.id.name)
+            elif isinstance(update.id, bpy.types.Material) and self._materials.changes(update.id):
+                self._moved.update(scene.objects.keys())  # any of them may wear it, or hold an instance that does
 
 
 @dataclass(frozen=True)

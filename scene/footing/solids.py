@@ -1,13 +1,14 @@
-"""Objects as things to cast rays at. Each keeps a tree in its own space, built when a ray first comes near."""
+"""Objects as things to cast rays at. Each has a surface in its own space, read when a ray first comes near."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ..shapes import transformed
+from ..view.opacity import Opacity
+from ..view.surfaces import Surface
 
 _MARGIN = 1e-4
 _MOST_PAIRS = 100_000
@@ -15,7 +16,8 @@ _MOST_PAIRS = 100_000
 
 @dataclass(frozen=True)
 class Solid:
-    tree: Callable[[], Any]  # gives the BVHTree
+    surface: Callable[[], Surface]
+    opacities: tuple[Opacity, ...]  # none if it stops every ray
     matrix: Floats  # (4, 4)
     corners: Floats  # (8, 3) of its bounding box, in its own space
 
@@ -36,11 +38,8 @@ class Solids:
         hits = np.full(len(starts), np.inf)
         for index, lines in self._near(starts, ends):
             origins = transformed(starts[lines], self._inverses[index])
-            ways = transformed(ends[lines], self._inverses[index]) - origins
-            lengths = np.linalg.norm(ways, axis=1)
-            results = map(self._solids[index].tree().ray_cast, origins.tolist(), ways.tolist(), lengths.tolist())
-            distances = np.array([result[3] for result in results], dtype=float)  # a miss is None, and so NaN
-            hits[lines] = np.fmin(hits[lines], distances / lengths)
+            steps, solid = transformed(ends[lines], self._inverses[index]) - origins, self._solids[index]
+            hits[lines] = np.fmin(hits[lines], solid.surface().cast(origins, steps, solid.opacities, reach=1))
         return hits
 
     def _near(self, starts: Floats, ends: Floats) -> Iterator[tuple[int, Ints]]:

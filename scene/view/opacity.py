@@ -49,6 +49,14 @@ class Materials:
         before = self._known.pop(material.as_pointer(), None)
         return before is not None and self.opacity(material) != before
 
+    def of(self, drawn: Any, owner: Any, view_layer: Any) -> tuple[Opacity, ...] | None:
+        """One for each material slot, or none if it is opaque all over. None if the camera sees through all of it."""
+        opacities = tuple(self.opacity(slot.material) for slot in drawn.material_slots)
+        is_clear = opacities and all(opacity.opaque is False for opacity in opacities)
+        if is_clear or not drawn.visible_camera or owner.original.indirect_only_get(view_layer=view_layer):
+            return None
+        return () if all(opacity == Opacity() for opacity in opacities) else opacities
+
     def opacity(self, material: Any) -> Opacity:
         if material is None:
             return Opacity()

@@ -100,13 +100,11 @@ class Snapshots:
 
     def _piece(self, key: tuple[Any, ...], drawn: Any, owner: Any, depsgraph: Any) -> Piece | None:
         """None for what the camera cannot see."""
-        opacities = tuple(self._materials.opacity(slot.material) for slot in drawn.material_slots)
-        is_clear = opacities and all(opacity.opaque is False for opacity in opacities)
-        if is_clear or not drawn.data.polygons or owner.original.indirect_only_get(view_layer=depsgraph.view_layer):
+        opacities = self._materials.of(drawn, owner, depsgraph.view_layer)
+        if opacities is None or not drawn.data.polygons:
             return None
         if key[0] not in self._surfaces:
             self._surfaces[key[0]] = Surface(drawn.data)
             if key[1:] in self._earlier:
                 self._surfaces[key[0]].inherit(self._earlier[key[1:]])
-        is_solid = all(opacity.opaque is True and not opacity.culls_back for opacity in opacities)
-        return Piece(key[1], key[2], self._surfaces[key[0]], () if is_solid else opacities)
+        return Piece(key[1], key[2], self._surfaces[key[0]], opacities)

@@ -1,12 +1,13 @@
 """An evaluated mesh, and the two ways to find where lines of sight meet it.
 
 Projecting its triangles needs no preparation, which suits a mesh that deforms. A tree answers in the same time however
-large the mesh, which suits one that stays as it is or has many instances.
+large the mesh, which suits one that stays as it is or has many instances. The view check and the footing
+solver both look through these, so they agree on what hides a subject.
 """
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from mathutils.bvhtree import BVHTree
@@ -16,6 +17,7 @@ from ..shapes import read
 from .opacity import Cutout, Opacity
 
 _PAIRS_AT_ONCE = 500_000
+_SAME_PLACE = 2e-6  # as a share of the largest coordinate
 # What things cost, in units of the time to project one triangle.
 _COST_TO_PROJECT, _COST_OF_A_RAY, _COST_TO_BUILD = 1500, 15, 8
 _EVERY_WAY = [(x, y, z) for x in (-1.0, 0.9) for y in (-0.8, 1.1) for z in (-1.2, 0.7)]
@@ -33,6 +35,23 @@ class Surface:
         self._bounds = np.array([along_axes.min(axis=1), along_axes.max(axis=1)])
         self.box = np.column_stack([self._bounds[_BOX_CORNERS, [0, 1, 2]], np.ones(8)])
         self._saved_by_tree = 0
+        self._uv_maps: dict[str, Floats | None] = {}
+
+    @classmethod
+    def of_object(cls, original: Any, depsgraph: Any, opacities: Sequence[Opacity]) -> Self:
+        """Ready to `cast`. Blender builds a tree quicker than we do, but its hits name no triangle to look through."""
+        surface = cls(original.evaluated_get(depsgraph).data)
+        if opacities:
+            return surface.kept(opacities)
+        surface._tree = BVHTree.FromObject(original, depsgraph)
+        return surface
+
+    def kept(self, opacities: Sequence[Opacity]) -> Self:
+        """Read now all that `cast` needs for these opacities, so that it outlasts the mesh."""
+        _ = self.triangles, opacities and self._slots
+        for cutout in (each.opaque for each in opacities if isinstance(each.opaque, Cutout)):
+            self._uvs(cutout.uv_map)
+        return self
 
     @cached_property
     def triangles(self) -> Ints:
@@ -52,10 +71,20 @@ class Surface:
         self._saved_by_tree += max(saving, 0)
         return saving > 0 and self._saved_by_tree > _COST_TO_BUILD * count
 
-    def cast(self, origins: Floats, steps: Floats) -> Floats:
-        """How many `steps` `(n, 3)` each ray goes before it meets the mesh, in its own space; NaN if it never does."""
-        hits = map(self._tree.ray_cast, origins.tolist(), steps.tolist())
-        return np.array([hit[3] for hit in hits], float) / np.sqrt(np.einsum("ij,ij->i", steps, steps))
+    def cast(self, origins: Floats, steps: Floats, opacities: Sequence[Opacity] = (), reach: float = np.inf) -> Floats:
+        """How many `steps` `(n, 3)` each ray goes to an opaque face, in the mesh's own space; NaN if over `reach`."""
+        lengths = np.sqrt(np.einsum("ij,ij->i", steps, steps))
+        hits = map(self._tree.ray_cast, origins.tolist(), steps.tolist(), (reach * lengths).tolist())
+        gone = np.array([hit[3] for hit in hits], float) / lengths
+        rays = np.flatnonzero(gone <= reach) if opacities else np.arange(0)
+        while len(rays):
+            # The tree works in single precision, so faces this close together cannot be told apart.
+            gap = _SAME_PLACE * max(np.abs(self._bounds).max(), np.abs(origins[rays]).max())
+            rays = rays[~self._stops(origins[rays] + gone[rays, None] * steps[rays], steps[rays], gap, opacities)]
+            gone[rays] += gap / lengths[rays]
+            gone[rays] += self.cast(origins[rays] + gone[rays, None] * steps[rays], steps[rays])
+            rays = rays[gone[rays] <= reach]
+        return np.where(gone <= reach, gone, np.nan)
 
     def encloses(self, point: Floats) -> bool:
         """Whether every way from `point` `(3,)` ends on the back of a face."""
@@ -84,6 +113,17 @@ class Surface:
             np.minimum.at(nearest, samples[hit], depths[hit])
         return nearest
 
+    def _stops(self, places: Floats, steps: Floats, gap: float, opacities: Sequence[Opacity]) -> Mask:
+        """Whether an opaque face lies within `gap` of each of `places` `(n, 3)`, for a ray that goes along `steps`."""
+        near = (self._tree.find_nearest_range(place, gap) for place in places.tolist())
+        rays, faces = np.array([(ray, hit[2]) for ray, hits in enumerate(near) for hit in hits], int).reshape(-1, 2).T
+        corners = self.vertices[self.triangles[:, faces]] - places[rays]
+        spans = np.cross(corners[[1, 2, 0]], corners[[2, 0, 1]])
+        normals = spans.sum(axis=0)
+        weights = (spans * normals).sum(axis=-1) / np.maximum((normals**2).sum(axis=-1), 1e-300)
+        opaque = self._opaque(faces, weights, (normals * steps[rays]).sum(axis=-1) > 0, opacities)
+        return np.isin(np.arange(len(places)), rays[opaque])
+
     def _opaque(self, faces: Ints, weights: Floats, is_back: Mask, opacities: Sequence[Opacity]) -> Mask:
         opaque = np.ones(len(faces), bool)
         slots = np.minimum(self._slots[faces], len(opacities) - 1)
@@ -99,10 +139,10 @@ class Surface:
         return opaque
 
     def _uvs(self, name: str) -> Floats | None:
-        layer = next(
-            (each for each in self._mesh.uv_layers if (each.name == name if name else each.active_render)), None
-        )
-        return read(layer.uv, "vector", 2) if layer else None
+        if name not in self._uv_maps:
+            layers = (each for each in self._mesh.uv_layers if (each.name == name if name else each.active_render))
+            self._uv_maps[name] = next((read(layer.uv, "vector", 2) for layer in layers), None)
+        return self._uv_maps[name]
 
     @cached_property
     def _loops(self) -> Ints:

@@ -8,18 +8,18 @@ from pathlib import PurePath
 from ...core import summary
 from ...core.findings import Finding, Report
 from .page_shell import cells, page, table
-from .plot import plot_of
+from .plot import plot_of, svg_elements
 
 _STYLE = """
 article { border: 1px solid var(--line); border-left: 5px solid var(--own, #888); border-radius: 6px; }
 article { padding: .7em 1em; margin: 1em 0; break-inside: avoid; }
 .figures { display: flex; flex-wrap: wrap; gap: 1em; } figure { margin: .4em 0; flex: 0 1 400px; font-size: 13px; }
-figure img, figure svg { width: 100%; display: block; border-radius: 4px; } svg text { fill: currentColor; }
+figure img, figure svg { width: 100%; display: block; border-radius: 4px; }
 summary { cursor: pointer; font-weight: 600; margin: 1em 0; }
 th, td:not(:nth-child(2), :last-child) { white-space: nowrap; } td:nth-child(2) { min-width: 8em; }
 """
 _COLUMNS = ("Check", "Subject", "Stage", "Frame", "Measured", "Limit", "What was seen")
-_LEFT, _TOP, _WIDTH, _HEIGHT = 8, 22, 384, 194
+_PLOT_SIZE = (400, 240)
 
 
 def report_page(report: Report) -> str:
@@ -80,27 +80,10 @@ def _picture(report: Report, finding: Finding) -> str:
 def _plot(finding: Finding) -> str:
     if not (plot := plot_of(finding)):
         return ""
-
-    def at(x: float, y: float) -> str:
-        return f"{_LEFT + x * _WIDTH:.1f} {_TOP + (1 - y) * _HEIGHT:.1f}"
-
-    line = "".join(f"M{' '.join(at(*point) for point in points)}h0" for points in plot.lines)
-    parts = [
-        f'<path d="M{at(0, 1)} {at(0, 0)} {at(1, 0)}" stroke="#888"/>',
-        f'<path class="figure" d="{line}" stroke="var(--own, #888)" stroke-width="2"/>',
-        f'<text x="{_LEFT}" y="15">{plot.top:.3g} {escape(finding.unit or "")}</text>',
-        f'<text x="{_LEFT}" y="234">frame {plot.first:d}</text>',
-        f'<text x="{_LEFT + _WIDTH}" y="234" text-anchor="end">{plot.last:d}</text>',
-    ]
-    if plot.limit is not None:
-        parts.append(f'<path d="M{at(0, plot.limit)} {at(1, plot.limit)}" stroke="#888" stroke-dasharray="5 5"/>')
-    if plot.worst:
-        parts.append(f'<path d="M{at(*plot.worst)}h0" stroke="var(--own, #888)" stroke-width="9"/>')
-    caption = f"{summary.title_of(finding.check)} over time" + ("" if plot.limit is None else "; the limit is dashed")
-    return (
-        '<figure><svg role="img" viewBox="0 0 400 240" fill="none" stroke-linecap="round" stroke-linejoin="round">'
-        f"{''.join(parts)}</svg><figcaption>{escape(caption)}</figcaption></figure>"
-    )
+    title, (width, height) = summary.title_of(finding.check), _PLOT_SIZE
+    drawing = "".join(svg_elements(plot, finding.unit or "", _PLOT_SIZE))
+    caption = f"<figcaption>{escape(title)} over time</figcaption>"
+    return f'<figure><svg role="img" viewBox="0 0 {width} {height}">{drawing}</svg>{caption}</figure>'
 
 
 def _table(passes: list[Finding]) -> str:

@@ -71,7 +71,7 @@ def test_a_baked_cloth_survives_and_the_comparison_is_rendered(scene, tmp_path):
     panes = np.array(np.split(np.array(strip.pixels).reshape(360, 1920, 4)[30:330], 3, axis=1))
     assert np.abs(panes[2] - panes[0]).mean() > 10 * np.abs(panes[2] - panes[1]).mean()
     for plot in ("clearance", "speed"):
-        assert len(ElementTree.parse(render.parent / f"{plot}.svg").findall(".//{*}polyline")) >= 6
+        assert len(ElementTree.parse(render.parent / f"{plot}.svg").findall(".//{*}path[@class='figure']")) >= 6
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "moved.blend"))
     assert np.ptp(flag, axis=0).max() > 1e-3 and np.array_equal(vertices("Flag"), flag)
 

@@ -61,10 +61,9 @@ def test_the_request_wins_over_the_scene_and_that_over_the_project(addon, scene,
 def test_one_subject_is_refused_by_its_own_limit(scene):
     rig = walker(4)
     terrain(FLAT)
-    box("Lamp", (0, 2, 0), (0.1, 2.1, 1)).constraints.new("COPY_LOCATION").target = rig
-    box("Crate", (0, 3, 0), (0.1, 3.1, 1)).constraints.new("COPY_LOCATION").target = rig
     for name in ("Lamp", "Crate"):
-        scene.objects[name].constraints[0].subtarget = "foot.L"
+        aim = box(name, (0, 2, 0), (0.1, 2.1, 1), location=(0, 3, 0)).constraints.new("TRACK_TO")
+        aim.target, aim.subtarget = rig, "head"
 
     report = solve(in_force=Limits({"bystander": 2000}, {"Lamp": {"bystander": 1}}))
 

@@ -11,15 +11,13 @@ from pathlib import Path
 
 import bpy
 
-from . import handlers
-
-_on_disk: list[str] = []  # the name of the state that the folder is in; empty until a repair changes it
+from .state import state
 
 
 def before_change(scene: bpy.types.Scene) -> None:
     _shelve(_state())
     scene.stagecheck.caches = uuid.uuid4().hex
-    _on_disk[:] = [_state()]
+    state.file.caches_on_disk = _state()
 
 
 def _state() -> str:
@@ -32,52 +30,38 @@ def _shelves() -> Path:
     return Path(bpy.app.tempdir, "stagecheck-undo")
 
 
-def _shelf(state: str) -> Path:
-    return _shelves() / state
+def _shelf(name: str) -> Path:
+    return _shelves() / name
 
 
-def _shelve(state: str) -> None:
+def _shelve(name: str) -> None:
     from ..cache_io.folders import copy_tree
     from ..cache_io.names import cache_folder
 
-    shutil.rmtree(_shelf(state), ignore_errors=True)
-    _shelf(state).mkdir(parents=True)
-    copy_tree(cache_folder(Path(bpy.data.filepath)), _shelf(state))
+    shutil.rmtree(_shelf(name), ignore_errors=True)
+    _shelf(name).mkdir(parents=True)
+    copy_tree(cache_folder(Path(bpy.data.filepath)), _shelf(name))
 
 
-@bpy.app.handlers.persistent
-def _follow(*_: object) -> None:
-    if not _on_disk or (wanted := _state()) == _on_disk[0] or not _shelf(wanted).is_dir():
+def follow(*_: object) -> None:
+    on_disk = state.file.caches_on_disk
+    if not on_disk or (wanted := _state()) == on_disk or not _shelf(wanted).is_dir():
         return
     from ..cache_io.folders import copy_tree
     from ..cache_io.names import cache_folder, frames_in
     from ..production.store.swap import replacement, swap_in
 
     working = Path(bpy.data.filepath)
-    _shelve(_on_disk[0])
+    _shelve(on_disk)
     with replacement(working) as new:
         copy_tree(_shelf(wanted), cache_folder(new))
         swap_in(working, replaced=frames_in(cache_folder(working)).keys())
-    _on_disk[0] = wanted
+    state.file.caches_on_disk = wanted
     for owner in bpy.context.scene.objects:
         if owner.modifiers:
             owner.update_tag()
 
 
-@bpy.app.handlers.persistent
-def _forget(*_: object) -> None:
-    if _on_disk:
-        _on_disk.clear()
+def drop_shelves() -> None:
+    if state.file.caches_on_disk:
         shutil.rmtree(_shelves(), ignore_errors=True)
-
-
-_HANDLERS = {"undo_post": _follow, "redo_post": _follow, "load_pre": _forget}
-
-
-def register() -> None:
-    handlers.attach(_HANDLERS)
-
-
-def unregister() -> None:
-    handlers.detach(_HANDLERS)
-    _forget()

@@ -6,14 +6,12 @@ import bpy
 from bpy.props import BoolProperty
 
 from ..cast.order import Order, split_command
-from ..core.errors import BadInput, StagecheckError
+from ..core.errors import BadInput
 from ..core.findings import Report
 from ..core.progress import Steps
 from ..scene.settings.cast import FORMAT
-from .running import StepsOperator
-
-# The report of the last cast, if it came to an end. At most one.
-last_cast: list[Report] = []
+from .running import QuickOperator, StepsOperator
+from .state import state
 
 
 def _path(text: str) -> Path:
@@ -54,14 +52,14 @@ class STAGECHECK_OT_cast(StepsOperator):
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
         from ..cast.recipe import cast
 
-        last_cast.clear()
+        state.cast = None
         return cast(_order(context), force=self.force)
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
-        last_cast[:] = [report]
+        state.cast = report
 
 
-class STAGECHECK_OT_import_character(bpy.types.Operator):
+class STAGECHECK_OT_import_character(QuickOperator):
     """Add the character that has just passed to the scene, at the 3D cursor"""
 
     bl_idname = "stagecheck.import_character"
@@ -71,21 +69,13 @@ class STAGECHECK_OT_import_character(bpy.types.Operator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         cls.poll_message_set("Make a character first, and be in Object Mode")
-        return bool(last_cast and last_cast[0].details["model"]) and context.mode == "OBJECT"
+        return bool(state.cast and state.cast.details["model"]) and context.mode == "OBJECT"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         from ..cast.entrance import bring_on
 
-        try:
-            bring_on(last_cast[0], context.scene)
-        except StagecheckError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
+        assert state.cast
+        bring_on(state.cast, context.scene)
 
 
 CLASSES = (STAGECHECK_OT_cast, STAGECHECK_OT_import_character)
-
-
-def unregister() -> None:
-    last_cast.clear()

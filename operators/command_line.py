@@ -1,10 +1,8 @@
 """`blender -c stagecheck ...`: the terminal's commands, from the application."""
 
-from typing import Any
-
 import bpy
 
-_commands: list[Any] = []
+from .state import state
 
 
 def _run(argv: list[str]) -> int:
@@ -17,8 +15,4 @@ def _run(argv: list[str]) -> int:
 
 
 def register() -> None:
-    _commands.append(bpy.utils.register_cli_command("stagecheck", _run))
-
-
-def unregister() -> None:
-    bpy.utils.unregister_cli_command(_commands.pop())
+    state.on_disable.callback(bpy.utils.unregister_cli_command, bpy.utils.register_cli_command("stagecheck", _run))

@@ -7,8 +7,6 @@ from typing import Any
 
 import bpy
 
-from . import handlers
-
 State = tuple[Any, ...]
 
 _NOT_CONTENT = (bpy.types.Scene, bpy.types.WindowManager, bpy.types.Screen, bpy.types.WorkSpace, bpy.types.Collection)
@@ -59,8 +57,7 @@ def ignored() -> Iterator[None]:
         _watch.ignoring -= 1
 
 
-@bpy.app.handlers.persistent
-def _on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+def on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     has_moved_in_time = _watch.frame not in (None, scene.frame_float)
     _watch.frame = scene.frame_float
     if not _watch.ignoring and not has_moved_in_time and any(map(_is_edit, depsgraph.updates)):
@@ -73,22 +70,9 @@ def _is_edit(update: bpy.types.DepsgraphUpdate) -> bool:
     return not isinstance(update.id, _NOT_CONTENT)
 
 
-@bpy.app.handlers.persistent
-def _on_frame(scene: bpy.types.Scene, *_: object) -> None:
+def on_frame(scene: bpy.types.Scene, *_: object) -> None:
     _watch.frame = scene.frame_float
 
 
-@bpy.app.handlers.persistent
-def _on_load(*_: object) -> None:
+def forget_frame() -> None:
     _watch.frame = None
-
-
-_HANDLERS = {"depsgraph_update_post": _on_update, "frame_change_post": _on_frame, "load_pre": _on_load}
-
-
-def register() -> None:
-    handlers.attach(_HANDLERS)
-
-
-def unregister() -> None:
-    handlers.detach(_HANDLERS)

@@ -1,6 +1,5 @@
 """What can be done with a report and its findings: go to one, turn the page, and pass the report on."""
 
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +10,8 @@ from ..core.errors import BadInput
 from ..core.findings import Finding, Report
 from ..core.progress import Progress, Steps
 from .last_report import shown
-from .running import StepsOperator, redraw
-
-# The page that each long list in the sidebar is on.
-pages: dict[str, int] = defaultdict(int)
+from .running import QuickOperator, StepsOperator
+from .state import state
 
 
 class OnFinding:
@@ -65,7 +62,7 @@ def _go_to(scene: bpy.types.Scene, frame: int | None) -> Steps[Report]:
     return Report()
 
 
-class STAGECHECK_OT_turn_page(bpy.types.Operator):
+class STAGECHECK_OT_turn_page(QuickOperator):
     """Show another page of this list"""
 
     bl_idname = "stagecheck.turn_page"
@@ -75,19 +72,17 @@ class STAGECHECK_OT_turn_page(bpy.types.Operator):
     name: StringProperty(name="List", description="The list whose page is turned")
     page: IntProperty(name="Page", description="The page to show, from 0")
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        pages[self.name] = self.page
-        redraw(only="UI")
-        return {"FINISHED"}
+    def act(self, context: bpy.types.Context) -> None:
+        state.file.pages[self.name] = self.page
 
 
-class _OnReport(bpy.types.Operator):
+class _OnReport(QuickOperator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         cls.poll_message_set("There is no report yet")
         return shown() is not None
 
-    def write(self, path: Path) -> bool:
+    def write(self, path: Path) -> None:
         from ..core.files import write_atomically
         from ..production.reports.junit import junit
         from ..production.reports.report_page import report_page
@@ -97,12 +92,7 @@ class _OnReport(bpy.types.Operator):
         try:
             write_atomically(path, (junit if path.suffix.lower() == ".xml" else report_page)(current.report))
         except OSError as error:
-            self.report({"ERROR"}, f"{path} cannot be written: {error.strerror}.")
-            return False
-        except BadInput as error:
-            self.report({"ERROR"}, str(error))
-            return False
-        return True
+            raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
 
 
 class STAGECHECK_OT_open_report(_OnReport):
@@ -111,9 +101,10 @@ class STAGECHECK_OT_open_report(_OnReport):
     bl_idname = "stagecheck.open_report"
     bl_label = "Open in Browser"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         page = Path(bpy.app.tempdir, "stagecheck-report.html")
-        return bpy.ops.wm.url_open(url=page.as_uri()) if self.write(page) else {"CANCELLED"}
+        self.write(page)
+        bpy.ops.wm.url_open(url=page.as_uri())
 
 
 class STAGECHECK_OT_save_report(_OnReport):
@@ -135,13 +126,8 @@ class STAGECHECK_OT_save_report(_OnReport):
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        path = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), f".{self.format.lower()}"))
-        return {"FINISHED" if self.write(path) else "CANCELLED"}
+    def act(self, context: bpy.types.Context) -> None:
+        self.write(Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), f".{self.format.lower()}")))
 
 
 CLASSES = (STAGECHECK_OT_show_finding, STAGECHECK_OT_turn_page, STAGECHECK_OT_open_report, STAGECHECK_OT_save_report)
-
-
-def unregister() -> None:
-    pages.clear()

@@ -15,14 +15,12 @@ from ..production.footing.request import Phase, Request, parse_cuts
 from ..scene.footing.character import Choices
 from ..scene.settings.footing import FORMAT
 from .running import StepsOperator
+from .state import state
 
 if TYPE_CHECKING:
     from ..production.gate.options import Options
 
 _ONCE = {"SKIP_SAVE"}
-
-# The last report of either operator on the open file, for the panels to show.
-last: list[Report] = []
 
 
 class SolverOperator(StepsOperator):
@@ -43,7 +41,7 @@ class SolverOperator(StepsOperator):
         return Options(scripts=self.scripts)
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
-        last[:] = [report]
+        state.file.footing = report
 
 
 class STAGECHECK_OT_solve(SolverOperator):
@@ -125,18 +123,4 @@ def _choices(settings: Any) -> Choices:
     )
 
 
-@bpy.app.handlers.persistent
-def _forget(*_: object) -> None:
-    last.clear()
-
-
 CLASSES = (STAGECHECK_OT_solve, STAGECHECK_OT_read_rig)
-
-
-def register() -> None:
-    bpy.app.handlers.load_pre.append(_forget)
-
-
-def unregister() -> None:
-    bpy.app.handlers.load_pre.remove(_forget)
-    _forget()

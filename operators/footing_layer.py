@@ -5,8 +5,8 @@ from pathlib import Path
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
-from ..core.errors import StagecheckError
 from ..scene.footing.layer import has_layer, layer_tracks, remove_layer
+from .running import QuickOperator
 
 
 def moved_rig(context: bpy.types.Context) -> bpy.types.Object | None:
@@ -16,7 +16,7 @@ def moved_rig(context: bpy.types.Context) -> bpy.types.Object | None:
     return next((rig for rig in rigs if rig and has_layer(rig)), None)
 
 
-class LayerOperator(bpy.types.Operator):
+class LayerOperator(QuickOperator):
     bl_options = {"UNDO"}
 
     @classmethod
@@ -24,14 +24,9 @@ class LayerOperator(bpy.types.Operator):
         cls.poll_message_set("Pick a rig that has been moved")
         return moved_rig(context) is not None
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        try:
-            self.change(context.scene, moved_rig(context))
-        except StagecheckError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+    def act(self, context: bpy.types.Context) -> None:
+        self.change(context.scene, moved_rig(context))
         context.scene.frame_set(context.scene.frame_current)
-        return {"FINISHED"}
 
     def change(self, scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
         raise NotImplementedError
@@ -60,7 +55,7 @@ class STAGECHECK_OT_remove_move(LayerOperator):
         remove_layer(rig)
 
 
-class STAGECHECK_OT_review_move(bpy.types.Operator):
+class STAGECHECK_OT_review_move(QuickOperator):
     """Record in the evidence that you have watched the move, and whether you accept how it looks"""
 
     bl_idname = "stagecheck.review_move"
@@ -79,20 +74,15 @@ class STAGECHECK_OT_review_move(bpy.types.Operator):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         return context.window_manager.invoke_props_dialog(self)
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         from ..production.footing.evidence import Evidence, record_review
 
         settings = context.scene.stagecheck_solve
         evidence = Evidence(Path(bpy.path.abspath(settings.evidence)))
-        try:
-            settings.review = record_review(evidence, accepted=self.accepted, by=self.by, note=self.note).cause
-        except (StagecheckError, OSError) as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
+        settings.review = record_review(evidence, accepted=self.accepted, by=self.by, note=self.note).cause
 
 
-class STAGECHECK_OT_solve_row(bpy.types.Operator):
+class STAGECHECK_OT_solve_row(QuickOperator):
     bl_idname = "stagecheck.solve_row"
     bl_label = "Add or Remove Row"
     bl_options = {"UNDO", "INTERNAL"}
@@ -104,13 +94,12 @@ class STAGECHECK_OT_solve_row(bpy.types.Operator):
     def description(cls, context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
         return "Add a row" if properties.remove < 0 else "Remove this row"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         rows = getattr(context.scene.stagecheck_solve, self.rows)
         if self.remove < 0:
             rows.add()
         else:
             rows.remove(self.remove)
-        return {"FINISHED"}
 
 
 CLASSES = (STAGECHECK_OT_mute_move, STAGECHECK_OT_remove_move, STAGECHECK_OT_review_move, STAGECHECK_OT_solve_row)

@@ -1,18 +1,49 @@
-"""Attach functions to Blender's events, and detach them again."""
+"""Every event of Blender's that the sidebar listens to."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import bpy
+import bpy.utils.previews
 
-# By the event's name in `bpy.app.handlers`.
-Handlers = Mapping[str, Callable[..., None]]
-
-
-def attach(handlers: Handlers) -> None:
-    for event, handler in handlers.items():
-        getattr(bpy.app.handlers, event).append(handler)
+from . import cache_undo, edits, last_report, open_version, owners, repairs, running, save_as
+from .state import OpenFile, state
 
 
-def detach(handlers: Handlers) -> None:
-    for event, handler in handlers.items():
-        getattr(bpy.app.handlers, event).remove(handler)
+def _forget_file(*_: object) -> None:
+    """Before a file is loaded, while the scene that running work may hold is still there to be put back."""
+    running.stop()
+    repairs.drop_offer()
+    owners.stop_watching()
+    cache_undo.drop_shelves()
+    edits.forget_frame()
+    if state.file.previews is not None:
+        bpy.utils.previews.remove(state.file.previews)
+    state.file = OpenFile()
+
+
+_HANDLERS: dict[str, tuple[Callable[..., None], ...]] = {
+    "load_pre": (_forget_file,),
+    "load_post": (last_report.on_load, open_version.protect_version),
+    "save_pre": (save_as.note_path,),
+    "save_post": (last_report.on_save, open_version.protect_version, save_as.carry_caches),
+    "undo_post": (cache_undo.follow,),
+    "redo_post": (cache_undo.follow,),
+    "depsgraph_update_pre": (open_version.move_freed_caches_to_memory,),
+    "depsgraph_update_post": (edits.on_update,),
+    "frame_change_pre": (open_version.move_freed_caches_to_memory,),
+    "frame_change_post": (edits.on_frame,),
+}
+
+
+def register() -> None:
+    for event, functions in _HANDLERS.items():
+        handlers = getattr(bpy.app.handlers, event)
+        for function in functions:
+            handlers.append(bpy.app.handlers.persistent(function))
+            state.on_disable.callback(handlers.remove, function)
+
+
+def unregister() -> None:
+    state.on_disable.close()
+    _forget_file()
+    state.cast = None

@@ -2,25 +2,20 @@
 
 import bpy
 
-from ..core.errors import StagecheckError
+from .running import QuickOperator
 
 
-class STAGECHECK_OT_hold(bpy.types.Operator):
+class STAGECHECK_OT_hold(QuickOperator):
     """Start the rigid-body cache one frame early, with nothing moving while the joints form. No key moves"""
 
     bl_idname = "stagecheck.hold"
     bl_label = "Insert Held Frame"
     bl_options = {"REGISTER", "UNDO"}
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         from ..production.gate.open_scene import hold_open_scene
 
-        try:
-            self.report({"INFO"}, hold_open_scene(context.scene))
-        except StagecheckError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
+        self.report({"INFO"}, hold_open_scene(context.scene))
 
 
 CLASSES = (STAGECHECK_OT_hold,)

@@ -9,25 +9,13 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 from ..core.errors import BadInput
 from ..scene.settings.gate import set_limit, waive
 from .findings import OnFinding
-from .running import redraw
+from .running import QuickOperator
 
 _WIDTH = 360
 
 
-class _Setting(bpy.types.Operator):
+class _Setting(QuickOperator):
     bl_options = {"UNDO", "INTERNAL"}
-
-    def change(self, scene: bpy.types.Scene) -> None:
-        raise NotImplementedError
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        try:
-            self.change(context.scene)
-        except BadInput as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        redraw(only="UI")
-        return {"FINISHED"}
 
 
 def _limit_ids(_: Any, context: bpy.types.Context, typed: str) -> list[tuple[str, str]]:
@@ -67,12 +55,12 @@ class STAGECHECK_OT_set_limit(_Setting):
             self.layout.prop(self, "value", text=f"{limit.title} ({limit.unit})")
         self.layout.prop(self, "subject", placeholder="The whole scene")
 
-    def change(self, scene: bpy.types.Scene) -> None:
+    def act(self, context: bpy.types.Context) -> None:
         from ..checks.catalogue import all_limits
 
         if self.limit not in all_limits():
             raise BadInput(f"There is no limit called {self.limit}. The limits are {', '.join(all_limits())}.")
-        set_limit(scene, self.limit, self.value, self.subject)
+        set_limit(context.scene, self.limit, self.value, self.subject)
 
 
 class STAGECHECK_OT_waive(OnFinding, _Setting):
@@ -95,12 +83,12 @@ class STAGECHECK_OT_waive(OnFinding, _Setting):
         self.layout.prop(self, "reason", text="", placeholder="Reason (required)")
         self.layout.prop(self, "is_bounded")
 
-    def change(self, scene: bpy.types.Scene) -> None:
+    def act(self, context: bpy.types.Context) -> None:
         finding, up_to = self.finding(), None
         measured, limit = finding.measured, finding.limit
         if self.is_bounded and measured is not None and limit is not None and math.isfinite(measured):
             up_to = measured + math.copysign(abs(measured) / 1000, measured - limit)  # room for rounding
-        waive(scene, finding.check, finding.subject, self.reason, up_to)
+        waive(context.scene, finding.check, finding.subject, self.reason, up_to)
 
 
 class STAGECHECK_OT_remove_setting(_Setting):
@@ -114,8 +102,8 @@ class STAGECHECK_OT_remove_setting(_Setting):
     )
     index: IntProperty(name="Index", description="Its place in that list")
 
-    def change(self, scene: bpy.types.Scene) -> None:
-        getattr(scene.stagecheck, self.kind).remove(self.index)
+    def act(self, context: bpy.types.Context) -> None:
+        getattr(context.scene.stagecheck, self.kind).remove(self.index)
 
 
 CLASSES = (STAGECHECK_OT_set_limit, STAGECHECK_OT_waive, STAGECHECK_OT_remove_setting)

@@ -4,26 +4,22 @@ from pathlib import Path
 
 import bpy
 
-from . import handlers
-
-_is_version: list[bool] = [False]
+from .state import state
 
 
-@bpy.app.handlers.persistent
-def _protect(*_: object) -> None:
+def protect_version(*_: object) -> None:
     """A copy or a clone of a store has lost its permissions."""
     from ..core.protection import protect, version_around
 
     version = version_around(Path(bpy.data.filepath)) if bpy.data.filepath else None
-    _is_version[0] = version is not None
+    state.is_version = version is not None
     if version:
         protect(version)
 
 
-@bpy.app.handlers.persistent
-def _move_freed_caches_to_memory(scene: bpy.types.Scene, *_: object) -> None:
+def move_freed_caches_to_memory(scene: bpy.types.Scene, *_: object) -> None:
     """Permissions do not bind root, or on every disk. Where they do, a freed cache would go on playing old frames."""
-    if not _is_version[0]:
+    if not state.is_version:
         return
     from ..scene.simulations import simulations_of
 
@@ -34,19 +30,3 @@ def _move_freed_caches_to_memory(scene: bpy.types.Scene, *_: object) -> None:
             written, cache.filepath, cache.use_external = cache.filepath, bpy.app.tempdir, True
             cache.use_disk_cache = cache.use_external = False
             cache.filepath = written
-
-
-_HANDLERS = {
-    "load_post": _protect,
-    "save_post": _protect,
-    "depsgraph_update_pre": _move_freed_caches_to_memory,
-    "frame_change_pre": _move_freed_caches_to_memory,
-}
-
-
-def register() -> None:
-    handlers.attach(_HANDLERS)
-
-
-def unregister() -> None:
-    handlers.detach(_HANDLERS)

@@ -1,8 +1,6 @@
 """Try a repair on a finding, and apply it once its proof has been seen."""
 
-import tempfile
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,23 +15,11 @@ from . import cache_undo, edits
 from .findings import OnFinding
 from .gate import GateOperator, editable_scene
 from .last_report import keep
-from .running import StepsOperator, redraw
+from .running import QuickOperator, StepsOperator
+from .state import Offer, state
 
 if TYPE_CHECKING:
     from ..production.repairs.trying import Trial
-
-
-@dataclass
-class Offer:
-    """A trial that waits for the artist. `files` holds its frames, and `scene_state` is of the scene it copied."""
-
-    trial: "Trial"
-    files: ExitStack
-    scene_state: edits.State
-
-
-offered: list[Offer] = []
-on_trial: list[Finding] = []  # while a trial runs
 
 
 class STAGECHECK_OT_try_repair(OnFinding, GateOperator):
@@ -56,26 +42,28 @@ class STAGECHECK_OT_try_repair(OnFinding, GateOperator):
         finding = self.finding()
         if self.kind not in (*offers(finding, ()), *offers(finding, ("held_frame",))):
             raise BadInput(f"{REPAIRS[self.kind][0]} is no repair for {finding.check} of {finding.subject}.")
-        _drop()
+        drop_offer()
         return self._tried(finding, edits.settled_state())
 
     def _tried(self, finding: Finding, scene_state: edits.State) -> Steps[Report]:
+        from ..core.scratch import claimed
         from ..production.repairs.trying import try_repair
 
-        with ExitStack() as files, ExitStack() as trying:
-            on_trial.append(finding)
-            trying.callback(on_trial.clear)
-            # Blender empties its own temporary folder when it quits.
-            work = tempfile.TemporaryDirectory(prefix="stagecheck-", dir=bpy.app.tempdir, ignore_cleanup_errors=True)
-            trial = yield from try_repair(self.kind, finding, Path(files.enter_context(work)), self.gate_options())
-            offered.append(Offer(trial, files.pop_all(), scene_state))
+        with ExitStack() as files:
+            folder = files.enter_context(claimed(Path(bpy.app.tempdir), "stagecheck-trial-"))
+            state.file.on_trial = finding
+            try:
+                trial = yield from try_repair(self.kind, finding, folder, self.gate_options())
+            finally:
+                state.file.on_trial = None
+            state.file.offer = Offer(trial, files.pop_all(), scene_state)
         return Report() if trial.is_cure else Report(tuple(filter(None, [trial.after])) or trial.report.refusals)
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
         """The last report stays, since the scene has not changed."""
 
     def outcome(self, report: Report) -> str:
-        return f"The repair holds. {offered[0].trial.description} Apply it to keep it"
+        return f"The repair holds. {_offer().trial.description} Apply it to keep it"
 
 
 class STAGECHECK_OT_apply_repair(StepsOperator):
@@ -87,23 +75,23 @@ class STAGECHECK_OT_apply_repair(StepsOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if not offered or not offered[0].trial.is_cure:
+        if not state.file.offer or not _offer().trial.is_cure:
             cls.poll_message_set("No repair has been proven")
             return False
-        if offered[0].scene_state != edits.state(context.scene):
+        if _offer().scene_state != edits.state(context.scene):
             cls.poll_message_set("The scene has changed since the trial. Try the repair again")
             return False
         return super().poll(context)
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
-        if offered[0].scene_state != edits.state(context.scene):  # a script's edit shows only now
+        if _offer().scene_state != edits.state(context.scene):  # a script's edit shows only now
             raise BadInput("The scene has changed since the trial. Try the repair again.")
-        return _applied(context.scene, offered[0].trial)
+        return _applied(context.scene, _offer().trial)
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
         edits.note()
-        keep(offered[0].trial.report)
-        _drop()
+        keep(_offer().trial.report)
+        drop_offer()
 
     def outcome(self, report: Report) -> str:
         return "Repaired"
@@ -118,32 +106,26 @@ def _applied(scene: bpy.types.Scene, trial: "Trial") -> Steps[Report]:
     return Report()
 
 
-class STAGECHECK_OT_discard_repair(bpy.types.Operator):
+class STAGECHECK_OT_discard_repair(QuickOperator):
     """Forget this trial. The scene stays as it is"""
 
     bl_idname = "stagecheck.discard_repair"
     bl_label = "Discard"
     bl_options = {"INTERNAL"}
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        _drop()
-        redraw()
-        return {"FINISHED"}
+    def act(self, context: bpy.types.Context) -> None:
+        drop_offer()
 
 
-@bpy.app.handlers.persistent
-def _drop(*_: object) -> None:
-    while offered:
-        offered.pop().files.close()
+def _offer() -> Offer:
+    assert state.file.offer
+    return state.file.offer
+
+
+def drop_offer() -> None:
+    if offer := state.file.offer:
+        state.file.offer = None
+        offer.files.close()
 
 
 CLASSES = (STAGECHECK_OT_try_repair, STAGECHECK_OT_apply_repair, STAGECHECK_OT_discard_repair)
-
-
-def register() -> None:
-    bpy.app.handlers.load_pre.append(_drop)
-
-
-def unregister() -> None:
-    bpy.app.handlers.load_pre.remove(_drop)
-    _drop()

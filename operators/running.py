@@ -1,15 +1,14 @@
-"""Drive long work from an operator: blocking in a script, modal in a window."""
+"""What operators derive from. Long work blocks in a script, and is modal in a window."""
 
 import time
-from dataclasses import dataclass, field
 
 import bpy
 
-from ..core.clock import Clock
 from ..core.errors import StagecheckError
-from ..core.findings import Finding, Report
-from ..core.progress import Progress, Steps, finish
+from ..core.findings import Report
+from ..core.progress import Steps, finish
 from . import edits
+from .state import Work, state
 
 _TICK_SECONDS = 0.02
 _WORK_SECONDS_PER_TICK = 0.04
@@ -17,29 +16,19 @@ _LONGEST_TICK_SECONDS = 0.25
 _REDRAW_SECONDS = 0.2
 
 
-@dataclass(eq=False)
-class Job:
-    """Work that is under way in a window."""
+class QuickOperator(bpy.types.Operator):
+    """For work that takes a moment. A subclass gives `act`, whose errors reach the artist as reports."""
 
-    title: str
-    steps: Steps[Report]
-    progress: Progress = field(default_factory=lambda: Progress("Starting"))
-    findings: list[Finding] = field(default_factory=list)
-    clock: Clock = field(default_factory=Clock)
-    is_cancelled: bool = False
-    was_edited: bool = False  # the artist changed the scene meanwhile
-    scene_state: edits.State = field(default_factory=edits.settled_state)
-    drawn_at: float = 0.0
-    worked_until: float = field(default_factory=time.monotonic)
+    def act(self, context: bpy.types.Context) -> None:
+        raise NotImplementedError
 
-    @property
-    def reading(self) -> str:
-        """Such as "40%, about 2 min left"."""
-        return ", ".join(filter(None, (f"{self.clock.fraction:.0%}", self.clock.time_left())))
-
-
-# At most one, for the panels to show.
-running: list[Job] = []
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        try:
+            self.act(context)
+        except (StagecheckError, OSError) as error:
+            return _fail(self, error)
+        redraw(only="UI")
+        return {"FINISHED"}
 
 
 class StepsOperator(bpy.types.Operator):
@@ -63,9 +52,9 @@ class StepsOperator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if running:
-            cls.poll_message_set(f"{running[0].title} is still running")
-        return not running
+        if state.work:
+            cls.poll_message_set(f"{state.work.title} is still running")
+        return not state.work
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         if self.has_asked and not bpy.app.background:
@@ -75,22 +64,22 @@ class StepsOperator(bpy.types.Operator):
                 report = finish(self.steps(context))
             return self._end(context, report, refusal="ERROR")
         except (StagecheckError, OSError) as error:
-            return self._fail(error)
+            return _fail(self, error)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         return self.execute(context) if bpy.app.background else self._start(context)
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        job = self._job
-        job.is_cancelled |= event.type == "ESC" and event.value == "PRESS"
-        if job not in running or (job.is_cancelled and not job.progress.is_final):
+        work = self._work
+        work.is_cancelled |= event.type == "ESC" and event.value == "PRESS"
+        if work is not state.work or (work.is_cancelled and not work.progress.is_final):
             self.cancel(context)
             self.report({"INFO"}, "Cancelled")
             return {"CANCELLED"}
         if event.type != "TIMER":
-            return {"RUNNING_MODAL" if job.progress.holds_scene else "PASS_THROUGH"}
+            return {"RUNNING_MODAL" if work.progress.holds_scene else "PASS_THROUGH"}
         try:
-            if (report := _advance(job)) is None:
+            if (report := _advance(work)) is None:
                 return {"PASS_THROUGH"}
             self.cancel(context)
             ending = self._end(context, report, refusal="WARNING")
@@ -98,8 +87,8 @@ class StepsOperator(bpy.types.Operator):
             self.cancel(context)
             if not isinstance(error, StagecheckError | OSError):
                 raise
-            return self._fail(error)
-        if job.was_edited:
+            return _fail(self, error)
+        if work.was_edited:
             edits.note()
         return ending
 
@@ -108,18 +97,18 @@ class StepsOperator(bpy.types.Operator):
         if timer := getattr(self, "_timer", None):
             self._timer = None
             context.window_manager.event_timer_remove(timer)
-            if self._job in running:
-                _stop()
+            if self._work is state.work:
+                stop()
             redraw()
 
     def _start(self, context: bpy.types.Context) -> set[str]:
         if context.screen and context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)  # it would change the frame under a recording
         try:
-            self._job = Job(self.bl_label, self.steps(context))
+            self._work = Work(self.bl_label, self.steps(context))
         except (StagecheckError, OSError) as error:
-            return self._fail(error)
-        running.append(self._job)
+            return _fail(self, error)
+        state.work = self._work
         self._timer = context.window_manager.event_timer_add(_TICK_SECONDS, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -134,12 +123,13 @@ class StepsOperator(bpy.types.Operator):
             self.report({"INFO"}, outcome)
         return {"FINISHED"}
 
-    def _fail(self, error: Exception) -> set[str]:
-        self.report({"ERROR"}, str(error))
-        return {"CANCELLED"}
+
+def _fail(operator: bpy.types.Operator, error: Exception) -> set[str]:
+    operator.report({"ERROR"}, str(error))
+    return {"CANCELLED"}
 
 
-class STAGECHECK_OT_cancel(bpy.types.Operator):
+class STAGECHECK_OT_cancel(QuickOperator):
     """Stop the work that is running, and leave everything as it was. Esc does the same"""
 
     bl_idname = "stagecheck.cancel"
@@ -148,32 +138,32 @@ class STAGECHECK_OT_cancel(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(running) and not running[0].progress.is_final
+        return state.work is not None and not state.work.progress.is_final
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        running[0].is_cancelled = True
-        return {"FINISHED"}
+    def act(self, context: bpy.types.Context) -> None:
+        assert state.work
+        state.work.is_cancelled = True
 
 
-def _advance(job: Job) -> Report | None:
+def _advance(work: Work) -> Report | None:
     """Work for one tick, or until there is only a worker to wait for. Returns the report once there is one."""
-    job.was_edited |= edits.settled_state() != job.scene_state and not job.progress.holds_scene
+    work.was_edited |= edits.settled_state() != work.scene_state and not work.progress.holds_scene
     # A heavy viewport must not get nearly all the time: work for as long as it took to draw.
-    drawing = min(time.monotonic() - job.worked_until, _LONGEST_TICK_SECONDS)
+    drawing = min(time.monotonic() - work.worked_until, _LONGEST_TICK_SECONDS)
     deadline, before = time.monotonic() + max(drawing, _WORK_SECONDS_PER_TICK), None
     try:
         with edits.ignored():
-            while time.monotonic() < deadline and job.progress != before:
-                before, job.progress = job.progress, next(job.steps)
-                job.findings.extend(job.progress.findings)
+            while time.monotonic() < deadline and work.progress != before:
+                before, work.progress = work.progress, next(work.steps)
+                work.findings.extend(work.progress.findings)
     except StopIteration as done:
         return done.value
-    job.scene_state, job.worked_until = edits.state(bpy.context.scene), time.monotonic()
-    if (now := time.monotonic()) - job.drawn_at >= _REDRAW_SECONDS:
-        job.clock.mark(now, job.progress.fraction)
-        job.drawn_at = now
+    work.scene_state, work.worked_until = edits.state(bpy.context.scene), time.monotonic()
+    if (now := time.monotonic()) - work.drawn_at >= _REDRAW_SECONDS:
+        work.clock.mark(now, work.progress.fraction)
+        work.drawn_at = now
         redraw(only="UI")
-        _say(f"{job.title}: {job.reading}. Esc cancels")
+        _say(f"{work.title}: {work.reading}. Esc cancels")
     return None
 
 
@@ -192,22 +182,12 @@ def redraw(only: str | None = None) -> None:
                     region.tag_redraw()
 
 
-@bpy.app.handlers.persistent
-def _stop(*_: object) -> None:
-    """Before a file is loaded too, while the scene that the work may hold is still there to be put back."""
-    while running:
+def stop() -> None:
+    if work := state.work:
+        state.work = None
         with edits.ignored():
-            running.pop().steps.close()
+            work.steps.close()
         _say(None)
 
 
 CLASSES = (STAGECHECK_OT_cancel,)
-
-
-def register() -> None:
-    bpy.app.handlers.load_pre.append(_stop)
-
-
-def unregister() -> None:
-    bpy.app.handlers.load_pre.remove(_stop)
-    _stop()

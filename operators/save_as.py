@@ -4,29 +4,17 @@ from pathlib import Path
 
 import bpy
 
-_name_before: list[str] = []
+from .state import state
 
 
-@bpy.app.handlers.persistent
-def _note_name(*_: object) -> None:
-    _name_before[:] = [bpy.data.filepath]
+def note_path(*_: object) -> None:
+    state.path_before_save = bpy.data.filepath
 
 
-@bpy.app.handlers.persistent
-def _carry_caches(target: str, *_: object) -> None:
-    source = _name_before.pop() if _name_before else ""
+def carry_caches(target: str, *_: object) -> None:
+    source, state.path_before_save = state.path_before_save, ""
     if source and target and source != target:
         from ..cache_io import save_as
 
         if not save_as.saving:
             save_as.carry_caches(Path(source), Path(target))
-
-
-def register() -> None:
-    bpy.app.handlers.save_pre.append(_note_name)
-    bpy.app.handlers.save_post.append(_carry_caches)
-
-
-def unregister() -> None:
-    bpy.app.handlers.save_pre.remove(_note_name)
-    bpy.app.handlers.save_post.remove(_carry_caches)

@@ -16,7 +16,7 @@ from ..core.progress import Steps
 from ..scene.settings.sound import listening_of, record_listening, target_of
 from .gate import GateOperator
 from .last_report import keep, last_report, shown
-from .running import StepsOperator
+from .running import QuickOperator, StepsOperator
 
 
 def sound_findings() -> Sequence[Finding]:
@@ -78,7 +78,7 @@ class STAGECHECK_OT_normalise_sound(StepsOperator):
         return sound
 
 
-class STAGECHECK_OT_listened(bpy.types.Operator):
+class STAGECHECK_OT_listened(QuickOperator):
     """Record that you have listened to the mix that was last measured. The record lapses when the sound changes"""
 
     bl_idname = "stagecheck.listened"
@@ -92,7 +92,7 @@ class STAGECHECK_OT_listened(bpy.types.Operator):
         cls.poll_message_set("Measure the sound first")
         return measured_mix() is not None
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         mix, report = measured_mix(), last_report()
         assert mix and report, "poll has seen to this"
         was_outdated = (before := shown()) is not None and before.is_outdated(context.scene)
@@ -102,7 +102,6 @@ class STAGECHECK_OT_listened(bpy.types.Operator):
         keep(replace(report, findings=tuple(findings)))
         if was_outdated and (after := shown()):
             after.scene_state = None
-        return {"FINISHED"}
 
 
 CLASSES = (STAGECHECK_OT_measure_sound, STAGECHECK_OT_normalise_sound, STAGECHECK_OT_listened)

@@ -1,6 +1,5 @@
 """Load, check and build a cue book."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,37 +10,26 @@ from ..core.errors import BadInput
 from ..core.findings import Report
 from ..core.progress import Progress, Steps
 from .last_report import keep
-from .running import StepsOperator
+from .running import QuickOperator, StepsOperator
+from .state import state
 
 if TYPE_CHECKING:
     from ..theatre.book.model import Book
 
 
-@dataclass
-class Reading:
-    """What the panel shows of the book, as it was last read."""
-
-    summary: list[str] = field(default_factory=list)
-    mistakes: list[str] = field(default_factory=list)
-    built: str = ""
-
-
-reading = Reading()
-
-
 def _read(scene: bpy.types.Scene) -> "Book":
     from ..theatre.book.reading import read_book
 
-    reading.summary, reading.mistakes = [], []
+    state.file.book_summary, state.file.book_mistakes = [], []
     if not scene.stagecheck_theatre.book:
         raise BadInput("Load a cue book first.")
     path = Path(bpy.path.abspath(scene.stagecheck_theatre.book))
     try:
         book = read_book(path)
     except BadInput as error:
-        reading.mistakes = str(error).replace(f"{path}:", "Line ").splitlines()
+        state.file.book_mistakes = str(error).replace(f"{path}:", "Line ").splitlines()
         raise
-    reading.summary = [book.title, f"{book.duration:g} s, {len(book.cues)} cues", ", ".join(book.cast)]
+    state.file.book_summary = [book.title, f"{book.duration:g} s, {len(book.cues)} cues", ", ".join(book.cast)]
     return book
 
 
@@ -49,8 +37,7 @@ class _BookOperator(StepsOperator):
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
         from ..theatre.plan import check_book
 
-        report = check_book(_read(context.scene))
-        return _done(report)
+        return _done(check_book(_read(context.scene)))
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
         keep(report)
@@ -76,7 +63,7 @@ class STAGECHECK_OT_load_book(_BookOperator):
         return {"RUNNING_MODAL"}
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        context.scene.stagecheck_theatre.book, reading.built = self.filepath, ""
+        context.scene.stagecheck_theatre.book, state.file.built_play = self.filepath, ""
         return super().execute(context)
 
 
@@ -110,27 +97,22 @@ class STAGECHECK_OT_play(_BookOperator):
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
         super().conclude(context, report)
-        reading.built = str(report.details.get("scene", ""))
+        state.file.built_play = str(report.details.get("scene", ""))
 
 
-class STAGECHECK_OT_mark_cues(bpy.types.Operator):
+class STAGECHECK_OT_mark_cues(QuickOperator):
     """Show the book's acts and cues as markers on this scene's timeline"""
 
     bl_idname = "stagecheck.mark_cues"
     bl_label = "Cues to Markers"
     bl_options = {"UNDO"}
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         from ..theatre.markers import mark_cues
 
-        try:
-            self.report({"INFO"}, f"{mark_cues(context.scene, _read(context.scene))} markers")
-        except BadInput as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+        self.report({"INFO"}, f"{mark_cues(context.scene, _read(context.scene))} markers")
         for area in context.screen.areas if context.screen else ():
             area.tag_redraw()
-        return {"FINISHED"}
 
 
 CLASSES = (STAGECHECK_OT_load_book, STAGECHECK_OT_check_book, STAGECHECK_OT_play, STAGECHECK_OT_mark_cues)

@@ -12,13 +12,11 @@ from ..core.findings import Report
 from ..core.progress import Steps, finish
 from .gate import GateOperator, working_file
 from .last_report import has_unsaved_edits, keep
-from .running import StepsOperator, redraw
+from .running import QuickOperator, StepsOperator
+from .state import state
 
 if TYPE_CHECKING:
     from ..production.gate.options import Options
-
-# The last comparison, for the panel: its title, and its sentences under their headings.
-compared: list[tuple[str, dict[str, list[str]]]] = []
 
 
 class OnVersion:
@@ -27,22 +25,17 @@ class OnVersion:
     )
 
 
-class STAGECHECK_OT_open_version(OnVersion, bpy.types.Operator):
+class STAGECHECK_OT_open_version(OnVersion, QuickOperator):
     """Open this version, to look at it. It cannot be saved over"""
 
     bl_idname = "stagecheck.open_version"
     bl_label = "Open"
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         from ..production.versions.choosing import store_of, version_in
 
-        try:
-            store = store_of(working_file())
-            _open(store.blend(version_in(store, self.version)), ask=True)
-        except BadInput as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
+        store = store_of(working_file())
+        _open(store.blend(version_in(store, self.version)), ask=True)
 
 
 class STAGECHECK_OT_restore(OnVersion, GateOperator):
@@ -123,23 +116,21 @@ class STAGECHECK_OT_diff(OnVersion, StepsOperator):
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
         from ..production.versions.diff import sentences
 
-        compared[:] = [(self.outcome(report), sentences(report.details))]
+        state.file.comparison = (self.outcome(report), sentences(report.details))
 
     def outcome(self, report: Report) -> str:
         return f"From {report.details['before']} to {report.details['after']}"
 
 
-class STAGECHECK_OT_close_diff(bpy.types.Operator):
+class STAGECHECK_OT_close_diff(QuickOperator):
     """Put this comparison away"""
 
     bl_idname = "stagecheck.close_diff"
     bl_label = "Close"
     bl_options = {"INTERNAL"}
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        _forget()
-        redraw(only="UI")
-        return {"FINISHED"}
+    def act(self, context: bpy.types.Context) -> None:
+        state.file.comparison = None
 
 
 class STAGECHECK_OT_prune(StepsOperator):
@@ -202,11 +193,6 @@ class STAGECHECK_OT_pack(OnVersion, GateOperator):
         return f"Packed {report.details['packed']} in {report.details['output']}"
 
 
-@bpy.app.handlers.persistent
-def _forget(*_: object) -> None:
-    compared.clear()
-
-
 CLASSES = (
     STAGECHECK_OT_open_version,
     STAGECHECK_OT_restore,
@@ -215,12 +201,3 @@ CLASSES = (
     STAGECHECK_OT_prune,
     STAGECHECK_OT_pack,
 )
-
-
-def register() -> None:
-    bpy.app.handlers.load_pre.append(_forget)
-
-
-def unregister() -> None:
-    bpy.app.handlers.load_pre.remove(_forget)
-    _forget()

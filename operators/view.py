@@ -1,39 +1,35 @@
 """Declare subjects, check the view, catalogue the cameras, and place a hand-held camera."""
 
-import tempfile
+import uuid
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
 
 import bpy
-import bpy.utils.previews
 from bpy.props import BoolProperty
 
 from ..core.findings import Report
 from ..core.progress import Steps
 from ..scene.settings.view import declare_subject
 from .gate import GateOperator
-from .running import StepsOperator
-
-# The last catalogue and the previews of its thumbnails, for the panel to show.
-catalogued: list[tuple[Report, Any]] = []
+from .running import QuickOperator, StepsOperator
+from .state import state
 
 
-class STAGECHECK_OT_add_subject(bpy.types.Operator):
+class STAGECHECK_OT_add_subject(QuickOperator):
     """Require that the shot shows the selected objects, each with its children"""
 
     bl_idname = "stagecheck.add_subject"
     bl_label = "Add Subject"
     bl_options = {"UNDO"}
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         selected = [each for each in context.selected_objects if each.type not in ("CAMERA", "LIGHT", "SPEAKER")]
         children = {child for each in selected for child in each.children_recursive}
         for target in [each for each in selected if each not in children] or [None]:
             declare_subject(context.scene, target)
-        return {"FINISHED"}
 
 
-class STAGECHECK_OT_remove_subject(bpy.types.Operator):
+class STAGECHECK_OT_remove_subject(QuickOperator):
     """Stop requiring that the shot shows this subject"""
 
     bl_idname = "stagecheck.remove_subject"
@@ -45,11 +41,10 @@ class STAGECHECK_OT_remove_subject(bpy.types.Operator):
         settings = context.scene.stagecheck_view
         return 0 <= settings.active_subject < len(settings.subjects)
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def act(self, context: bpy.types.Context) -> None:
         settings = context.scene.stagecheck_view
         settings.subjects.remove(settings.active_subject)
         settings.active_subject = max(settings.active_subject - 1, 0)
-        return {"FINISHED"}
 
 
 class STAGECHECK_OT_check_view(GateOperator):
@@ -75,15 +70,12 @@ class STAGECHECK_OT_catalogue_cameras(GateOperator):
         from ..production.gate.open_scene import OpenScene
         from ..production.inspection.cameras import catalogue_cameras
 
-        scene, folder = replace(OpenScene.now(), is_played=False), tempfile.mkdtemp(dir=bpy.app.tempdir)
+        scene = replace(OpenScene.now(), is_played=False)
+        folder = Path(bpy.app.tempdir, uuid.uuid4().hex)  # a new one, since thumbnails are remembered by path
         return catalogue_cameras(scene, folder, (), context.scene.frame_current, self.gate_options())
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
-        _forget()
-        previews = bpy.utils.previews.new()
-        for entry in report.details["cameras"]:
-            previews.load(entry["camera"], str(entry["thumbnail"]), "IMAGE")
-        catalogued.append((report, previews))
+        state.file.cameras = report
 
 
 class STAGECHECK_OT_place_handheld(StepsOperator):
@@ -111,18 +103,3 @@ CLASSES = (
     STAGECHECK_OT_catalogue_cameras,
     STAGECHECK_OT_place_handheld,
 )
-
-
-@bpy.app.handlers.persistent
-def _forget(*_: object) -> None:
-    while catalogued:
-        bpy.utils.previews.remove(catalogued.pop()[1])
-
-
-def register() -> None:
-    bpy.app.handlers.load_pre.append(_forget)
-
-
-def unregister() -> None:
-    bpy.app.handlers.load_pre.remove(_forget)
-    _forget()

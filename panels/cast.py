@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import bpy
 
 from ..core.findings import Finding
-from ..operators.cast import STAGECHECK_OT_cast, last_cast
-from ..operators.running import running
+from ..operators.cast import STAGECHECK_OT_cast
+from ..operators.state import state
 from .sidebar import Sidebar, paragraph, progress_bar
 
 _ICONS = {"ran": "CHECKMARK", "skipped": "FORWARD", "refused": "CANCEL", "blocked": "PAUSE"}
@@ -32,8 +32,8 @@ class STAGECHECK_PT_cast(Sidebar, bpy.types.Panel):
         layout.prop(settings, "character", text="", placeholder="Name", icon="USER")
         layout.prop(settings, "height_m")
         layout.prop(settings, "walk")
-        if running and running[0].title == STAGECHECK_OT_cast.bl_label:
-            progress_bar(layout, running[0])
+        if state.work and state.work.title == STAGECHECK_OT_cast.bl_label:
+            progress_bar(layout, state.work)
             layout.label(text="Esc cancels")
             return
         row = layout.row()
@@ -63,11 +63,12 @@ class STAGECHECK_PT_cast_steps(Sidebar, bpy.types.Panel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(last_cast)
+        return state.cast is not None
 
     def draw(self, context: bpy.types.Context) -> None:
-        for step in last_cast[0].details["steps"]:
-            findings = [each for each in last_cast[0].findings if each.details["step"] == step["name"]]
+        assert state.cast
+        for step in state.cast.details["steps"]:
+            findings = [each for each in state.cast.findings if each.details["step"] == step["name"]]
             doubts = [each for each in findings if each.status in ("refused", "warning")]
             # Blender remembers each identifier's state, so a step that needs attention gets one that starts open.
             header, body = self.layout.panel(

@@ -6,12 +6,12 @@ import bpy
 
 from ..checks.footing.limits import LIMITS
 from ..core.findings import Report
-from ..operators.footing import STAGECHECK_OT_solve, last
+from ..operators.footing import STAGECHECK_OT_solve
 from ..operators.footing_layer import moved_rig
-from ..operators.running import running
+from ..operators.state import state
 from ..production.footing import table
 from ..scene.footing.layer import is_muted
-from .sidebar import Sidebar, paragraph, progress_bar
+from .sidebar import Sidebar, form, paragraph, progress_bar
 
 _TITLES = ("Frames", "Supports", "Error", "Speed", "Hidden", "Depth")
 _MOST_SHOWN = 6
@@ -24,16 +24,16 @@ class STAGECHECK_PT_solve(Sidebar, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.stagecheck_solve
-        form = _form(layout)
-        form.prop(settings, "rig", placeholder="Detect")
-        form.prop(settings, "terrain", placeholder="Detect")
-        form.prop(settings, "terrain_collection", text=" ")
-        form.separator()
-        form.row().prop(settings, "direction", expand=True)
-        form.prop(settings, "camera_right" if settings.direction == "CAMERA" else "move")
-        form.prop(settings, "max_depth")
-        if running and running[0].title == STAGECHECK_OT_solve.bl_label:
-            progress_bar(layout, running[0])
+        fields = form(layout)
+        fields.prop(settings, "rig", placeholder="Detect")
+        fields.prop(settings, "terrain", placeholder="Detect")
+        fields.prop(settings, "terrain_collection", text=" ")
+        fields.separator()
+        fields.row().prop(settings, "direction", expand=True)
+        fields.prop(settings, "camera_right" if settings.direction == "CAMERA" else "move")
+        fields.prop(settings, "max_depth")
+        if state.work and state.work.title == STAGECHECK_OT_solve.bl_label:
+            progress_bar(layout, state.work)
         else:
             row = layout.row()
             row.scale_y = 1.4
@@ -58,10 +58,11 @@ class STAGECHECK_PT_solve_result(SolveSection, bpy.types.Panel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return bool(last and last[0].findings)
+        return bool(state.file.footing and state.file.footing.findings)
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, report = self.layout, last[0]
+        layout, report = self.layout, state.file.footing
+        assert report
         layout.label(text=report.status.capitalize(), icon="CANCEL" if report.refusals else "CHECKMARK")
         for method, *cells in reversed(table.rows(report.details.get("methods", {}))):
             box = layout.box().column(align=True)
@@ -83,9 +84,9 @@ class STAGECHECK_PT_solve_rig(SolveSection, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.stagecheck_solve
         layout.operator("stagecheck.read_rig", icon="VIEWZOOM").scripts = context.window_manager.stagecheck.scripts
-        if last and "character" in last[0].details:
+        if (report := state.file.footing) and "character" in report.details:
             box = layout.box()
-            for title, value in table.found(last[0].details):
+            for title, value in table.found(report.details):
                 paragraph(box, context, f"{title.capitalize()}: {value}")
         for index, override in enumerate(settings.overrides):
             column = layout.column(align=True)
@@ -110,9 +111,9 @@ class STAGECHECK_PT_solve_phases(SolveSection, bpy.types.Panel):
             row.prop(phase, "last")
             column.prop(phase, "supports", text="Supports" if phase.supports else "Swings", toggle=True)
         layout.operator("stagecheck.solve_row", text="Correct a Phase", icon="ADD").rows = "phases"
-        form = _form(layout)
-        form.prop(settings, "cuts", placeholder="25, 61")
-        form.prop(settings, "detect_cuts")
+        fields = form(layout)
+        fields.prop(settings, "cuts", placeholder="25, 61")
+        fields.prop(settings, "detect_cuts")
 
 
 class STAGECHECK_PT_solve_method(SolveSection, bpy.types.Panel):
@@ -139,12 +140,6 @@ def _draw_problems(layout: bpy.types.UILayout, context: bpy.types.Context, repor
         paragraph(box, context, f"{finding.cause} {finding.fix}")
     if len(problems) > _MOST_SHOWN:
         layout.label(text=f"{len(problems) - _MOST_SHOWN} more in the evidence")
-
-
-def _form(layout: bpy.types.UILayout) -> bpy.types.UILayout:
-    form = layout.column()
-    form.use_property_split, form.use_property_decorate = True, False
-    return form
 
 
 def _removable(layout: bpy.types.UILayout, rows: str, index: int) -> bpy.types.UILayout:

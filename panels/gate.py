@@ -4,7 +4,7 @@ from pathlib import Path
 
 import bpy
 
-from ..operators.running import Job, running
+from ..operators.state import Work, state
 from .sidebar import Sidebar, paragraph, progress_bar
 
 
@@ -15,8 +15,8 @@ class STAGECHECK_PT_gate(Sidebar, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         from ..production.versions.listing import working_file_of
 
-        if running:
-            _draw_job(self.layout, context, running[0])
+        if state.work:
+            _draw_work(self.layout, context, state.work)
         elif working := working_file_of(Path(bpy.data.filepath)):
             _draw_open_version(self.layout, context, working)
         else:
@@ -44,11 +44,11 @@ def _draw_buttons(layout: bpy.types.UILayout, context: bpy.types.Context) -> Non
     row.prop(session, "scripts")
 
 
-def _draw_job(layout: bpy.types.UILayout, context: bpy.types.Context, job: Job) -> None:
-    layout.label(text=job.title, icon="SORTTIME")
-    progress_bar(layout, job)
-    paragraph(layout, context, job.progress.label)
-    if refusal := next((each for each in job.findings if each.status == "refused"), None):
+def _draw_work(layout: bpy.types.UILayout, context: bpy.types.Context, work: Work) -> None:
+    layout.label(text=work.title, icon="SORTTIME")
+    progress_bar(layout, work)
+    paragraph(layout, context, work.progress.label)
+    if refusal := next((each for each in work.findings if each.status == "refused"), None):
         box = layout.box()
         heading = box.row()
         heading.alert = True

@@ -11,7 +11,8 @@ from mathutils import Vector
 
 from ..core import summary
 from ..core.findings import Finding
-from ..operators.last_report import Shown, shown
+from ..operators.last_report import shown
+from ..operators.state import Shown, state
 from ..production.reports.plot import plot_of, value_at
 
 Colour = tuple[float, float, float, float]
@@ -23,8 +24,6 @@ _BACKDROP = (0.07, 0.07, 0.07, 0.88)
 _NEAR = 0.75  # of the limit, from where a figure is amber
 _PLOT_SIZE, _PLOT_MARGIN = (320, 170), 12
 _LABELS = 12
-
-_handlers: list[Any] = []
 
 
 @dataclass(frozen=True)
@@ -173,8 +172,5 @@ def _text(text: str, at: Point, colour: Colour) -> None:
 
 
 def register() -> None:
-    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL"))
-
-
-def unregister() -> None:
-    bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
+    handle = bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL")
+    state.on_disable.callback(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")

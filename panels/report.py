@@ -6,9 +6,8 @@ import bpy
 
 from ..core import summary
 from ..core.findings import Finding, Status
-from ..operators.last_report import Shown, shown
-from ..operators.repairs import offered, on_trial
-from ..operators.running import running
+from ..operators.last_report import shown
+from ..operators.state import Offer, Shown, state
 from ..production.repairs.kinds import REPAIRS, offers
 from .sidebar import STATUS_ICONS, Sidebar, page_of, paragraph, progress_bar
 
@@ -42,8 +41,8 @@ class STAGECHECK_PT_report(Sidebar, bpy.types.Panel):
         if not (current := shown()):
             return
         _draw_verdict(self.layout, context, current)
-        if offered and all(each is not offered[0].trial.before for each in current.findings):
-            _draw_trial(self.layout, context)
+        if (offer := state.file.offer) and all(each is not offer.trial.before for each in current.findings):
+            _draw_trial(self.layout, context, offer)
         for status, title in _SECTIONS.items():
             if findings := [each for each in current.findings if each.status == status]:
                 header, body = self.layout.panel(f"stagecheck_{status}", default_closed=status not in _UNFOLDED)
@@ -107,14 +106,14 @@ def _draw_card(layout: bpy.types.UILayout, context: bpy.types.Context, current: 
     frame = "" if finding.frame is None else f", frame {finding.frame}"
     paragraph(heading, context, f"{summary.title_of(finding.check)}{frame}")
     paragraph(heading, context, summary.against_limit(finding))
-    if offered and offered[0].trial.before is finding:
-        _draw_trial(box, context)
+    if (offer := state.file.offer) and offer.trial.before is finding:
+        _draw_trial(box, context, offer)
         return
     paragraph(box, context, finding.cause)
     if finding.fix:
         paragraph(box, context, f"Fix: {finding.fix}")
-    if running and on_trial and on_trial[0] is finding:
-        progress_bar(box, running[0])
+    if state.work and state.file.on_trial is finding:
+        progress_bar(box, state.work)
     else:
         _draw_repairs(box.column(align=True), context, current, finding)
     _draw_settings(box.row(align=True), finding)
@@ -137,8 +136,8 @@ def _draw_settings(row: bpy.types.UILayout, finding: Finding) -> None:
         _point(row.operator("stagecheck.waive", text="Waive..."), finding)
 
 
-def _draw_trial(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
-    trial, box = offered[0].trial, layout.box()
+def _draw_trial(layout: bpy.types.UILayout, context: bpy.types.Context, offer: Offer) -> None:
+    trial, box = offer.trial, layout.box()
     box.label(text=REPAIRS[trial.kind][0], icon="CHECKMARK" if trial.is_cure else "CANCEL")
     figures = box.column(align=True)
     for title, finding in (("Before", trial.before), ("After", trial.after)):

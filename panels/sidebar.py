@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
+from pathlib import Path
 from typing import TypeVar
 
 import blf
 import bpy
+import bpy.utils.previews
 
-from ..operators.findings import pages
-from ..operators.running import Job
+from ..operators.state import Work, state
 
 T = TypeVar("T")
 
@@ -44,18 +45,33 @@ def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str,
         column.label(text=line, translate=False)
 
 
-def progress_bar(layout: bpy.types.UILayout, job: Job) -> None:
+def progress_bar(layout: bpy.types.UILayout, work: Work) -> None:
     """With the time left, and the button that cancels."""
     row = layout.row()
     row.scale_y = 1.4
-    row.progress(factor=job.clock.fraction, text=job.reading)
+    row.progress(factor=work.clock.fraction, text=work.reading)
     layout.operator("stagecheck.cancel", text="Cancel (Esc)", icon="X")
+
+
+def thumbnail(path: Path, date: str = "") -> int:
+    """The picture's icon. It is read once for each `date`."""
+    if state.file.previews is None:
+        state.file.previews = bpy.utils.previews.new()
+    previews, name = state.file.previews, f"{date} {path}"
+    return (previews.get(name) or previews.load(name, str(path), "IMAGE")).icon_id
+
+
+def form(layout: bpy.types.UILayout) -> bpy.types.UILayout:
+    """A column with each property's name to its left."""
+    column = layout.column()
+    column.use_property_split, column.use_property_decorate = True, False
+    return column
 
 
 def page_of(layout: bpy.types.UILayout, name: str, items: Sequence[T], size: int) -> Sequence[T]:
     """The items on the list's current page. Draws the buttons that turn it, if there is more than one."""
     last = max(len(items) - 1, 0) // size
-    page = min(max(pages[name], 0), last)
+    page = min(max(state.file.pages.get(name, 0), 0), last)
     if last:
         row = layout.row(align=True)
         _turn(row, name, "REW", 0, page > 0)

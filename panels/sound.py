@@ -6,7 +6,7 @@ import bpy
 
 from ..core.findings import STATUSES, Finding
 from ..operators.sound import measured_mix, sound_findings
-from .sidebar import STATUS_ICONS, Sidebar, paragraph
+from .sidebar import STATUS_ICONS, Sidebar, form, paragraph
 
 _FIGURES = (
     ("Integrated", "integrated_lufs", "LUFS"),
@@ -26,8 +26,7 @@ class STAGECHECK_PT_sound(Sidebar, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.stagecheck_sound
-        column = layout.column()
-        column.use_property_split, column.use_property_decorate = True, False
+        column = form(layout)
         column.prop(settings, "target")
         for name in ("lufs", "tolerance_lu", "true_peak_dbtp") if settings.target == "CUSTOM" else ():
             column.prop(settings, name)

@@ -3,8 +3,7 @@
 import bpy
 
 from ..core.findings import Report
-from ..operators.owners import answers
-from ..operators.theatre import reading
+from ..operators.state import state
 from .sidebar import Sidebar, paragraph
 
 _STATE_ICONS = {"waiting": "TIME", "checking": "SORTTIME", "accepted": "CHECKMARK", "refused": "CANCEL"}
@@ -22,9 +21,9 @@ class STAGECHECK_PT_theatre(Sidebar, bpy.types.Panel):
         if not settings.book:
             return
         layout.prop(settings, "book", text="")
-        if lines := reading.mistakes or reading.summary:
+        if lines := state.file.book_mistakes or state.file.book_summary:
             box = layout.box()
-            box.alert = bool(reading.mistakes)
+            box.alert = bool(state.file.book_mistakes)
             _lines(box, context, lines)
         layout.operator("stagecheck.check_book", icon="CHECKMARK")
         layout.operator("stagecheck.mark_cues", icon="MARKER_HLT")
@@ -35,9 +34,9 @@ class STAGECHECK_PT_theatre(Sidebar, bpy.types.Panel):
         row = layout.row(align=True)
         row.operator("stagecheck.play", icon="PLAY")
         row.operator("stagecheck.play", text="", icon="FILE_REFRESH").afresh = True
-        if reading.built:
+        if state.file.built_play:
             opener = layout.operator("wm.open_mainfile", text="Open the Play", icon="FILE_BLEND")
-            opener.filepath, opener.display_file_selector, opener.load_ui = reading.built, False, False
+            opener.filepath, opener.display_file_selector, opener.load_ui = state.file.built_play, False, False
 
 
 class STAGECHECK_PT_owners(Sidebar, bpy.types.Panel):
@@ -56,14 +55,14 @@ class STAGECHECK_PT_owners(Sidebar, bpy.types.Panel):
         layout.prop(settings, "deadline")
         layout.operator("stagecheck.merge", icon="AUTOMERGE_ON")
         layout.operator("stagecheck.watch_owners", icon="HIDE_OFF")
-        for owner in sorted(answers, key=lambda name: name != settings.owner):
-            _draw_answer(layout.box(), context, owner, answers[owner])
+        for owner in sorted(state.file.answers, key=lambda name: name != settings.owner):
+            _draw_answer(layout.box(), context, owner, state.file.answers[owner])
 
 
 def _draw_answer(box: bpy.types.UILayout, context: bpy.types.Context, owner: str, answer: Report) -> None:
-    state, seconds = answer.details["state"], answer.details["seconds"]
-    box.label(text=owner, icon=_STATE_ICONS.get(state, "QUESTION"), translate=False)
-    verdict = state.capitalize() + (f" in {answer.version}" if answer.version else "")
+    stage, seconds = answer.details["state"], answer.details["seconds"]
+    box.label(text=owner, icon=_STATE_ICONS.get(stage, "QUESTION"), translate=False)
+    verdict = stage.capitalize() + (f" in {answer.version}" if answer.version else "")
     needing = {each.cause: each.fix for each in answer.findings if each.status != "passed"}
     lines = [verdict if seconds is None else f"{verdict}, after {seconds:.1f} s"]
     _lines(box, context, [*lines, *(f"{cause} {fix}" for cause, fix in needing.items())])

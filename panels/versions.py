@@ -3,15 +3,13 @@
 import time
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import bpy
-import bpy.utils.previews
 
 from ..core.errors import BadInput
-from ..operators.running import running
-from ..operators.versions import compared
-from .sidebar import Sidebar, page_of, paragraph
+from ..operators.state import state
+from .sidebar import Sidebar, page_of, paragraph, thumbnail
 
 if TYPE_CHECKING:
     from ..production.store.store import Store
@@ -19,7 +17,6 @@ if TYPE_CHECKING:
 
 _A_PAGE, _LINES_A_PAGE = 4, 8
 _REREAD_SECONDS = 2
-_thumbnails: list[Any] = []  # the one collection of previews, once there is one
 
 
 class STAGECHECK_PT_versions(Sidebar, bpy.types.Panel):
@@ -34,7 +31,9 @@ class STAGECHECK_PT_versions(Sidebar, bpy.types.Panel):
         layout, path = self.layout, Path(bpy.data.filepath or "unsaved.blend")
         store = Store.beside(working_file_of(path) or path)
         try:
-            history = _history(store, time.monotonic() // _REREAD_SECONDS, bool(running)) if bpy.data.filepath else []
+            history = (
+                _history(store, time.monotonic() // _REREAD_SECONDS, bool(state.work)) if bpy.data.filepath else []
+            )
         except (BadInput, OSError) as error:
             paragraph(layout, context, str(error))
             return
@@ -58,7 +57,7 @@ def _history(store: "Store", moment: float, is_busy: bool) -> list[str]:
 def _draw_version(box: bpy.types.UILayout, context: bpy.types.Context, entry: "Entry", history: list[str]) -> None:
     row = box.row()
     if entry.thumbnail:
-        row.template_icon(_thumbnail(entry.thumbnail, entry.date), scale=3)
+        row.template_icon(thumbnail(entry.thumbnail, entry.date), scale=3)
     text = row.column(align=True)
     is_accepted = entry.version == history[0]
     text.label(text=entry.version + ", accepted" * is_accepted, icon="CHECKMARK" if entry.is_clean else "ERROR")
@@ -81,7 +80,8 @@ def _draw_version(box: bpy.types.UILayout, context: bpy.types.Context, entry: "E
 
 
 def _draw_comparison(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
-    for title, sections in compared:
+    if state.file.comparison:
+        title, sections = state.file.comparison
         box = layout.box()
         row = box.row()
         row.label(text=title, icon="ARROW_LEFTRIGHT")
@@ -92,16 +92,4 @@ def _draw_comparison(layout: bpy.types.UILayout, context: bpy.types.Context) -> 
                 paragraph(box, context, line)
 
 
-def _thumbnail(path: Path, date: str) -> int:
-    if not _thumbnails:
-        _thumbnails.append(bpy.utils.previews.new())
-    previews, name = _thumbnails[0], f"{date} {path}"
-    return (previews.get(name) or previews.load(name, str(path), "IMAGE")).icon_id
-
-
 CLASSES = (STAGECHECK_PT_versions,)
-
-
-def unregister() -> None:
-    while _thumbnails:
-        bpy.utils.previews.remove(_thumbnails.pop())

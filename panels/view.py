@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..operators.view import catalogued
-from .sidebar import STATUS_ICONS, Sidebar, paragraph
+from ..operators.state import state
+from .sidebar import STATUS_ICONS, Sidebar, form, paragraph, thumbnail
 
 _SHARES_SHOWN = 4
 
@@ -71,7 +71,7 @@ class STAGECHECK_PT_cameras(Sidebar, bpy.types.Panel):
         layout = self.layout
         catalogue = layout.operator("stagecheck.catalogue_cameras", icon="CAMERA_DATA")
         catalogue.scripts = context.window_manager.stagecheck.scripts
-        for report, previews in catalogued:
+        if report := state.file.cameras:
             for finding in report.findings:
                 if "camera" not in finding.details:
                     paragraph(layout, context, finding.cause)
@@ -83,7 +83,7 @@ class STAGECHECK_PT_cameras(Sidebar, bpy.types.Panel):
                 box.label(
                     text=entry["camera"], icon=STATUS_ICONS[notes[0].status if notes else "passed"], translate=False
                 )
-                box.template_icon(previews[entry["camera"]].icon_id, scale=7)
+                box.template_icon(thumbnail(entry["thumbnail"]), scale=7)
                 column = box.column(align=True)
                 for name, share in list(entry["shares"].items())[:_SHARES_SHOWN]:
                     column.progress(factor=share / 100, text=f"{name}  {share:.1f}%", translate=False)
@@ -92,8 +92,7 @@ class STAGECHECK_PT_cameras(Sidebar, bpy.types.Panel):
 
 
 def _properties(layout: bpy.types.UILayout, owner: Any, *names: str) -> None:
-    column = layout.column()
-    column.use_property_split, column.use_property_decorate = True, False
+    column = form(layout)
     for name in names:
         column.prop(owner, name)
 

@@ -9,8 +9,7 @@ from pathlib import Path
 import bpy
 from hands import addon, open_tab, pause, photograph, press, tap, until, view, write
 
-running = addon("operators.running").running
-offered = addon("operators.repairs").offered
+state = addon("operators.state").state
 shown = addon("operators.last_report").shown
 
 
@@ -25,7 +24,7 @@ def arrive():
 
 
 def idle():
-    yield from until(lambda: not running)
+    yield from until(lambda: not state.work)
 
 
 def workers():
@@ -68,8 +67,8 @@ def first_commit():
     assert bpy.context.scene.frame_current == 3 and not shown().is_outdated(bpy.context.scene)
 
     yield from press("try_repair", "Waist", "hold")
-    yield from until(lambda: offered and not running)
-    assert offered[0].trial.before.measured > 3 > offered[0].trial.after.measured
+    yield from until(lambda: state.file.offer and not state.work)
+    assert state.file.offer.trial.before.measured > 3 > state.file.offer.trial.after.measured
     yield from photograph("trial", "UI")
     yield from press("apply_repair")
     yield from idle()
@@ -94,11 +93,11 @@ def early_refusal():
     cloth = bpy.data.objects["Curtain"].modifiers["Cloth"].settings
     quality, cloth.quality = cloth.quality, 400
     yield from press("stagecheck.commit")
-    yield from until(lambda: running and running[0].findings and running[0].clock.time_left())
-    assert [each.check for each in running[0].findings] == ["held_frame"] and workers() and leftovers()
+    yield from until(lambda: state.work and state.work.findings and state.work.clock.time_left())
+    assert [each.check for each in state.work.findings] == ["held_frame"] and workers() and leftovers()
     yield from photograph("running", "UI")
     yield from tap("ESC")
-    assert (traces := (running, workers(), leftovers(), shown())) == ([], [], [], None), traces
+    assert (traces := (state.work, workers(), leftovers(), shown())) == (None, [], [], None), traces
     cloth.quality = quality
 
 
@@ -129,7 +128,7 @@ def versions_and_waivers():
     """On the same scene, which has one version and whose saved file is still refused."""
     yield from arrive()
     yield from press("stagecheck.validate")
-    yield from until(lambda: not running and shown().report.refusals)
+    yield from until(lambda: not state.work and shown().report.refusals)
     for subject in ("Rod", "Waist"):
         yield from press("stagecheck.waive", subject, across=0.7)
         yield from write("Approved for the animatic")
@@ -139,7 +138,7 @@ def versions_and_waivers():
     bpy.context.window_manager.stagecheck.message = "As animated"
     yield from pause()
     yield from press("stagecheck.commit")
-    yield from until(lambda: not running and shown().report.version == "v0002")
+    yield from until(lambda: not state.work and shown().report.version == "v0002")
 
     yield from alone("STAGECHECK_PT_limits")
     yield from photograph("limits", "UI")
@@ -149,7 +148,7 @@ def versions_and_waivers():
 def diff_restore_and_open():
     yield from alone("STAGECHECK_PT_versions")
     yield from press("stagecheck.diff", across=0.5)
-    yield from until(lambda: addon("operators.versions").compared)
+    yield from until(lambda: state.file.comparison)
     yield from photograph("diff", "UI")
     yield from press("close_diff", across=0.81)
     yield from photograph("versions", "UI")

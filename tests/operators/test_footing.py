@@ -9,7 +9,8 @@ from footing.solving import vertices
 from footing.walkers import FLAT, SLOPE, camera, save, terrain, walker
 
 from stagecheck import BadInput
-from stagecheck.operators.footing import last, request_from
+from stagecheck.operators.footing import request_from
+from stagecheck.operators.state import state
 from stagecheck.production.footing.open_scene import adopt_layer
 
 
@@ -43,7 +44,7 @@ def test_a_move_can_be_reviewed_muted_undone_and_removed(addon, scene, tmp_path)
 
     bpy.context.scene.objects["Walker"].location.x = 0  # as if edited while the workers ran
     with pytest.raises(BadInput, match="does not play here as it did"):
-        adopt_layer(bpy.context.scene, last[0])
+        adopt_layer(bpy.context.scene, state.file.footing)
 
 
 def test_a_refusal_raises_in_a_script_and_changes_nothing(addon, scene, tmp_path):
@@ -70,6 +71,6 @@ def test_read_rig_goes_by_the_sidebar(addon, scene, tmp_path):
 
     bpy.ops.stagecheck.read_rig()
 
-    assert (last[0].details["support"], last[0].details["cuts"]) == ({"foot.L": [[5, 12]]}, [7])
+    assert (state.file.footing.details["support"], state.file.footing.details["cuts"]) == ({"foot.L": [[5, 12]]}, [7])
     scene.unit_settings.scale_length, settings.camera_right = 0.01, 150
     assert request_from(scene).camera_right == pytest.approx(1.5)

@@ -5,6 +5,7 @@ from stages import baked_curtain, block, draw, move, new_scene, puppet, save
 import stagecheck
 from stagecheck import Finding, Report
 from stagecheck.operators.last_report import keep, shown
+from stagecheck.operators.state import state
 from stagecheck.panels.overlay import marks_at
 from stagecheck.scene.settings.gate import limits_of
 
@@ -107,3 +108,11 @@ def test_disabling_leaves_nothing_behind():
     disabled = traces()
     stagecheck.register()
     assert enabled and disabled == [] and traces() == enabled
+
+
+def test_loading_a_file_forgets_what_belonged_to_the_last_but_not_the_character(scene, addon):
+    bpy.ops.stagecheck.turn_page(name="versions", page=3)
+    state.file.book_summary, state.file.footing, state.cast = ["Hello"], Report(), Report()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    assert (state.file.pages, state.file.book_summary, state.file.footing, state.cast) == ({}, [], None, Report())
+    state.cast = None

@@ -7,7 +7,7 @@ from stages import bake_by_hand, baked_curtain, draw, hashes, move, new_scene, p
 
 from stagecheck import Finding, set_limit
 from stagecheck.operators.last_report import last_report
-from stagecheck.operators.repairs import offered
+from stagecheck.operators.state import state
 from stagecheck.production.repairs.kinds import offers
 from stagecheck.scene.compat import fcurves
 
@@ -22,7 +22,7 @@ def refused():
 def tried(kind, check, subject):
     bpy.ops.ed.undo_push(message="Before")
     assert bpy.ops.stagecheck.try_repair(kind=kind, check=check, subject=subject) == {"FINISHED"}
-    return offered[0].trial
+    return state.file.offer.trial
 
 
 def apply():

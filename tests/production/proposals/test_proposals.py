@@ -6,7 +6,7 @@ import pytest
 import stagecheck
 from stagecheck import BadInput
 from stagecheck.core.locks import locked
-from stagecheck.operators.owners import answers
+from stagecheck.operators.state import state
 from stagecheck.production.proposals.inbox import Inbox
 from stagecheck.production.store.store import Store
 
@@ -90,6 +90,7 @@ def test_the_writer_merges_what_it_can_and_answers_every_owner(shot, addon, cli)
     assert cli("merge", shot).report["owners"] == []
 
     bpy.ops.stagecheck.watch_owners()
+    answers = state.file.answers
     assert answers["Ben"].details["state"] == "refused" and answers["Ann"].version == "v0002"
     bpy.ops.wm.open_mainfile(filepath=str(Store.beside(shot).blend("v0002")))
     bpy.context.scene.frame_set(12)

@@ -1,0 +1,107 @@
+"""All that the sidebar remembers. Operators write it, panels read it, and none of it is saved in the `.blend`."""
+
+import json
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ..core import summary
+from ..core.clock import Clock
+from ..core.findings import Finding, Report
+from ..core.progress import Progress, Steps
+from . import edits
+
+if TYPE_CHECKING:
+    from ..production.repairs.trying import Trial
+
+
+@dataclass(eq=False)
+class Work:
+    """Work that is under way in a window."""
+
+    title: str
+    steps: Steps[Report]
+    progress: Progress = field(default_factory=lambda: Progress("Starting"))
+    findings: list[Finding] = field(default_factory=list)
+    clock: Clock = field(default_factory=Clock)
+    is_cancelled: bool = False
+    was_edited: bool = False  # the artist changed the scene meanwhile
+    scene_state: edits.State = field(default_factory=edits.settled_state)
+    drawn_at: float = 0.0
+    worked_until: float = field(default_factory=time.monotonic)
+
+    @property
+    def reading(self) -> str:
+        """Such as "40%, about 2 min left"."""
+        return ", ".join(filter(None, (f"{self.clock.fraction:.0%}", self.clock.time_left())))
+
+
+@dataclass
+class Shown:
+    """`scene_state` is that of the scene which the report judged, or None if that is known to be another."""
+
+    report: Report
+    scene_state: edits.State | None
+    chosen: Finding | None = None
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return summary.readable(self.report.findings)
+
+    @cached_property
+    def marks(self) -> dict[str, Any]:
+        return json.loads(self.report.attachments.get(summary.MARKS, '{"joints": {}, "cloths": {}}'))
+
+    def find(self, check: str, subject: str) -> Finding | None:
+        return next((each for each in self.findings if (each.check, each.subject) == (check, subject)), None)
+
+    def is_outdated(self, scene: bpy.types.Scene) -> bool:
+        return self.scene_state != edits.state(scene)
+
+
+@dataclass
+class Offer:
+    """A trial that waits for the artist. `files` holds its frames, and `scene_state` is of the scene it copied."""
+
+    trial: "Trial"
+    files: ExitStack
+    scene_state: edits.State
+
+
+@dataclass
+class OpenFile:
+    """What belongs to the open file. Loading another starts a new one."""
+
+    shown: Shown | None = None
+    saved_state: edits.State | None = None  # of the scene when it was last loaded or saved
+    pages: dict[str, int] = field(default_factory=dict)  # the page that each long list is on
+    previews: Any = None  # Blender's collection of thumbnails, once one is drawn
+    on_trial: Finding | None = None  # while a repair is tried
+    offer: Offer | None = None
+    caches_on_disk: str = ""  # the name of the state that the cache folder is in, once a repair has changed it
+    comparison: tuple[str, dict[str, list[str]]] | None = None  # its title, and its sentences under their headings
+    footing: Report | None = None  # of Move Character or Read Rig
+    cameras: Report | None = None
+    book_summary: list[str] = field(default_factory=list)
+    book_mistakes: list[str] = field(default_factory=list)
+    built_play: str = ""
+    answers: dict[str, Report] = field(default_factory=dict)  # by owner
+    watched: Path | None = None  # the shared scene that those answers are about
+
+
+@dataclass
+class State:
+    file: OpenFile = field(default_factory=OpenFile)
+    work: Work | None = None
+    cast: Report | None = None  # it outlasts the file, so that the character can be imported into another
+    is_version: bool = False  # it outlasts a load that fails, as the open version does
+    path_before_save: str = ""
+    on_disable: ExitStack = field(default_factory=ExitStack)  # takes back what the add-on has attached to Blender
+
+
+state = State()

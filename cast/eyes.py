@@ -3,17 +3,17 @@
 from itertools import permutations
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 
-from ..checks.identity import Mask, Picture, bounds, lab
+from ..checks.identity import Picture, bounds, lab
+from ..core.arrays import Floats, Ints, Mask
 from . import figure
 
 HEAD_ROWS = 96
 CONTRAST = 12.0  # ΔE76 between an eye and what surrounds it.
 
 
-def find(front: Picture, head: Mask) -> tuple[NDArray[np.float64], bool]:
+def find(front: Picture, head: Mask) -> tuple[Floats, bool]:
     """`(2, 2)` rows and columns of the left and right eye, and whether they were seen or placed by proportion.
 
     Eyes are the strongest level pair of like spots that lie either side of the middle of the head.
@@ -29,7 +29,7 @@ def find(front: Picture, head: Mask) -> tuple[NDArray[np.float64], bool]:
     peaks = contrast == ndimage.maximum_filter(contrast, 5)
     spots = np.argwhere(peaks & (contrast > CONTRAST) & (depth > 0.3 * radius))
 
-    def likelihood(pair: tuple[NDArray[np.intp], ...]) -> float:
+    def likelihood(pair: tuple[Ints, ...]) -> float:
         left, right = pair
         tilt, apart = (left - right) / radius
         drop, aside = ((left + right) / 2 - centre) / radius

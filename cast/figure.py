@@ -1,10 +1,10 @@
 """Tell a figure from its background, and resample it."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 
-from ..checks.identity import Mask, Picture, bounds, lab
+from ..checks.identity import Picture, bounds, lab
+from ..core.arrays import Array, Floats, Mask
 from ..core.errors import BadInput
 
 SMALLEST_FIGURE_PX = 64
@@ -27,11 +27,11 @@ def foreground(picture: Picture) -> Mask:
     return ~np.isin(regions, outside)
 
 
-def _border(image: NDArray[np.generic]) -> NDArray[np.float64]:
+def _border(image: Array) -> Floats:
     return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]]).astype(float)
 
 
-def _paper(colours: NDArray[np.float64]) -> NDArray[np.float64]:
+def _paper(colours: Floats) -> Floats:
     """The background's colour at each pixel: a gradient fitted to the edge, less where the figure touches it."""
     rows, columns = np.indices(colours.shape[:2])
     plane = np.dstack([np.ones(rows.shape), rows, columns])
@@ -95,7 +95,7 @@ def without_outline(picture: Picture) -> Picture:
     return spread(picture, depth > np.minimum(inset, core_of_thin_parts))
 
 
-def depth_inside(mask: Mask) -> NDArray[np.float64]:
+def depth_inside(mask: Mask) -> Floats:
     """Each pixel's distance from the background, which also lies beyond the picture's edge."""
     return np.asarray(ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1])
 
@@ -114,11 +114,11 @@ def resized(picture: Picture, rows: int) -> Picture:
     return np.dstack(channels)
 
 
-def to_units(pixels: NDArray[np.float64], shape: tuple[int, ...]) -> NDArray[np.float64]:
+def to_units(pixels: Floats, shape: tuple[int, ...]) -> Floats:
     """`(..., 2)` rows and columns of a cropped figure, as x and z in figure units."""
     return np.stack([pixels[..., 1] + 0.5 - shape[1] / 2, shape[0] - pixels[..., 0] - 0.5], axis=-1) / shape[0]
 
 
-def to_pixels(points: NDArray[np.float64], shape: tuple[int, ...]) -> NDArray[np.float64]:
+def to_pixels(points: Floats, shape: tuple[int, ...]) -> Floats:
     """The inverse of `to_units`."""
     return np.stack([(1 - points[..., 1]) * shape[0], points[..., 0] * shape[0] + shape[1] / 2], axis=-1) - 0.5

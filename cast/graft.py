@@ -8,16 +8,15 @@ import bpy
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Vector
-from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from ..checks.identity import Mask, Picture, bounds
+from ..checks.identity import Picture, bounds
+from ..core.arrays import Floats, Mask
 from ..core.errors import BadInput
 from ..scene import mesh_files
 from . import figure, meshes, parts
 
-Array = NDArray[np.float64]
 _BODY_CUT, _HEAD_CUT = 0.002, 0.008  # Above the neck's landmark, in figure units.
 _NECK_BLEND = 0.035
 _EYE_RADIUS = 0.3  # Of the distance between the eyes.
@@ -98,7 +97,7 @@ def _rings(mesh: Any, height: float) -> list[list[Any]]:
 def _close(mesh: Any, below: list[list[Any]], above: list[list[Any]]) -> None:
     """Stitch each hole to the nearest across the gap (a neck, a plait), and cap any that has no partner."""
 
-    def middle(ring: list[Any]) -> Array:
+    def middle(ring: list[Any]) -> Floats:
         return np.mean([corner.vert.co for corner in ring], axis=0)
 
     while below and above:

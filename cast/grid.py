@@ -1,11 +1,10 @@
 """Distances and diffusion that stay inside a silhouette."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from ..checks.identity import Mask
+from ..core.arrays import Floats, Ints, Mask
 
 SIDES = ((0, 1), (1, 0))
 DIAGONALS = ((1, 1), (1, -1))
@@ -36,22 +35,22 @@ class Grid:
         degree = np.full(len(self.pixels), 4.0) if open_edge else np.ravel(links.sum(axis=1))
         return sparse.csc_matrix(sparse.diags(degree) - links)
 
-    def nearest(self, pixel: NDArray[np.float64]) -> int:
+    def nearest(self, pixel: Floats) -> int:
         """The number of the mask's pixel closest to a row and column."""
         return int(np.square(self.pixels - pixel).sum(axis=1).argmin())
 
-    def along(self, start: NDArray[np.float64], end: NDArray[np.float64]) -> NDArray[np.intp]:
+    def along(self, start: Floats, end: Floats) -> Ints:
         """The numbers of the mask's pixels on a line, or the one nearest its middle if it misses the mask."""
         line = np.linspace(start, end, int(np.linalg.norm(end - start)) + 2).round().astype(int) + 1
         numbers = self._numbers[tuple(np.clip(line, 0, np.subtract(self._numbers.shape, 1)).T)]
         return np.unique(numbers[numbers >= 0]) if (numbers >= 0).any() else np.array([self.nearest((start + end) / 2)])
 
-    def distances(self, sources: NDArray[np.intp]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    def distances(self, sources: Ints) -> tuple[Floats, Ints]:
         """Each pixel's walking distance from the nearest source, and that source. Unreachable: infinity and -1."""
         distance, _, source = csgraph.dijkstra(self.links(), indices=sources, min_only=True, return_predecessors=True)
         return distance, np.maximum(source, -1)
 
-    def middle_path(self, start: int, end: int, depth: NDArray[np.float64]) -> NDArray[np.float64]:
+    def middle_path(self, start: int, end: int, depth: Floats) -> Floats:
         """`(points, 2)` pixels from `start` to `end`, keeping to where `depth` is greatest."""
         costs = self.links() @ sparse.diags(1 / depth)
         _, before = csgraph.dijkstra(costs, indices=start, return_predecessors=True)
@@ -60,7 +59,7 @@ class Grid:
             path.append(before[path[-1]])
         return np.asarray(self.pixels[path[::-1]], dtype=float)
 
-    def image(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    def image(self, values: Floats) -> Floats:
         """Flat values as an image that is zero outside the mask."""
         image = np.zeros(self.mask.shape + values.shape[1:])
         image[self.mask] = values

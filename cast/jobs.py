@@ -16,17 +16,17 @@ from ..scene import image_files, mesh_files
 from . import eyes, figure, landmarks, meshes, paint, parts, poses, sheet, skeleton, volume, weights
 from . import graft as grafting
 from .landmarks import Landmarks
+from .messages import Perform
 
 Paths = Sequence[Path]
 TALLEST_FIGURE_PX = 1024
 HEAD_PICTURE_PX = 512
 
 
-def perform(step: str, inputs: list[str], outputs: list[str], options: dict[str, object]) -> Steps[list[object]]:
-    yield Progress(f"Making {Path(outputs[0]).name}")
+def perform(job: Perform) -> Steps[list[Finding]]:
+    yield Progress(f"Making {job.outputs[0].name}")
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    findings = _STEPS[step]([Path(each) for each in inputs], [Path(each) for each in outputs], **options)
-    return [finding.to_json() for finding in findings or ()]
+    return _STEPS[job.step](job.inputs, job.outputs, **job.options) or []
 
 
 def cut_out(inputs: Paths, outputs: Paths) -> None:
@@ -76,7 +76,7 @@ def mesh(inputs: Paths, outputs: Paths, part: str, method: str, resolution: int)
     seen = sheet.split(image_files.read(inputs[0]))
     points = parts.read_landmarks(inputs[1], seen[0].picture).points
     own = parts.part(part, seen[0].picture, points)
-    front = sheet.View(own.front, 0)
+    front = sheet.Aspect(own.front, 0)
     if method == "carve":
         surface = volume.carve([front, *seen[1:]], own.box, resolution)
     else:

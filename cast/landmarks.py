@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 
-from ..checks.identity import Mask, Picture
+from ..checks.identity import Picture
+from ..core.arrays import Floats, Mask
 from ..core.errors import BadInput
 from . import figure
 from .grid import Grid
 
-Point = NDArray[np.float64]
+Point = Floats
 ROWS = 256
 SIDES = {"left": 1, "right": -1}  # The figure's own left is on the right of the picture.
 ARM = ("shoulder", "elbow", "wrist", "fingertip")
@@ -85,7 +85,7 @@ def _run(row: Mask, column: float) -> tuple[float, float]:
     return float(first), float(last)
 
 
-def _neck_row(widths: NDArray[np.float64], lowest: float) -> tuple[int, bool]:
+def _neck_row(widths: Floats, lowest: float) -> tuple[int, bool]:
     """The narrowest place between a head and shoulders; when hair or a hood hides it, where the shoulders start."""
     widths = ndimage.gaussian_filter1d(widths, 1)
     rows = np.arange(ROWS // 14, int(ROWS * lowest))
@@ -102,7 +102,7 @@ def _neck_row(widths: NDArray[np.float64], lowest: float) -> tuple[int, bool]:
     return int(rows[(widths[rows + ROWS // 20] / widths[rows]).argmax()]), False
 
 
-def _legs(mask: Mask, runs: NDArray[np.float64], neck: Point, middle: float) -> dict[str, Point]:
+def _legs(mask: Mask, runs: Floats, neck: Point, middle: float) -> dict[str, Point]:
     body = ROWS - neck[0]
     feet = np.flatnonzero(mask[round(ROWS - 0.12 * body) :].any(axis=0))
     waist = round(neck[0] + 0.3 * body)
@@ -130,13 +130,13 @@ def _legs(mask: Mask, runs: NDArray[np.float64], neck: Point, middle: float) -> 
     return points
 
 
-def _half_trunk(runs: NDArray[np.float64], neck: float, hips: float) -> float:
+def _half_trunk(runs: Floats, neck: float, hips: float) -> float:
     """Half the trunk's width, taken below the armpits."""
     first, last = sorted((round(neck + 0.4 * (hips - neck)), round(hips)))
     return float(np.quantile(np.diff(runs[first : last + 1]), 0.25)) / 2 + 0.5
 
 
-def _free_arm(mask: Mask, runs: NDArray[np.float64], points: dict[str, Point], side: str) -> list[Point] | None:
+def _free_arm(mask: Mask, runs: Floats, points: dict[str, Point], side: str) -> list[Point] | None:
     """The joints of the limb that reaches farthest from the upper trunk, or None if nothing reaches far enough."""
     grid, neck, hips = Grid(mask), points["neck"], points["hips"]
     core = [np.flatnonzero(head_of(mask, neck)[mask]), grid.along(neck, hips)]

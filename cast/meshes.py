@@ -10,20 +10,19 @@ import bpy
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
-from numpy.typing import NDArray
 
 from ..checks.identity import Picture
+from ..core.arrays import Floats
 from ..core.errors import BadInput
 from ..scene import compat, image_files, mesh_files
 from .skeleton import Bone
 from .volume import Box, Surface
 
-Array = NDArray[np.float64]
 _WELD_DISTANCE, _LONGEST_EDGE = 2e-5, 0.03  # Of the figure's height.
 _DECIMATED_SHARE = 0.75  # Of the budget. The rest is for splitting long edges.
 
 
-def textured(name: str, surface: Surface, picture: Picture, uvs: Array) -> Object:
+def textured(name: str, surface: Surface, picture: Picture, uvs: Floats) -> Object:
     """A new object in the scene. `uvs` is `(faces, 4, 2)`."""
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(surface.points.tolist(), [], surface.quads.tolist(), shade_flat=False)
@@ -162,7 +161,7 @@ def armature(bones: list[Bone]) -> Object:
     return rig
 
 
-def bind(target: Object, rig: Object, names: Sequence[str], weights: Array) -> None:
+def bind(target: Object, rig: Object, names: Sequence[str], weights: Floats) -> None:
     """Skin an object that has no weights yet. `weights` is `(vertices, names)`."""
     for name, column in zip(names, weights.T, strict=True):
         group = target.vertex_groups.new(name=name)

@@ -3,22 +3,21 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 
-from ..checks.identity import Mask, Picture, bounds
+from ..checks.identity import Picture, bounds
+from ..core.arrays import Floats, Mask
 from . import figure, landmarks, volume
-from .sheet import TURNS_DEG, View, side_of
+from .sheet import TURNS_DEG, Aspect, side_of
 
-Array = NDArray[np.float64]
 TURNED_ROWS = 320
 ATLAS_MARGIN_PX = 8
 
 
-def five_views(front: Picture, neck: Array) -> list[Picture]:
+def five_views(front: Picture, neck: Floats) -> list[Picture]:
     """The drawing, its inflated shape turned three times, and a back. `neck` is in figure units."""
     head = landmarks.head_of(figure.silhouette(front), figure.to_pixels(neck, front.shape))
-    skins = [View(figure.without_outline(front), 0), View(_back(front, head), 180)]
+    skins = [Aspect(figure.without_outline(front), 0), Aspect(_back(front, head), 180)]
     half = front.shape[1] / len(front) / 2
     points = volume.inflate(skins[0], (-half, 0, half, 1), TURNED_ROWS, neck[1]).points
     colours = np.where(points[:, 1:2] < 0, _colours(skins[0], points), _colours(skins[1], points))
@@ -44,15 +43,15 @@ def _back(front: Picture, head: Mask) -> Picture:
     return np.dstack([back, front[..., 3]]).astype(np.float32)[:, ::-1]
 
 
-def _colours(view: View, points: Array) -> Picture:
+def _colours(view: Aspect, points: Floats) -> Picture:
     rows, columns = np.clip(view.pixels(points).round().astype(int), 0, np.subtract(view.picture.shape[:2], 1)).T
     return np.asarray(view.picture[rows, columns, :3])
 
 
-def _turned(points: Array, colours: Picture, turn_deg: float) -> Picture:
+def _turned(points: Floats, colours: Picture, turn_deg: float) -> Picture:
     """Dense surface points drawn back to front."""
     width = 2 * int(np.hypot(points[:, 0], points[:, 1]).max() * TURNED_ROWS) + 6
-    view = View(np.zeros((TURNED_ROWS, width, 4), dtype=np.float32), turn_deg)
+    view = Aspect(np.zeros((TURNED_ROWS, width, 4), dtype=np.float32), turn_deg)
     order = np.argsort(points @ view.facing)
     dabs = view.pixels(points[order])[:, None] + np.array([[0.25, 0], [0.25, 1], [0.75, 0], [0.75, 1]])
     rows, columns = np.clip(dabs.reshape(-1, 2).astype(int), 0, [TURNED_ROWS - 1, width - 1]).T
@@ -61,7 +60,7 @@ def _turned(points: Array, colours: Picture, turn_deg: float) -> Picture:
     return figure.spread(view.picture, mask)[bounds(mask)]
 
 
-def texture(surface: volume.Surface, views: list[View], *, use_side: bool) -> tuple[Picture, Array]:
+def texture(surface: volume.Surface, views: list[Aspect], *, use_side: bool) -> tuple[Picture, Floats]:
     """An atlas of the front, back and profile, and the `(faces, 4, 2)` UVs that project it on the surface."""
     used = [views[0], views[-1], *([side_of(views)] if use_side else [])]
     rows = len(used[0].picture)
@@ -84,7 +83,7 @@ def texture(surface: volume.Surface, views: list[View], *, use_side: bool) -> tu
     return atlas, np.stack([places[..., 1] / atlas.shape[1], 1 - places[..., 0] / len(atlas)], axis=-1)
 
 
-def _flank(centres: Array, normals: Array) -> Mask:
+def _flank(centres: Floats, normals: Floats) -> Mask:
     """The faces that look sideways with nothing in front of them, so that the profile shows them and not an arm."""
     outward = centres[:, 0] * np.sign(normals[:, 0])
     cells = np.column_stack([(centres[:, 1:] // 0.01), normals[:, 0] > 0])

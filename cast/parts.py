@@ -6,9 +6,9 @@ from json import JSONDecodeError
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..checks.identity import Mask, Picture, bounds
+from ..checks.identity import Picture, bounds
+from ..core.arrays import Floats, Mask
 from ..core.errors import BadInput
 from ..core.files import read_json, write_json
 from ..production.runner.problems import Problems
@@ -17,7 +17,7 @@ from . import figure, landmarks
 from .landmarks import Landmarks
 from .volume import Box
 
-Points = dict[str, NDArray[np.float64]]
+Points = dict[str, Floats]
 FORMAT = 1
 _PAIRED = ("eye", *landmarks.ARM, "hip", "knee", "ankle")
 NAMES = ("neck", "hips", *(f"{side}_{joint}" for side in landmarks.SIDES for joint in _PAIRED))

@@ -1,9 +1,7 @@
 """Render the open model in its own colours. This rewires its materials, so it is for a process that saves nothing."""
 
 import math
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -13,6 +11,7 @@ from mathutils import Euler, Vector
 
 from ..checks.identity import Picture, bounds
 from ..core.errors import BadInput
+from ..core.scratch import scratch
 from ..scene import image_files, mesh_files
 
 
@@ -27,8 +26,8 @@ def render(objects: Sequence[Object], rows: int, turn_deg: float = 0, *, shaded:
     scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.filter_width = 4 if shaded else 2, 0, 1.0
     scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
     scene.view_settings.view_transform, scene.render.image_settings.color_mode = "Standard", "RGBA"
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "portrait.png")
+    with scratch() as folder:
+        path = folder / "portrait.png"
         bpy.ops.render.render()
         bpy.data.images["Render Result"].save_render(str(path))
         picture = image_files.read(path)

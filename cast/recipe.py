@@ -7,10 +7,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from ..checks import identity, posing
 from ..core.errors import BadInput
 from ..core.files import make_folder, write_atomically
 from ..core.findings import Report
+from ..core.limits import Limits
 from ..core.progress import Steps
+from ..core.project_file import project_file, project_limits
 from ..production import runner
 from ..production.runner import Gate, Pipeline, Step
 from ..production.runner.problems import Problems
@@ -27,7 +30,8 @@ _MARKS = ("body.png", "landmarks.json")
 def cast(order: Order, *, force: bool = False, dry_run: bool = False, jobs: int | None = None) -> Steps[Report]:
     """Make the character, or bring it up to date. The report's `model` is its path, if it passed."""
     order.check()
-    steps = pipeline(order)
+    limits = _project_limits(order)
+    steps = pipeline(order, limits)
     if not dry_run:
         make_folder(order.work)
         try:
@@ -39,10 +43,18 @@ def cast(order: Order, *, force: bool = False, dry_run: bool = False, jobs: int 
         if step["error"] == "bad_input" and step["name"] in ("drawing", "views", "parts"):
             raise BadInput(step["reason"])
     model = None if report.refusals or dry_run else str(order.model)
-    return replace(report, details={"name": order.character, "model": model, "work": str(order.work), **report.details})
+    details = {"name": order.character, "model": model, "work": str(order.work), "limits": limits.to_json()}
+    return replace(report, details={**details, **report.details})
 
 
-def pipeline(order: Order) -> Pipeline:
+def _project_limits(order: Order) -> Limits:
+    """What the project above the cast folder, or else above the drawing, sets for the cast's checks."""
+    model = order.folder.resolve() / order.model.name
+    project = project_limits(model if project_file(model) else order.drawing.resolve())
+    return project.only({limit.id for limit in (*identity.LIMITS, *posing.LIMITS)})
+
+
+def pipeline(order: Order, limits: Limits) -> Pipeline:
     declared = (_from_work(order.landmarks, order),) if order.landmarks else ()
     sheet = f"views{order.turnaround.suffix.lower()}" if order.turnaround else "views.png"
     skinned = Gate("mesh", minimum={"bones": BONES, "weighted_percent": LEAST_WEIGHTED_PERCENT})
@@ -60,7 +72,16 @@ def pipeline(order: Order) -> Pipeline:
         _builtin("export", "export", ["character.blend"], ["character.glb"], walk=order.walk),
         _deliver(order),
     )
-    return Pipeline(order.work, "pipeline", steps)
+    return Pipeline(order.work, "pipeline", tuple(_bound(step, limits) for step in steps))
+
+
+def _bound(step: Step, limits: Limits) -> Step:
+    """The limits are written into the gates that use them, so a step is no longer fresh when they change."""
+    if limits == Limits() or not any(gate.kind in TOOLBOX.gates for gate in step.gates):
+        return step
+    waivers = [{key: value for key, value in vars(each).items() if value is not None} for each in limits.waivers]
+    project = {"project": {**limits.to_json(), "waivers": waivers}}  # TOML has no None
+    return replace(step, gates=tuple(replace(gate, options={**gate.options, **project}) for gate in step.gates))
 
 
 def _builtin(

@@ -3,19 +3,18 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 
 from ..checks.identity import Picture
+from ..core.arrays import Floats
 from ..core.errors import BadInput
 from . import figure
 
-Array = NDArray[np.float64]
 TURNS_DEG = {3: (0, 90, 180), 4: (0, 45, 90, 180), 5: (0, 45, 90, 135, 180)}
 
 
 @dataclass(frozen=True)
-class View:
+class Aspect:
     """A cut-out of the figure, turned `turn_deg` to face the left of the picture.
 
     `axis` is how far right of the cut-out's middle the figure's upright axis lies, in figure units.
@@ -26,16 +25,16 @@ class View:
     axis: float = 0.0
 
     @property
-    def facing(self) -> Array:
+    def facing(self) -> Floats:
         """The direction from the figure to the viewer."""
         turn = np.radians(self.turn_deg)
         return np.array([np.sin(turn), -np.cos(turn), 0.0])
 
-    def across(self, x: Array, y: Array) -> Array:
+    def across(self, x: Floats, y: Floats) -> Floats:
         """How far right of the cut-out's middle a point appears."""
         return np.asarray(self.facing[0] * y - self.facing[1] * x + self.axis)
 
-    def pixels(self, points: Array) -> Array:
+    def pixels(self, points: Floats) -> Floats:
         """The rows and columns at which `(..., 3)` points appear."""
         flat = np.stack([self.across(points[..., 0], points[..., 1]), points[..., 2]], axis=-1)
         return figure.to_pixels(flat, self.picture.shape)
@@ -54,7 +53,7 @@ def compose(pictures: list[Picture]) -> Picture:
     return sheet
 
 
-def split(sheet: Picture) -> list[View]:
+def split(sheet: Picture) -> list[Aspect]:
     """The views on a sheet, left to right, aligned with each other. The figure may turn either way."""
     mask = figure.foreground(sheet)
     pieces, _ = ndimage.label(mask, figure.TOUCHING)
@@ -74,15 +73,15 @@ def split(sheet: Picture) -> list[View]:
         pictures.append(figure.isolate(sheet[:, columns], mask[:, columns] & ~others))
     turns = TURNS_DEG[len(tall)]
     sense = -1 if _faces_right(pictures[turns.index(90)]) else 1
-    return _aligned([View(picture, sense * turn) for picture, turn in zip(pictures, turns, strict=True)])
+    return _aligned([Aspect(picture, sense * turn) for picture, turn in zip(pictures, turns, strict=True)])
 
 
-def side_of(views: list[View]) -> View:
+def side_of(views: list[Aspect]) -> Aspect:
     """The profile among a sheet's views."""
     return next(view for view in views if abs(view.turn_deg) == 90)
 
 
-def _middles(picture: Picture) -> Array:
+def _middles(picture: Picture) -> Floats:
     """The middle of the figure's width at 100 heights, from the top, in figure units."""
     mask = figure.silhouette(picture)[np.linspace(0, len(picture) - 1, 100).astype(int)]
     return np.asarray((mask.argmax(axis=1) - mask[:, ::-1].argmax(axis=1)) / 2 / len(picture))
@@ -94,7 +93,7 @@ def _faces_right(profile: Picture) -> bool:
     return bool(middles[96:99].mean() - middles[86:91].mean() > 0.004)
 
 
-def _aligned(views: list[View]) -> list[View]:
+def _aligned(views: list[Aspect]) -> list[Aspect]:
     """Front and profile fix the middle of each slice of the figure; every view is shifted to agree with them."""
     side = side_of(views)
     x, y = _middles(views[0].picture), _middles(side.picture) * side.facing[0]

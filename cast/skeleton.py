@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..core.arrays import Floats
 from .landmarks import SIDES
 
-Array = NDArray[np.float64]
 FINGERS = ("Thumb", "Index", "Middle", "Ring", "Pinky")
 
 
@@ -18,15 +17,15 @@ class Bone:
 
     name: str
     parent: str | None
-    head: Array
-    tail: Array
+    head: Floats
+    tail: Floats
     limb: str
 
 
-def fit(marks: dict[str, Array], points: Array) -> list[Bone]:
+def fit(marks: dict[str, Floats], points: Floats) -> list[Bone]:
     """Bones at the landmarks, midway between the front and back of the `(samples, 3)` surface. Parents come first."""
 
-    def inside(mark: Array) -> Array:
+    def inside(mark: Floats) -> Floats:
         distance = np.linalg.norm(points[:, ::2] - mark, axis=1)
         depths = points[distance <= distance.min() + 0.012, 1]
         return np.array([mark[0], (depths.min() + depths.max()) / 2, mark[1]])
@@ -44,7 +43,7 @@ def fit(marks: dict[str, Array], points: Array) -> list[Bone]:
     return bones
 
 
-def _chain(names: list[str], joints: list[Array], parent: str | None, limb: str) -> list[Bone]:
+def _chain(names: list[str], joints: list[Floats], parent: str | None, limb: str) -> list[Bone]:
     bones = []
     for name, (head, tail) in zip(names, pairwise(joints), strict=True):
         # Blender drops a bone of no length.
@@ -53,7 +52,7 @@ def _chain(names: list[str], joints: list[Array], parent: str | None, limb: str)
     return bones
 
 
-def _arm(side: str, joints: dict[str, Array], points: Array) -> list[Bone]:
+def _arm(side: str, joints: dict[str, Floats], points: Floats) -> list[Bone]:
     prefix, limb, wrist = side.title(), f"{side} arm", joints["wrist"]
     hand = joints["fingertip"] - wrist
     chain = [joints["shoulder"], joints["elbow"], wrist, wrist + 0.45 * hand]
@@ -67,7 +66,7 @@ def _arm(side: str, joints: dict[str, Array], points: Array) -> list[Bone]:
     return bones
 
 
-def _leg(side: str, joints: dict[str, Array], points: Array) -> list[Bone]:
+def _leg(side: str, joints: dict[str, Floats], points: Floats) -> list[Bone]:
     hip, knee, ankle = joints["hip"], joints["knee"], joints["ankle"]
     foot = points[(points[:, 2] < ankle[2]) & (SIDES[side] * (points[:, 0] - ankle[0]) > -0.03)]
     foot = foot if len(foot) else ankle[None]

@@ -1,14 +1,18 @@
 """The built-in steps and gates of the cast, for the step runner."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from ..core.errors import BadInput
 from ..core.files import read_json, sha256
 from ..core.findings import Finding
+from ..core.limits import Limits
+from ..core.messages import structure
 from ..core.progress import Steps
 from ..production.runner import Builtin, Call, GateCall, GateKind, Toolbox
 from ..production.runner.standard import MESH_FIGURES
+from ..production.workers.job import Job
+from .messages import Likeness, Measured, Perform, ProveCharacter
 
 _OPTIONS = {
     "cut_out": (),
@@ -22,36 +26,38 @@ _OPTIONS = {
 }
 
 
-def _in_worker(step: str) -> Callable[[Call], Steps[list[Finding]]]:
-    def run(call: Call) -> Steps[list[Finding]]:
-        files = {"inputs": call.inputs, "outputs": call.outputs}
-        findings = yield from call.in_blender("cast.jobs:perform", step=step, options=call.options, **files)
-        return [Finding.from_json(each) for each in findings]
-
-    return run
+def _perform(step: str, call: Call) -> Steps[list[Finding]]:
+    return call.in_blender(Perform(step, call.inputs, call.outputs, dict(call.options)))
 
 
-def _prove(call: GateCall, job: str, **more: object) -> Steps[list[Finding]]:
-    from ..checks.identity import LIMIT_DELTA_E
+def _limits(call: GateCall) -> Limits:
+    """The project's, which the recipe wrote into the gate, under the gate's own `limit`."""
+    from ..checks.identity import COLOUR
 
-    limit = call.options.get("limit", LIMIT_DELTA_E)
+    try:
+        project = structure(call.options.get("project", {}), Limits)
+    except (ExceptionGroup, TypeError):
+        raise BadInput("The gate's project option is not as `stagecheck cast` wrote it.") from None
+    if (limit := call.options.get("limit")) is None:
+        return project
     if type(limit) not in (int, float) or not 0 < limit < 1000:
         raise BadInput("The gate's limit must be a number above 0.")
-    answer = yield from call.in_blender(
-        f"cast.proof:{job}",
-        file=call.file,
-        subject=call.file.name,
-        drawing=call.folder / call.options["drawing"],
-        picture=call.folder / str(call.options.get("picture", f"{call.file.name}.identity.png")),
-        limit=limit,
-        **more,
-    )
-    figures = replace(call, kind="views" if "views" in answer["figures"] else "mesh", subject=call.file.name)
-    return [*figures.judge(answer["figures"]), *map(Finding.from_json, answer["findings"])]
+    return Limits({COLOUR.id: limit}).over(project)
+
+
+def _likeness(call: GateCall) -> Likeness:
+    picture = call.folder / str(call.options.get("picture", f"{call.file.name}.identity.png"))
+    return Likeness(call.file, call.folder / call.options["drawing"], picture, _limits(call))
+
+
+def _prove(call: GateCall, job: Job[Measured]) -> Steps[list[Finding]]:
+    measured = yield from call.in_blender(job)
+    figures = replace(call, kind="views" if "views" in measured.figures else "mesh", subject=call.file.name)
+    return [*figures.judge(measured.figures), *_limits(call).waived(measured.findings)]
 
 
 def _identity(call: GateCall) -> Steps[list[Finding]]:
-    return _prove(call, "likeness")
+    return _prove(call, _likeness(call))
 
 
 def _character(call: GateCall) -> Steps[list[Finding]]:
@@ -61,14 +67,14 @@ def _character(call: GateCall) -> Steps[list[Finding]]:
     else:
         copy = Finding("copy", "refused", call.file.name, cause=f"It is not a copy of {source}.", fix="Copy it again.")
     still_arms = read_json(call.folder / call.options["landmarks"])["still_arms"]
-    findings = yield from _prove(call, "character", pose_picture=call.folder / "pose.png", still_arms=still_arms)
+    findings = yield from _prove(call, ProveCharacter(_likeness(call), call.folder / "pose.png", still_arms))
     return [replace(each, stage="reopened") for each in (replace(copy, details={"sha256": digest}), *findings)]
 
 
-_COMPARING = ("drawing", "picture", "limit")
+_COMPARING = ("drawing", "picture", "limit", "project")
 _PROVING = ("source", "landmarks")
 TOOLBOX = Toolbox(
-    builtins={f"cast.{step}": Builtin(_in_worker(step), options) for step, options in _OPTIONS.items()},
+    builtins={f"cast.{step}": Builtin(partial(_perform, step), options) for step, options in _OPTIONS.items()},
     gates={
         "identity": GateKind(_identity, ("views", *MESH_FIGURES), _COMPARING, reads=("drawing",)),
         "character": GateKind(_character, MESH_FIGURES, (*_COMPARING, *_PROVING), reads=("drawing", *_PROVING)),

@@ -1,18 +1,16 @@
 """The built-in ways to give pictures depth: inflate one silhouette, or carve the hull of several."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage, sparse
 from scipy.sparse.linalg import spsolve
 
+from ..core.arrays import Array, Floats, Ints, Singles
 from . import figure
 from .grid import Grid
-from .sheet import View, side_of
+from .sheet import Aspect, side_of
 
-Array = NDArray[np.float64]
 Box = tuple[float, float, float, float]  # Left, bottom, right, top, in figure units.
 BODY_DEPTH, HEAD_DEPTH = 0.58, 0.85  # At 1 a disc becomes a ball; at 0.71 a strip becomes a round tube.
 FOOT_HEIGHT, FOOT_REACH = 0.06, 0.04
@@ -23,16 +21,16 @@ THINNEST, DEEPEST = 0.3, 3.0  # The range of a carved part, on the same scale.
 class Surface:
     """`(vertices, 3)` points in figure units and `(faces, 4)` corners."""
 
-    points: Array
-    quads: NDArray[np.intp]
+    points: Floats
+    quads: Ints
 
 
 @dataclass(frozen=True)
 class _Lattice:
     """Sample positions over a box of the front view."""
 
-    x: Array
-    z: Array
+    x: Floats
+    z: Floats
     step: float
 
     @classmethod
@@ -41,11 +39,11 @@ class _Lattice:
         step = (top - bottom) / resolution
         return cls(np.arange(left + step / 2, right, step), np.arange(bottom + step / 2, top, step), step)
 
-    def depths(self, reach: float) -> Array:
+    def depths(self, reach: float) -> Floats:
         count = int(reach / self.step) + 2
         return np.arange(-count, count + 1) * self.step
 
-    def inside(self, view: View, y: Array) -> NDArray[np.float32]:
+    def inside(self, view: Aspect, y: Floats) -> Singles:
         """`(x, y, z)` distance inside the view's silhouette, negative outside."""
         mask = np.pad(figure.silhouette(view.picture), 2)
         signed = np.where(mask, figure.depth_inside(mask) - 0.5, 0.5 - figure.depth_inside(~mask)) / len(view.picture)
@@ -58,21 +56,21 @@ class _Lattice:
         whole, part = column.astype(int), (column % 1).astype(np.float32)[..., None]
         return np.asarray(slices[whole] * (1 - part) + slices[whole + 1] * part)
 
-    def roundness(self, outline: NDArray[np.float32]) -> Array:
+    def roundness(self, outline: Singles) -> Floats:
         """`(x, z)` half depth of a membrane stretched over the outline and blown up (Poisson's equation)."""
         grid = Grid(outline > 0)
         pressure = spsolve(grid.laplacian(open_edge=True), np.full(len(grid.pixels), 4.0))
         return grid.image(np.sqrt(pressure) * self.step)
 
-    def blurred(self, values: NDArray[Any], distance: float) -> Array:
+    def blurred(self, values: Array, distance: float) -> Floats:
         return np.asarray(ndimage.gaussian_filter(values, distance / self.step, mode="nearest"))
 
-    def surface(self, field: NDArray[np.float32], y: Array) -> Surface:
+    def surface(self, field: Singles, y: Floats) -> Surface:
         points, quads = _surface_net(np.pad(field, 1, constant_values=-self.step / 2))
         return Surface((_smoothed(points, quads) - 1) * self.step + [self.x[0], y[0], self.z[0]], quads)
 
 
-def inflate(front: View, box: Box, resolution: int, neck: float) -> Surface:
+def inflate(front: Aspect, box: Box, resolution: int, neck: float) -> Surface:
     """A rounded figure with the front view's outline. Its head is rounder than its trunk; its feet point forward."""
     lattice = _Lattice.over(box, resolution)
     outline = lattice.inside(front, np.zeros(1))[:, 0]
@@ -84,7 +82,7 @@ def inflate(front: View, box: Box, resolution: int, neck: float) -> Surface:
     return lattice.surface(np.minimum(ahead + along, behind - along), y)
 
 
-def carve(views: list[View], box: Box, resolution: int) -> Surface:
+def carve(views: list[Aspect], box: Box, resolution: int) -> Surface:
     """What lies inside every view's silhouette, rounded off."""
     lattice = _Lattice.over(box, resolution)
     profile = side_of(views).picture
@@ -109,7 +107,7 @@ def carve(views: list[View], box: Box, resolution: int) -> Surface:
     return lattice.surface(np.where(outline > 0, solid, outline - away), y)
 
 
-def _surface_net(field: NDArray[np.float32]) -> tuple[Array, NDArray[np.intp]]:
+def _surface_net(field: Singles) -> tuple[Floats, Ints]:
     """The boundary of where `field` is positive: a vertex in each cell it crosses, a quad round each edge it cuts."""
     solid = field > 0
     cells, crossings = [], []
@@ -127,7 +125,7 @@ def _surface_net(field: NDArray[np.float32]) -> tuple[Array, NDArray[np.intp]]:
     return points / np.bincount(corners)[:, None], corners.reshape(-1, 4)
 
 
-def _smoothed(points: Array, quads: NDArray[np.intp]) -> Array:
+def _smoothed(points: Floats, quads: Ints) -> Floats:
     """Taubin's smoothing, which takes out the lattice's steps without shrinking the shape."""
     links = sparse.csr_matrix((np.ones(quads.size), (quads.ravel(), np.roll(quads, 1, axis=1).ravel())))
     average = sparse.diags(1 / np.ravel(links.sum(axis=1))) @ links

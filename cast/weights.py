@@ -5,23 +5,21 @@ silhouette neither matters, and heat cannot jump the gap between a hand and a th
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage, sparse
 from scipy.sparse.linalg import splu
 
-from ..checks.identity import Mask
+from ..core.arrays import Floats, Ints, Mask
 from . import figure, landmarks
 from .grid import Grid
 from .skeleton import Bone
 
-Array = NDArray[np.float64]
 ROWS = 320
 INFLUENCES = 4  # What glTF viewers and game engines read.
 BLEND = 0.55  # The width of a joint's blend, as a share of the flesh's thickness there.
 SKIRT, FEET = 0.6, 0.25  # The least thickness there, as a share of the width.
 
 
-def surface_samples(points: Array, triangles: NDArray[np.intp]) -> Array:
+def surface_samples(points: Floats, triangles: Ints) -> Floats:
     """`(samples, 3)` points that cover the triangles closely enough to draw them without holes."""
     corners = points[triangles]
     longest = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
@@ -34,11 +32,11 @@ def surface_samples(points: Array, triangles: NDArray[np.intp]) -> Array:
     return np.concatenate(samples)
 
 
-def skin(points: Array, samples: Array, bones: list[Bone]) -> Array:
+def skin(points: Floats, samples: Floats, bones: list[Bone]) -> Floats:
     """`(vertices, bones)` weights that sum to one, for points and surface samples in figure units."""
     shape = (ROWS, 2 * int(np.abs(samples[:, 0]).max() * ROWS) + 4)
 
-    def pixels(places: Array) -> Array:
+    def pixels(places: Floats) -> Floats:
         return np.clip(figure.to_pixels(places[..., ::2], shape), 0, np.subtract(shape, 1))
 
     mask = np.zeros(shape, dtype=bool)
@@ -62,7 +60,7 @@ def skin(points: Array, samples: Array, bones: list[Bone]) -> Array:
     )
 
 
-def _strongest(weights: Array) -> Array:
+def _strongest(weights: Floats) -> Floats:
     """Keep each vertex's four largest weights. Taking the fifth from all of them keeps the result continuous."""
     fifth = np.sort(weights, axis=1)[:, -INFLUENCES - 1, None]
     kept = np.maximum(weights - np.maximum(0.999 * fifth, 0.002), 0)
@@ -70,7 +68,7 @@ def _strongest(weights: Array) -> Array:
     return np.asarray(kept / np.maximum(kept.sum(axis=1, keepdims=True), 1e-12))
 
 
-def _owners(grid: Grid, bones: list[Bone], ends: Array, distances: Array, depth: Array) -> NDArray[np.intp]:
+def _owners(grid: Grid, bones: list[Bone], ends: Floats, distances: Floats, depth: Floats) -> Ints:
     """Each pixel's bone: first the limb whose flesh is the shortest walk away, then that limb's nearest bone."""
     limbs = np.array([bone.limb for bone in bones])
     names = np.unique(limbs)
@@ -85,13 +83,13 @@ def _owners(grid: Grid, bones: list[Bone], ends: Array, distances: Array, depth:
     return np.asarray(owner)
 
 
-def _run_widths(mask: Mask) -> NDArray[np.intp]:
+def _run_widths(mask: Mask) -> Ints:
     """For each pixel of the mask, the width of the unbroken stretch of its row that it lies in."""
     runs = ndimage.label(mask, [[0, 0, 0], [1, 1, 1], [0, 0, 0]])[0][mask]
     return np.asarray(np.bincount(runs)[runs])
 
 
-def _distance_to_segment(pixels: NDArray[np.intp], start: Array, end: Array) -> Array:
+def _distance_to_segment(pixels: Ints, start: Floats, end: Floats) -> Floats:
     line = end - start
     share = np.clip((pixels - start) @ line / max(line @ line, 1e-9), 0, 1)
     return np.asarray(np.linalg.norm(pixels - start - share[:, None] * line, axis=1))

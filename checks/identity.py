@@ -5,20 +5,18 @@ Pictures are `(rows, columns, 4)` sRGB from 0 to 1, cropped to the figure, with 
 
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..core.findings import Finding, within
+from ..core.arrays import Array, Floats, Mask, Singles
+from ..core.findings import Finding
+from ..core.limits import Limit
 
-Picture = NDArray[np.float32]
-Mask = NDArray[np.bool_]
-Array = NDArray[np.float64]
+Picture = Singles
 
-ID = "identity"
-LIMIT_DELTA_E = 10.0
-LEAST_OVERLAP_PERCENT = 50.0
+COLOUR = Limit("identity", "Colour Difference from the Drawing", 10.0, "ΔE")
+OUTLINE = Limit("outline", "Area Shared with the Drawing", 50.0, "%", ceiling=False)
+LIMITS = (COLOUR, OUTLINE)
 
 _ROWS = 384
 _BANDS = 24
@@ -29,7 +27,7 @@ _SRGB_TO_XYZ = np.array(
 _D65 = np.array([0.95047, 1.0, 1.08883])
 
 
-def lab(srgb: NDArray[Any]) -> Array:
+def lab(srgb: Array) -> Floats:
     """`(..., 3)` sRGB as CIE Lab, for D65 and the 2-degree observer."""
     encoded = np.clip(srgb, 0, 1).astype(float)
     linear = np.where(encoded > 0.04045, ((encoded + 0.055) / 1.055) ** 2.4, encoded / 12.92)
@@ -38,7 +36,7 @@ def lab(srgb: NDArray[Any]) -> Array:
     return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
 
 
-def delta_e76(first: NDArray[Any], second: NDArray[Any]) -> Array:
+def delta_e76(first: Array, second: Array) -> Floats:
     """The CIE 1976 difference between `(..., 3)` sRGB colours."""
     return np.linalg.norm(lab(first) - lab(second), axis=-1)
 
@@ -55,7 +53,7 @@ class Comparison:
 
     drawing: Picture
     other: Picture
-    difference: Array
+    difference: Floats
 
     @property
     def overlap_percent(self) -> float:
@@ -116,39 +114,18 @@ def judge_colour(comparison: Comparison, subject: str, limit: float, picture: st
     """The median difference against its limit. `picture` is where the caller saved `difference_picture`."""
     measured = comparison.difference[~np.isnan(comparison.difference)]
     median, worst_tenth = np.quantile(measured, [0.5, 0.9]).tolist() if len(measured) else (np.nan, np.nan)
-    status = within(median, limit)
-    return Finding(
-        ID,
-        status,
-        subject,
-        measured=median,
-        limit=limit,
-        unit="ΔE",
-        cause=f"{subject} differs from the drawing by a median ΔE76 of {median:.1f} (limit {limit:g}).",
-        fix=""
-        if status == "passed"
-        else f"See where in {PurePath(picture).name}. Try another seed, or correct the colours.",
-        details={"ninetieth_percentile": worst_tenth, "picture": picture},
-    )
+    cause = f"{subject} differs from the drawing by a median ΔE76 of {median:.1f} (limit {limit:g})."
+    fix = f"See where in {PurePath(picture).name}. Try another seed, or correct the colours."
+    details = {"ninetieth_percentile": worst_tenth, "picture": picture}
+    return COLOUR.finding(subject, median, limit, cause=cause, fix=fix, details=details)
 
 
-def judge_outline(comparison: Comparison, subject: str, picture: str) -> Finding:
+def judge_outline(comparison: Comparison, subject: str, limit: float, picture: str) -> Finding:
     """Colours say nothing of a figure that is mostly somewhere else."""
     overlap = comparison.overlap_percent
-    status = within(LEAST_OVERLAP_PERCENT, overlap)
-    return Finding(
-        "outline",
-        status,
-        subject,
-        measured=overlap,
-        limit=LEAST_OVERLAP_PERCENT,
-        unit="%",
-        cause=f"{subject} and the drawing share {overlap:.0f}% of their area (at least {LEAST_OVERLAP_PERCENT:g}%).",
-        fix=""
-        if status == "passed"
-        else f"See {PurePath(picture).name}. It must stand upright and face front, posed as drawn.",
-        details={"picture": picture},
-    )
+    cause = f"{subject} and the drawing share {overlap:.0f}% of their area (at least {limit:g}%)."
+    fix = f"See {PurePath(picture).name}. It must stand upright and face front, posed as drawn."
+    return OUTLINE.finding(subject, overlap, limit, cause=cause, fix=fix, details={"picture": picture})
 
 
 def difference_picture(comparisons: list[Comparison], limit: float) -> Picture:
@@ -156,7 +133,7 @@ def difference_picture(comparisons: list[Comparison], limit: float) -> Picture:
     columns = [np.vstack([comparisons[0].drawing, np.zeros_like(comparisons[0].drawing)])]
     for index, each in enumerate(comparisons):
         unmeasured = np.isnan(each.difference)
-        share = np.nan_to_num(each.difference) / limit
+        share = np.nan_to_num(each.difference) / max(limit, 1e-6)
         ramp = [(0.8, 0.8, 0.8), (1.0, 0.85, 0.3), (0.9, 0.2, 0.1), (0.45, 0.0, 0.05)]
         heat = np.dstack([np.interp(share, [0, 1, 1.001, 5], band) for band in zip(*ramp, strict=True)] + [~unmeasured])
         if index == 0:

@@ -1,7 +1,7 @@
 """Limits: declared by checks, and set by users for a scene or for one subject. A waiver excuses one refusal."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
@@ -91,6 +91,15 @@ class Limits:
         names = {**project.subjects, **self.subjects}
         subjects = {name: {**project.subjects.get(name, {}), **self.subjects.get(name, {})} for name in names}
         return Limits({**project.scene, **self.scene}, subjects, tuple(dict.fromkeys(self.waivers + project.waivers)))
+
+    def only(self, ids: Collection[str]) -> "Limits":
+        """The values and waivers of these limits and checks."""
+
+        def kept(values: Mapping[str, float]) -> dict[str, float]:
+            return {name: value for name, value in values.items() if name in ids}
+
+        subjects = {name: own for name, values in self.subjects.items() if (own := kept(values))}
+        return Limits(kept(self.scene), subjects, tuple(each for each in self.waivers if each.check in ids))
 
     def waived(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
         """Every flow passes its findings through here. A waived refusal becomes a warning that gives the reason."""

@@ -94,7 +94,7 @@ def _draw_figures(layout: bpy.types.UILayout, findings: Sequence[Finding]) -> No
         row = column.row()
         row.alert = finding.status == "refused"
         row.label(text=f"{title} {finding.subject.partition(' at ')[2]}")
-        digits = 0 if isinstance(finding.measured, int) else 3 if unit == "m" else 1
+        digits = 0 if isinstance(finding.measured, int) or unit == "edges" else 3 if unit == "m" else 1
         row.label(text=f"{finding.measured:.{digits}f} {unit}", translate=False)
 
 

@@ -12,7 +12,7 @@ import aud
 import numpy as np
 import soundfile
 
-from ..checks.sound.peaks import Samples
+from ..core.arrays import Singles
 from ..core.errors import BadInput
 from ..core.progress import Progress, Steps
 
@@ -43,7 +43,7 @@ def decode(path: Path, into: Path) -> Steps[None]:
         quiet.unlink(missing_ok=True)
 
 
-def written_blocks(path: Path, channels: int) -> Iterator[Samples]:
+def written_blocks(path: Path, channels: int) -> Iterator[Singles]:
     """`(samples, channels)` from a float WAV that Blender wrote, whose header gives a wrong length past 4 GB."""
     with path.open("rb") as file:
         file.seek(file.read(4096).find(b"data") + 8)

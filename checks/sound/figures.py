@@ -60,10 +60,3 @@ class Measurement:
         """The measurement as plain JSON values."""
         figures = self.figures and asdict(self.figures) | {"channels": list(self.figures.channels)}
         return asdict(self) | {"result": self.result.value, "figures": figures}
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Measurement":
-        """The inverse of `to_json`."""
-        read = data["figures"]
-        figures = read and Figures(**read | {"channels": tuple(read["channels"])})
-        return cls(data["name"], Result(data["result"]), data["detail"], figures)

@@ -100,9 +100,8 @@ def _measurements(
 
 def _without_loudness(sound: Measurement, target: Target | None) -> Finding:
     if sound.result is Result.TOO_SHORT:
-        return replace(
-            _measured("loudness", "not_measured", sound), cause=f"{sound.name} is too short: {sound.detail}."
-        )
+        cause = f"{sound.name} is too short: {sound.detail}."
+        return replace(_measured("loudness", "not_measured", sound), cause=cause)
     return replace(
         _measured("loudness", "refused" if target else "warning", sound),
         cause=f"{sound.name} is silent: {sound.detail}.",

@@ -1,28 +1,28 @@
 """Measure a file, or any stream of samples, and name the result."""
 
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from ...core.arrays import Singles
 from ...core.progress import Progress, Steps
+from ...core.scratch import scratch
 from .figures import Figures, Measurement, Result
 from .meter import ABSOLUTE_GATE_LUFS, MOMENTARY_SECONDS, Meter
-from .peaks import Samples
 from .source import Decoder, Source, Unreadable, open_source
 
 
 def measure_file(path: Path, decoder: Decoder | None = None, name: str | None = None) -> Steps[Measurement]:
     """Whatever is wrong with the file comes back as the measurement's result; nothing is raised."""
     name = name or str(path)
-    with tempfile.TemporaryDirectory(prefix="stagecheck-") as scratch:
+    with scratch() as folder:
         try:
-            source = yield from open_source(path, Path(scratch), decoder)
+            source = yield from open_source(path, folder, decoder)
         except Unreadable as fault:
             return Measurement(name, fault.result, fault.detail)
         return (yield from measure_blocks(name, source, source.blocks()))
 
 
-def measure_blocks(name: str, source: Source, blocks: Iterable[Samples]) -> Steps[Measurement]:
+def measure_blocks(name: str, source: Source, blocks: Iterable[Singles]) -> Steps[Measurement]:
     """Measure `(samples, channels)` blocks that have the rate and layout of `source`."""
     meter = Meter(source.rate, source.layout, source.full_scale)
     done = 0

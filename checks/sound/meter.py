@@ -8,15 +8,13 @@ import hashlib
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 from pyloudnorm import IIRfilter
 from scipy.signal import sosfilt
 
+from ...core.arrays import Floats, Ints, Singles
 from .channels import Layout, weights_of
 from .figures import Figures
-from .peaks import FULL_SCALE, Peaks, Samples
-
-Powers = NDArray[np.float64]
+from .peaks import FULL_SCALE, Peaks
 
 ABSOLUTE_GATE_LUFS = -70.0
 MOMENTARY_SECONDS = 0.4
@@ -39,13 +37,13 @@ class Meter:
         self._state = np.zeros((len(self._sections), len(layout), 2))
         self._peaks = Peaks(rate, len(layout), full_scale)
         self._digest = hashlib.sha256(f"{rate} {' '.join(layout)}".encode())
-        self._energies: list[Powers] = [np.zeros(0)]
+        self._energies: list[Floats] = [np.zeros(0)]
         self._cells = 0
-        self._unfinished_cell: Powers = np.zeros(0)
+        self._unfinished_cell: Floats = np.zeros(0)
         self._samples = 0
         self._not_finite = 0
 
-    def feed(self, block: Samples) -> None:
+    def feed(self, block: Singles) -> None:
         """Take the next `(samples, channels)`. NaN and infinity are counted, then read as zero."""
         if not len(block):
             return
@@ -92,11 +90,11 @@ class Meter:
             digest=self._digest.hexdigest(),
         )
 
-    def _edges(self, first: int, last: int) -> NDArray[np.int64]:
+    def _edges(self, first: int, last: int) -> Ints:
         """The samples at which cells `first` to `last` begin; 10 ms need not be whole samples."""
         return np.arange(first, last + 1, dtype=np.int64) * self._rate // _CELLS_PER_SECOND
 
-    def _fill_cells(self, power: Powers) -> None:
+    def _fill_cells(self, power: Floats) -> None:
         power = np.concatenate([self._unfinished_cell, power])
         whole_cells = self._samples * _CELLS_PER_SECOND // self._rate
         edges = self._edges(self._cells, whole_cells)
@@ -105,7 +103,7 @@ class Meter:
             self._energies.append(np.add.reduceat(power[: edges[-1]], edges[:-1]))
         self._cells, self._unfinished_cell = whole_cells, power[edges[-1] :]
 
-    def _windows(self, energies: Powers, seconds: float) -> Powers:
+    def _windows(self, energies: Floats, seconds: float) -> Floats:
         """The mean power of every whole window of this length, one for each 10 ms."""
         cells = round(seconds * _CELLS_PER_SECOND)
         if len(energies) < cells:
@@ -113,7 +111,7 @@ class Meter:
         return np.convolve(energies, np.full(cells, 1 / (seconds * self._rate)), "valid")
 
 
-def _k_weighting(rate: int) -> Powers:
+def _k_weighting(rate: int) -> Floats:
     """Second-order sections `(2, 6)`. De Man's parameters give BS.1770's own at 48 kHz."""
     stages = (
         IIRfilter(3.99984385397, 0.7071752369554193, 1681.9744509555319, rate, "high_shelf_DeMan"),
@@ -130,19 +128,19 @@ def _decibels(level: float) -> float | None:
     return 20 * math.log10(level) if level > 0 else None
 
 
-def _gated(powers: Powers, relative_gate_lu: float) -> Powers:
+def _gated(powers: Floats, relative_gate_lu: float) -> Floats:
     audible = powers[powers > _ABSOLUTE_GATE]
     if not len(audible):
         return audible
     return audible[audible > audible.mean() * 10 ** (relative_gate_lu / 10)]
 
 
-def _integrated(blocks: Powers) -> float | None:
+def _integrated(blocks: Floats) -> float | None:
     kept = _gated(blocks, -10)
     return _lufs(kept.mean()) if len(kept) else None
 
 
-def _loudness_range(short_term: Powers) -> float | None:
+def _loudness_range(short_term: Floats) -> float | None:
     kept = _gated(short_term, -20)
     if not len(kept):
         return None
@@ -150,7 +148,7 @@ def _loudness_range(short_term: Powers) -> float | None:
     return 10 * math.log10(high / low)
 
 
-def _silences(cell_powers: Powers) -> tuple[Powers, Powers]:
+def _silences(cell_powers: Floats) -> tuple[Floats, Floats]:
     """Start and length, in seconds, of each stretch that stays under the absolute gate."""
     quiet = np.concatenate([[False], cell_powers <= _ABSOLUTE_GATE, [False]])
     changes = np.flatnonzero(quiet[1:] != quiet[:-1])

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-Samples = NDArray[np.float32]
+from ...core.arrays import Singles
 
 OVERSAMPLED_RATE = 192_000
 FULL_SCALE = 1 - 2**-15
@@ -31,10 +30,10 @@ class Peaks:
         self._full_scale = full_scale
         self._seen = 0
         self._interpolator = _interpolator(math.ceil(OVERSAMPLED_RATE / rate))
-        self._pending: Samples = np.zeros((channels, 0), np.float32)
+        self._pending: Singles = np.zeros((channels, 0), np.float32)
         self._were_full = np.zeros((channels, 3), bool)
 
-    def feed(self, block: Samples) -> None:
+    def feed(self, block: Singles) -> None:
         """Take the next `(channels, samples)`."""
         size = np.abs(block)
         loudest = int(size.argmax())
@@ -54,7 +53,7 @@ class Peaks:
         if peak > self.true_peak:
             self.true_peak, self.true_peak_sample = peak, sample
 
-    def _count_clipping(self, size: Samples) -> None:
+    def _count_clipping(self, size: Singles) -> None:
         """Clipped samples are those in a run of three or more at full scale."""
         full = np.concatenate([self._were_full, size >= self._full_scale], axis=1)
         third_or_later = full[:, 3:] & full[:, 2:-1] & full[:, 1:-2]
@@ -84,7 +83,7 @@ class Peaks:
             self._note(float(np.abs(between).max()), self._seen - _TAPS)
 
 
-def _interpolator(factor: int) -> Samples:
+def _interpolator(factor: int) -> Singles:
     """A matrix `(63, 32 * (factor - 1))` that gives the values between 33 samples of a window.
 
     It is a polyphase windowed sinc, laid out so that BLAS does the work: several times as fast

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.signal import resample_poly
 
+from ...core.arrays import Singles
 from .channels import Layout, place_of
-from .peaks import Samples
 
 _FILTER_HALF_WIDTH = 10  # resample_poly's filter reaches this many samples of the slower rate each way
 
 
-def rerouted(blocks: Iterable[Samples], layout: Layout, into: Layout) -> Iterator[Samples]:
+def rerouted(blocks: Iterable[Singles], layout: Layout, into: Layout) -> Iterator[Singles]:
     """The same sound in a layout that has room for it. Mono shared by a pair keeps its loudness."""
     routes = np.zeros((len(layout), len(into)), np.float32)
     if layout == ("C",) and "C" not in into:
@@ -24,7 +24,7 @@ def rerouted(blocks: Iterable[Samples], layout: Layout, into: Layout) -> Iterato
     return (block @ routes for block in blocks)
 
 
-def resampled(blocks: Iterable[Samples], rate: int, to_rate: int) -> Iterator[Samples]:
+def resampled(blocks: Iterable[Singles], rate: int, to_rate: int) -> Iterator[Singles]:
     """The same samples that `resample_poly` gives for the whole signal, a piece at a time."""
     if rate == to_rate:
         yield from blocks
@@ -32,7 +32,7 @@ def resampled(blocks: Iterable[Samples], rate: int, to_rate: int) -> Iterator[Sa
     up, down = to_rate // math.gcd(rate, to_rate), rate // math.gcd(rate, to_rate)
     margin = down * math.ceil(_FILTER_HALF_WIDTH * max(1, down / up) / down)
     skip = margin * up // down
-    held: Samples | None = None
+    held: Singles | None = None
     for block in blocks:
         held = np.concatenate([np.zeros((margin, block.shape[1]), np.float32) if held is None else held, block])
         ready = (len(held) - 2 * margin) // down * down
@@ -43,7 +43,7 @@ def resampled(blocks: Iterable[Samples], rate: int, to_rate: int) -> Iterator[Sa
         yield resample_poly(held, up, down)[skip:]
 
 
-def with_gain(blocks: Iterable[Samples], rate: int, seconds: ArrayLike, gains: ArrayLike) -> Iterator[Samples]:
+def with_gain(blocks: Iterable[Singles], rate: int, seconds: ArrayLike, gains: ArrayLike) -> Iterator[Singles]:
     """Multiply by a linear gain that runs straight from each of `(seconds, gains)` to the next."""
     times, levels = np.asarray(seconds, float), np.asarray(gains, float)
     position = 0

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import soundfile
 
+from ...core.arrays import Singles
 from ...core.errors import BadInput
 from ...core.progress import Steps
 from .channels import MOST_CHANNELS, Layout, layout_of
 from .figures import Result
 from .headers import read_header
-from .peaks import FULL_SCALE, Samples
+from .peaks import FULL_SCALE
 
 Decoder = Callable[[Path, Path], Steps[None]]
 """Writes the sound of the first path to the second as float WAV, or raises `BadInput` with the reason."""
@@ -49,7 +50,7 @@ class Source:
     full_scale: float = FULL_SCALE
     shortfall: str = ""
 
-    def blocks(self, start: int = 0, stop: float = math.inf) -> Iterator[Samples]:
+    def blocks(self, start: int = 0, stop: float = math.inf) -> Iterator[Singles]:
         """`(samples, channels)` from `start` to `stop`. A file that was cut short raises after its last block."""
         stop = min(stop, math.inf if self.samples is None else self.samples)
         position, failed = start, False

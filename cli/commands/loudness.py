@@ -1,6 +1,7 @@
 """Measure the loudness, peaks, clipping and silence of sound files, movies or a scene.
 
-With no target, only what is surely broken is refused: a sound that does not decode whole, or is above 0 LUFS.
+With no target, the loudness limits in the project's stagecheck.toml hold. With none there, only what is surely broken
+is refused: a sound that does not decode whole, or is above 0 LUFS.
 For a .blend, each strip and speaker is measured, and the mix is held to the scene's own target unless you give one.
 """
 

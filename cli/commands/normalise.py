@@ -1,12 +1,12 @@
 """Bring a sound to a loudness target with one gain, into a new file.
 
 Nothing is limited or compressed. If gain alone cannot meet both the target and its true peak, nothing is written.
+With no --target, it aims between loudness_floor and loudness in the project's stagecheck.toml.
 """
 
 import argparse
 from pathlib import Path
 
-from ...core.errors import BadInput
 from ...core.findings import Report
 from ...core.progress import Steps
 from .. import sound
@@ -23,6 +23,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Steps[Report]:
     from ...production.sound.normalising import normalise_sound
 
-    if not (target := sound.target_of(arguments)):
-        raise BadInput("Say how loud it should be, as in --target -23 or --target streaming.")
-    return normalise_sound(arguments.file, arguments.output, target)
+    return normalise_sound(arguments.file, arguments.output, sound.target_of(arguments))

@@ -1,10 +1,9 @@
-"""Jobs that need Blender's ears."""
-
-from pathlib import Path
+"""The job that decodes a sound file in Blender."""
 
 from ...core.progress import Steps
 from ...scene import decoding
+from .measuring import Decode
 
 
-def decode(path: str, into: str) -> Steps[None]:
-    return decoding.decode(Path(path), Path(into))
+def decode(job: Decode) -> Steps[None]:
+    return decoding.decode(job.path, job.into)

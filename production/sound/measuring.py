@@ -1,7 +1,7 @@
 """Measure sound files, and keep the record of who has listened to them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,26 +12,37 @@ from ...checks.sound.targets import Target
 from ...core.errors import BadInput, Failure
 from ...core.files import read_json, write_json
 from ...core.findings import Finding, Report
+from ...core.limits import Limits
 from ...core.processes import Allowance
 from ...core.progress import Steps, portion
-from ..workers.launch import run_function
+from ..workers.job import Job
+from ..workers.launch import run_job
+from .brief import Brief, brief_for
 
 LISTENING_FORMAT = 1
 _DECODING = Allowance(seconds=1800)
 
 
+@dataclass(frozen=True)
+class Decode(Job[None], function=".jobs:decode"):
+    path: Path
+    into: Path
+
+
 def measure_sounds(paths: Sequence[Path], target: Target | None = None, listened_by: str = "") -> Steps[Report]:
     """Measure and judge each file. With `listened_by`, also record that this person has listened to them."""
     paths = [existing(path) for path in paths]
-    sounds, findings = [], []
-    for done, path in enumerate(paths):
+    briefs = [brief_for(path, target) for path in paths]
+    sounds, findings, limits = [], [], Limits()
+    for done, (path, brief) in enumerate(zip(paths, briefs, strict=True)):
         sound = yield from portion(measure_sound(path), done / len(paths), (done + 1) / len(paths))
         if listened_by.strip() and sound.figures:
             listening = Listening(listened_by, datetime.now(UTC).isoformat(timespec="seconds"), sound.figures.digest)
             write_json(_listening_path(path), {"format": LISTENING_FORMAT, **asdict(listening)})
         sounds.append(sound.to_json())
-        findings += judge_file(path, sound, target)
-    return Report(tuple(findings), details={"sounds": sounds})
+        findings += judge_file(path, sound, brief)
+        limits = limits.over(brief.limits)
+    return Report(tuple(findings), details={"sounds": sounds, "limits": limits.to_json()})
 
 
 def measure_sound(path: Path, name: str | None = None) -> Steps[Measurement]:
@@ -39,9 +50,10 @@ def measure_sound(path: Path, name: str | None = None) -> Steps[Measurement]:
     return measure_file(Path(path), decode_in_worker, name)
 
 
-def judge_file(path: Path, sound: Measurement, target: Target | None) -> list[Finding]:
+def judge_file(path: Path, sound: Measurement, brief: Brief) -> list[Finding]:
     how = "Listen to it, then run `stagecheck loudness` on it with `--listened-by YOUR_NAME`."
-    return [*judge_sound(sound, target), judge_listening(sound.name, sound.digest, _listening(path), how)]
+    listened = judge_listening(sound.name, sound.digest, _listening(path), how)
+    return [*brief.waived(judge_sound(sound, brief.target)), listened]
 
 
 def existing(path: Path) -> Path:
@@ -53,11 +65,8 @@ def existing(path: Path) -> Path:
 
 def decode_in_worker(path: Path, into: Path) -> Steps[None]:
     """Blender decodes in a process of its own, so a file that crashes or hangs it is only undecodable."""
-    arguments = {"path": path.absolute(), "into": into}
     try:
-        yield from run_function(
-            "production.sound.jobs:decode", arguments, into.parent, name="decode", allowance=_DECODING
-        )
+        yield from run_job(Decode(path.absolute(), into), into.parent, _DECODING, "decode")
     except Failure as failure:
         raise BadInput(str(failure).rstrip(".")) from None
 

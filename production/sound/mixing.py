@@ -1,7 +1,6 @@
 """Mix measured acts into one file, and measure the mix."""
 
 import math
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,13 +11,15 @@ from ...checks.sound.channels import Layout, layout_for
 from ...checks.sound.figures import Measurement
 from ...checks.sound.judging import judge_sound
 from ...checks.sound.measuring import measure_blocks
-from ...checks.sound.peaks import Samples
 from ...checks.sound.shaping import rerouted, resampled, with_gain
 from ...checks.sound.source import Source, Unreadable, open_source
 from ...checks.sound.targets import Target
+from ...core.arrays import Singles
 from ...core.errors import BadInput
 from ...core.findings import Finding, Report
 from ...core.progress import Steps, portion
+from ...core.scratch import scratch
+from .brief import brief_for
 from .measuring import decode_in_worker, judge_file, measure_sound
 from .writing import draft_of, write_sound
 
@@ -54,9 +55,14 @@ class _Placed:
 
 
 def mix_acts(
-    acts: Sequence[Act], output: Path, target: Target | None = None, *, seconds: float | None = None
+    acts: Sequence[Act],
+    output: Path,
+    target: Target | None = None,
+    *,
+    seconds: float | None = None,
+    use_project: bool = True,
 ) -> Steps[Report]:
-    """Measure every act, mix them if none is broken, and judge the mix against `target`.
+    """Measure every act, mix them if none is broken, and judge the mix against `target`, or the project's limits.
 
     The mix has the highest rate and the widest layout among the acts, and lasts `seconds`, or until the last one ends.
     Only a mix that passes takes the name `output`; a refused one is kept as `<stem>.refused<suffix>`.
@@ -66,19 +72,22 @@ def mix_acts(
         raise BadInput("There is nothing to mix: give at least one act.")
     _check_time("The length of the mix", seconds)
     paths = [Path(act.path) for act in acts]
-    with draft_of(output, paths) as draft, tempfile.TemporaryDirectory(prefix="stagecheck-") as scratch:
-        sounds, placed = yield from portion(_measure_acts(acts, Path(scratch)), 0, 0.4)
-        findings = [finding for sound in sounds.values() for finding in _judge_act(sound)]
+    brief = brief_for(output, target, use_project=use_project)
+    with draft_of(output, paths) as draft, scratch() as folder:
+        sounds, placed = yield from portion(_measure_acts(acts, folder), 0, 0.4)
+        findings = [finding for sound in sounds.values() for finding in _judge_act(sound, use_project)]
         figures = [sound.to_json() for sound in sounds.values()]
         if Report(tuple(findings)).refusals:
-            return Report(tuple(findings), details={"output": None, "sounds": figures})
+            return Report(
+                tuple(findings), details={"output": None, "sounds": figures, "limits": brief.limits.to_json()}
+            )
         yield from portion(_write_mix(draft, placed, seconds), 0.4, 0.6)
         mix = yield from portion(measure_sound(draft, str(output)), 0.6, 1)
-        refused = Report(tuple(judge_sound(mix, target))).refusals
+        refused = Report(brief.waived(judge_sound(mix, brief.target))).refusals
         kept = draft.replace(output.with_name(f"{output.stem}.refused{output.suffix}") if refused else output)
     mix = replace(mix, name=str(kept))
     details = {"output": None if refused else output, "sounds": [*figures, mix.to_json()]}
-    return Report((*findings, *judge_file(kept, mix, target)), details=details)
+    return Report((*findings, *judge_file(kept, mix, brief)), details=details | {"limits": brief.limits.to_json()})
 
 
 def _check_time(what: str, seconds: float | None) -> None:
@@ -86,20 +95,21 @@ def _check_time(what: str, seconds: float | None) -> None:
         raise BadInput(f"{what} is {seconds:g} s; it must lie between 0 and {LONGEST_MIX_SECONDS} s.")
 
 
-def _judge_act(sound: Measurement) -> list[Finding]:
+def _judge_act(sound: Measurement, use_project: bool) -> list[Finding]:
     """An act that could not be read cannot be mixed either, whatever the reason."""
     decoded, *measured = judge_sound(sound, part=True)
-    return [decoded if sound.figures else replace(decoded, status="refused"), *measured]
+    brief = brief_for(Path(sound.name), None, use_project=use_project)
+    return [decoded if sound.figures else replace(decoded, status="refused"), *brief.waived(measured)]
 
 
-def _measure_acts(acts: Sequence[Act], scratch: Path) -> Steps[tuple[dict[Path, Measurement], list[_Placed]]]:
+def _measure_acts(acts: Sequence[Act], folder: Path) -> Steps[tuple[dict[Path, Measurement], list[_Placed]]]:
     sounds: dict[Path, Measurement] = {}
     sources: dict[Path, Source] = {}
     placed, end = [], 0.0
     for done, act in enumerate(acts):
         if (path := Path(act.path)) not in sounds:
             try:
-                source = sources[path] = yield from open_source(path, scratch, decode_in_worker)
+                source = sources[path] = yield from open_source(path, folder, decode_in_worker)
                 measuring = measure_blocks(str(path), source, source.blocks())
                 sounds[path] = yield from portion(measuring, done / len(acts), (done + 1) / len(acts))
             except Unreadable as fault:
@@ -120,7 +130,7 @@ def _write_mix(path: Path, placed: list[_Placed], seconds: float | None) -> Step
     return write_sound(path, _summed(streams, len(layout), samples), rate, len(layout), samples)
 
 
-def _played(placed: _Placed, rate: int, layout: Layout) -> Iterator[Samples]:
+def _played(placed: _Placed, rate: int, layout: Layout) -> Iterator[Singles]:
     act, source, seconds = placed.act, placed.source, placed.seconds
     squeeze = min(1, seconds / (act.fade_in + act.fade_out or math.inf))
     times = [0, act.fade_in * squeeze, seconds - act.fade_out * squeeze, seconds]
@@ -129,7 +139,7 @@ def _played(placed: _Placed, rate: int, layout: Layout) -> Iterator[Samples]:
     return rerouted(resampled(blocks, source.rate, rate), source.layout, layout)
 
 
-def _summed(streams: list[tuple[int, Iterator[Samples]]], channels: int, samples: int) -> Iterator[Samples]:
+def _summed(streams: list[tuple[int, Iterator[Singles]]], channels: int, samples: int) -> Iterator[Singles]:
     """Add streams that each begin at a sample of their own."""
     reached = [start for start, _ in streams]
     total = np.zeros((0, channels), np.float32)
@@ -146,5 +156,5 @@ def _summed(streams: list[tuple[int, Iterator[Samples]]], channels: int, samples
         total = total[size:]
 
 
-def _at_least(block: Samples, samples: int) -> Samples:
+def _at_least(block: Singles, samples: int) -> Singles:
     return block if len(block) >= samples else np.pad(block, ((0, samples - len(block)), (0, 0)))

@@ -1,6 +1,5 @@
 """The explicit repair: one gain for the whole sound, into a new file."""
 
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +9,12 @@ from ...checks.sound.judging import judge_sound
 from ...checks.sound.measuring import measure_blocks
 from ...checks.sound.shaping import rerouted
 from ...checks.sound.source import Source, Unreadable, open_source
-from ...checks.sound.targets import Target
+from ...checks.sound.targets import LOUDEST, QUIETEST, Target
+from ...core.errors import BadInput
 from ...core.findings import Finding, Report
 from ...core.progress import Steps, portion
+from ...core.scratch import scratch
+from .brief import brief_for
 from .measuring import decode_in_worker, existing, judge_file, measure_sound
 from .writing import draft_of, write_sound
 
@@ -22,19 +24,27 @@ _CLOSE_ENOUGH_DB = 0.01
 _MOST_PASSES = 4
 
 
-def normalise_sound(path: Path, output: Path, target: Target) -> Steps[Report]:
-    """Write `path` at the target's loudness as `output`. If gain alone cannot fit the target, write nothing."""
+def normalise_sound(path: Path, output: Path, target: Target | None = None) -> Steps[Report]:
+    """Write `path` at the target's loudness as `output`. If gain alone cannot fit the target, write nothing.
+
+    With no `target`, it aims at the middle of the project's loudness limits.
+    """
     path, output = existing(path), Path(output)
-    with draft_of(output, [path]) as draft, tempfile.TemporaryDirectory(prefix="stagecheck-") as scratch:
+    brief = brief_for(output, target)
+    is_bounded = {LOUDEST.id, QUIETEST.id} <= brief.limits.subjects.get(output.name, {}).keys()
+    if not brief.target or not (target or is_bounded):
+        raise BadInput("Say how loud it should be, as in --target -23 or --target streaming.")
+    target = brief.target
+    with draft_of(output, [path]) as draft, scratch() as folder:
         try:
-            source = yield from open_source(path, Path(scratch), decode_in_worker)
+            source = yield from open_source(path, folder, decode_in_worker)
         except Unreadable as fault:
             return _cannot(Measurement(str(path), fault.result, fault.detail))
         before = yield from portion(measure_blocks(str(path), source, source.blocks()), 0, 0.4)
         if before.result is not Result.MEASURED:
             return _cannot(before)
         after, gain_db = yield from portion(_settle(source, before, draft, target, str(output)), 0.4, 1)
-        findings = judge_file(output, after, target)
+        findings = judge_file(output, after, brief)
         if any(finding.status == "refused" for finding in findings):
             return _out_of_reach(before, gain_db, target)
         draft.replace(output)
@@ -42,7 +52,8 @@ def normalise_sound(path: Path, output: Path, target: Target) -> Steps[Report]:
     if before.figures and before.figures.clipped_samples and not before.figures.over_samples:
         findings += [finding for finding in judge_sound(before) if finding.check == "clipping"]
     details = {"output": output, "gain_db": gain_db, "sounds": [before.to_json(), after.to_json()]}
-    return Report(tuple(findings), details=details | {"repairs": [f"wrote {output}, with {gain_db:+.2f} dB of gain"]})
+    repairs = [f"wrote {output}, with {gain_db:+.2f} dB of gain"]
+    return Report(tuple(findings), details=details | {"repairs": repairs, "limits": brief.limits.to_json()})
 
 
 def _settle(

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from ...checks.sound.figures import Measurement, Result
 from ...checks.sound.judging import judge_sound
@@ -14,13 +14,25 @@ from ...checks.sound.targets import Target
 from ...core.errors import BadInput
 from ...core.files import make_folder, write_json
 from ...core.findings import Finding, Report
-from ...core.processes import Allowance, supervise
+from ...core.processes import Allowance, Receipt, supervise
 from ...core.progress import Steps, portion
+from .brief import Brief, brief_for
 from .measuring import judge_file, measure_sound
 
 ATTEMPTS_FORMAT = 1
 MOST_ATTEMPTS = 100
 _PLACEHOLDER = re.compile(r"\{(output|attempt|seed)\}")
+
+
+class Attempt(TypedDict):
+    """A row of `attempts.json`."""
+
+    attempt: int
+    seed: int
+    fits: bool
+    cause: str
+    sound: dict[str, Any]
+    receipt: dict[str, Any]
 
 
 def regenerate_sound(
@@ -32,6 +44,7 @@ def regenerate_sound(
     seed: int = 1,
     cwd: Path | None = None,
     allowance: Allowance = Allowance(seconds=3600),  # noqa: B008 - frozen
+    use_project: bool = True,
 ) -> Steps[Report]:
     """Run `command` at most `attempts` times, and copy the first sound that fits to `output`.
 
@@ -41,21 +54,32 @@ def regenerate_sound(
     """
     output = Path(output)
     _check_request(command, output, attempts)
+    brief = brief_for(output, target, use_project=use_project)
     folder = _new_run_folder(output)
-    records: list[dict[str, Any]] = []
-    details = {"output": None, "folder": folder, "attempts": records}
+    records: list[Attempt] = []
+    details = {"output": None, "folder": folder, "attempts": records, "limits": brief.limits.to_json()}
     for number in range(1, attempts + 1):
         path = folder / f"attempt{number:02}{output.suffix}"
         values = {"output": str(path.absolute()), "attempt": str(number), "seed": str(seed + number - 1)}
-        attempt = _attempt(_filled(command, values), path, target, cwd, allowance)
-        sound, record = yield from portion(attempt, (number - 1) / attempts, number / attempts, f"Attempt {number}: ")
-        records.append({"attempt": number, "seed": int(values["seed"]), **record})
+        attempt = _attempt(_filled(command, values), path, brief, cwd, allowance)
+        shares = (number - 1) / attempts, number / attempts
+        sound, cause, receipt = yield from portion(attempt, *shares, f"Attempt {number}: ")
+        records.append(
+            Attempt(
+                attempt=number,
+                seed=seed + number - 1,
+                fits=not cause,
+                cause=cause,
+                sound=sound.to_json(),
+                receipt=asdict(receipt),
+            )
+        )
         write_json(folder / "attempts.json", {"format": ATTEMPTS_FORMAT, "attempts": records})
-        if record["fits"]:
+        if not cause:
             Path(shutil.copyfile(path, folder / "accepted.partial")).replace(output)
-            findings = judge_file(output, replace(sound, name=str(output)), target)
+            findings = judge_file(output, replace(sound, name=str(output)), brief)
             return Report(tuple(findings), details=details | {"output": output})
-    return Report((_none_fits(output, records, target, folder),), details=details)
+    return Report((_none_fits(output, records, brief.target, folder),), details=details)
 
 
 def _check_request(command: Sequence[str], output: Path, attempts: int) -> None:
@@ -85,26 +109,30 @@ def _new_run_folder(output: Path) -> Path:
 
 
 def _attempt(
-    command: list[str], path: Path, target: Target | None, cwd: Path | None, allowance: Allowance
-) -> Steps[tuple[Measurement, dict[str, Any]]]:
+    command: list[str], path: Path, brief: Brief, cwd: Path | None, allowance: Allowance
+) -> Steps[tuple[Measurement, str, Receipt]]:
+    """The sound, why it does not fit if it does not, and how the generator ended."""
     try:
         receipt = yield from supervise(command, path.with_suffix(".log"), allowance, label="Generating", cwd=cwd)
     except OSError as error:
         raise BadInput(f"The generator {command[0]} cannot be started: {error.strerror}.") from None
     sound = yield from measure_sound(path, path.name)
-    faults = [finding.cause for finding in judge_sound(sound, target) if finding.status == "refused"]
+    faults = [
+        finding.cause for finding in brief.waived(judge_sound(sound, brief.target)) if finding.status == "refused"
+    ]
     if receipt.exit_status:
         faults = [f"The generator {receipt.ending}."]
     elif sound.result is Result.MISSING:
         faults = ["The generator exited with status 0, but wrote no file at {output}."]
     elif sound.result is not Result.MEASURED and not faults:
         faults = [f"{sound.name} has no loudness: {sound.detail}."]
-    return sound, {"fits": not faults, "cause": " ".join(faults), "sound": sound.to_json(), "receipt": asdict(receipt)}
+    return sound, " ".join(faults), receipt
 
 
-def _none_fits(output: Path, records: list[dict[str, Any]], target: Target | None, folder: Path) -> Finding:
-    def lufs(record: dict[str, Any]) -> float | None:
-        return (record["sound"]["figures"] or {}).get("integrated_lufs")
+def _none_fits(output: Path, records: list[Attempt], target: Target | None, folder: Path) -> Finding:
+    def lufs(record: Attempt) -> float | None:
+        figures = record["sound"]["figures"]
+        return figures["integrated_lufs"] if figures else None
 
     aim = target.lufs if target else 0.0
     measured = [record for record in records if lufs(record) is not None]

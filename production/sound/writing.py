@@ -7,7 +7,7 @@ from pathlib import Path
 
 import soundfile
 
-from ...checks.sound.peaks import Samples
+from ...core.arrays import Singles
 from ...core.errors import BadInput, Failure
 from ...core.files import make_folder
 from ...core.progress import Progress, Steps
@@ -32,7 +32,7 @@ def draft_of(output: Path, sources: Iterable[Path]) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def write_sound(path: Path, blocks: Iterable[Samples], rate: int, channels: int, samples: int) -> Steps[None]:
+def write_sound(path: Path, blocks: Iterable[Singles], rate: int, channels: int, samples: int) -> Steps[None]:
     """Float WAV, which cannot clip, or 24-bit FLAC. `samples` is the length to expect."""
     container, subtype = "RF64" if 4 * channels * samples > _LARGEST_WAV_BYTES else "WAV", "FLOAT"
     if path.suffix.lower() == ".flac":

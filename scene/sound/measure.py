@@ -1,6 +1,5 @@
 """Measure each voice as it plays, and the mix as Blender renders it."""
 
-import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -13,11 +12,12 @@ from ...checks.loudness import Heard
 from ...checks.sound.channels import layout_of
 from ...checks.sound.figures import Measurement
 from ...checks.sound.measuring import measure_blocks
-from ...checks.sound.peaks import Samples
 from ...checks.sound.shaping import with_gain
 from ...checks.sound.source import Source, Unreadable, open_source
+from ...core.arrays import Singles
 from ...core.errors import Failure
 from ...core.progress import Progress, Steps, portion
+from ...core.scratch import scratch
 from ..as_rendered import only
 from ..decoding import HEADROOM, decode, written_blocks
 from ..dependencies import Dependencies, runs_python
@@ -36,24 +36,24 @@ _LAYOUTS = {"MONO": layout_of(1), "STEREO_LFE": ("L", "R", "LFE")} | {
 def hear(scene: bpy.types.Scene, voices: list[Voice], fps: float) -> Steps[tuple[list[Heard], Measurement]]:
     """Each voice, and the mix."""
     rows = []
-    with tempfile.TemporaryDirectory(prefix="stagecheck-") as scratch:
+    with scratch() as folder:
         sources: dict[Any, Source] = {}
         for done, voice in enumerate(voices):
             row: Heard = {"name": voice.name, "file": voice.sound.name_full, "silenced": voice.silenced}
             if not voice.silenced:
                 row["is_switched"] = voice.muted_frames > 0
-                measuring = _measure_voice(voice, sources, Path(scratch), fps)
+                measuring = _measure_voice(voice, sources, folder, fps)
                 sound = yield from portion(measuring, 0.5 * done / len(voices), 0.5 * (done + 1) / len(voices))
                 row |= {"first_frame": None if voice.start is None else voice.frames.start, "sound": sound}
             rows.append(row)
-        mix = yield from portion(_measure_mix(scene, Path(scratch) / "mix.wav", fps), 0.5, 1)
+        mix = yield from portion(_measure_mix(scene, folder / "mix.wav", fps), 0.5, 1)
     return rows, mix
 
 
-def _measure_voice(voice: Voice, sources: dict[Any, Source], scratch: Path, fps: float) -> Steps[Measurement]:
+def _measure_voice(voice: Voice, sources: dict[Any, Source], folder: Path, fps: float) -> Steps[Measurement]:
     try:
         if voice.sound not in sources:
-            sources[voice.sound] = yield from open_source(file_of(voice.sound, scratch), scratch, decode)
+            sources[voice.sound] = yield from open_source(file_of(voice.sound, folder), folder, decode)
     except Unreadable as fault:
         return Measurement(voice.name, fault.result, fault.detail)
     source = sources[voice.sound]
@@ -130,7 +130,7 @@ def _is_closed(path: Path) -> bool:
     return declared == path.stat().st_size or path.stat().st_size >= 2**32
 
 
-def _first(samples: int, blocks: Iterable[Samples]) -> Iterator[Samples]:
+def _first(samples: int, blocks: Iterable[Singles]) -> Iterator[Singles]:
     """Blender pads a mixdown to a whole buffer."""
     for block in blocks:
         if samples > 0:

@@ -13,7 +13,9 @@ from PIL import Image
 
 from stagecheck import finish
 from stagecheck.cast import meshes, proof
-from stagecheck.core.findings import plain
+from stagecheck.cast.messages import Likeness, ProveCharacter
+from stagecheck.core.limits import Limits
+from stagecheck.core.messages import structure, unstructure
 from stagecheck.production.runner import Call
 from stagecheck.scene import image_files, mesh_files
 
@@ -25,10 +27,13 @@ def one_blender(scene, monkeypatch):
     """Do the workers' jobs in this Blender, which saves starting a dozen more."""
 
     def in_this_blender(call, job, **arguments):
-        module, function = job.split(":")
-        result = getattr(importlib.import_module(f"stagecheck.{module}"), function)(**plain(arguments))
+        is_typed = not isinstance(job, str)
+        module, function = (job.function if is_typed else job).split(":")
+        arguments = {"job": structure(unstructure(job), type(job))} if is_typed else unstructure(arguments)
+        result = getattr(importlib.import_module(f"stagecheck.{module}"), function)(**arguments)
         yield from ()
-        return plain(finish(result) if inspect.isgenerator(result) else result)
+        answer = unstructure(finish(result) if inspect.isgenerator(result) else result)
+        return structure(answer, job.answer) if is_typed else answer
 
     monkeypatch.setattr(Call, "in_blender", in_this_blender)
 
@@ -92,6 +97,24 @@ def test_a_recoloured_sheet_is_refused_before_meshing(cli, one_blender, tmp_path
     assert not list(tmp_path.rglob("*.glb"))
 
 
+def test_a_projects_limits_and_waivers_bind_and_a_change_is_judged_again(cli, one_blender, tmp_path):
+    page, project = np.asarray(drawings.sailor())[::2, ::2], tmp_path / "art" / "stagecheck.toml"
+    project.parent.mkdir()
+    Image.fromarray(page).save(drawing := project.with_name("sailor.png"))
+    Image.fromarray(np.hstack([page, page, page[..., [1, 2, 0, 3]]])).save(sheet := tmp_path / "sheet.png")
+
+    def views(toml):
+        project.write_text(toml, encoding="utf-8")
+        outcome = cli("cast", drawing, "-o", tmp_path / "cast", "--turnaround", sheet, "--mesh-command", "true {mesh}")
+        [back] = outcome.findings(check="identity", subject="views.png at 180°")
+        return statuses(outcome)["views"], back["status"], back["limit"]
+
+    assert views("[limits]\nidentity = 200") == ("ran", "passed", 200)
+    assert views("[limits]\nidentity = 200\njoint_gap = 4") == ("skipped", "passed", 200)
+    assert views("") == ("refused", "refused", 10)
+    assert views('[[waiver]]\ncheck = "identity"\nsubject = "views.png at 180°"\nreason = "A cape"')[1] == "warning"
+
+
 def test_a_named_mesher_is_judged_by_the_same_gates(cli, one_blender, tmp_path):
     drawings.robot().resize((256, 384)).save(drawing := tmp_path / "robot.png")
     tool = (
@@ -130,10 +153,11 @@ def test_a_turnaround_is_carved_and_a_spoilt_character_refused(cli, one_blender,
         image.pixels.foreach_set(np.tile(np.float32([1, 0, 1, 1]), len(image.pixels) // 4))
         image.pack()
     meshes.export(spoilt := tmp_path / "spoilt.glb")
-    answer = proof.character(spoilt, "spoilt", tmp_path / "front.png", tmp_path / "a.png", 10, tmp_path / "b.png", [])
-    refused = {each["check"] for each in answer["findings"] if each["status"] == "refused"}
+    likeness = Likeness(spoilt, tmp_path / "front.png", tmp_path / "a.png", Limits())
+    answer = proof.character(ProveCharacter(likeness, tmp_path / "b.png", []))
+    refused = {each.check for each in answer.findings if each.status == "refused"}
     assert refused == {"identity", "neck_seam", "pose_stretch", "pose_lag"}
-    assert answer["figures"]["weighted_percent"] < 99.9
+    assert answer.figures["weighted_percent"] < 99.9
 
 
 def test_a_dry_run_lists_the_steps_and_writes_nothing(cli, tmp_path):

@@ -14,7 +14,7 @@ def figure(shirt, hidden=(0, 0, 0)):
 
 
 def judged(drawing, other, compare=identity.compare_front):
-    return identity.judge_colour(compare(drawing, other), "view", identity.LIMIT_DELTA_E, "where.png")
+    return identity.judge_colour(compare(drawing, other), "view", identity.COLOUR.default, "where.png")
 
 
 def test_delta_e_agrees_with_scikit_image():
@@ -56,5 +56,8 @@ def test_the_picture_is_red_only_where_they_differ():
 def test_a_figure_that_is_somewhere_else_is_refused():
     drawn = figure((0.8, 0.1, 0.1))
     same, moved = (identity.compare_front(drawn, np.roll(drawn, shift, axis=1)) for shift in (1, 30))
-    assert [identity.judge_outline(each, "view", "").status for each in (same, moved)] == ["passed", "refused"]
+    assert [identity.judge_outline(each, "view", identity.OUTLINE.default, "").status for each in (same, moved)] == [
+        "passed",
+        "refused",
+    ]
     assert identity.judge_colour(moved, "view", 10, "").status == "refused"

@@ -1,6 +1,7 @@
 import numpy as np
 
 from stagecheck.checks import posing
+from stagecheck.core.limits import Limits
 
 REST = np.array([(x, 0, z) for z in np.linspace(0, 1, 50) for x in (0, 0.02)])
 TRIANGLES = np.arange(98)[:, None] + np.arange(3)
@@ -11,7 +12,10 @@ def statuses(posed, rest=REST, still_arms=()):
     moved = np.eye(4)
     moved[:3, 3] = SHIFT
     bones = dict.fromkeys(posing.EXTREMITIES, (np.eye(4), moved))
-    return [finding.status for finding in posing.judge(rest, posed, TRIANGLES, bones, "hero", "pose.png", still_arms)]
+    return [
+        finding.status
+        for finding in posing.judge(rest, posed, TRIANGLES, bones, "hero", "pose.png", still_arms, Limits())
+    ]
 
 
 def test_skin_that_follows_its_bones_passes():
@@ -34,4 +38,8 @@ def test_skin_that_never_moves_does_not_pass_for_untorn():
 
 
 def test_an_open_neck_is_refused():
-    assert [posing.judge_neck(edges, "hero").status for edges in (0, 3)] == ["passed", "refused"]
+    assert [posing.judge_neck(edges, "hero", Limits()).status for edges in (0, 3)] == ["passed", "refused"]
+
+
+def test_a_projects_limit_binds_the_neck():
+    assert posing.judge_neck(3, "hero", Limits(subjects={"hero": {"neck_seam": 3}})).status == "passed"

@@ -61,7 +61,9 @@ def _compose(call: Call) -> Steps[None]:
 
 def _generate(call: Call) -> Steps[list[Finding]]:
     seed, cwd = call.options["seed"], Path(call.options["cwd"])
-    report = yield from regenerate_sound(call.options["command"], call.outputs[0], seed=seed, cwd=cwd)
+    report = yield from regenerate_sound(
+        call.options["command"], call.outputs[0], seed=seed, cwd=cwd, use_project=False
+    )
     return [finding for finding in report.findings if finding.status != "open"]
 
 
@@ -74,7 +76,7 @@ def _mix(call: Call) -> Steps[list[Finding]]:
         acts.append(Act(call.inputs[index], start, seconds, gain_db, fade_out=_FADE_OUT_SECONDS))
     with tempfile.TemporaryDirectory(prefix="stagecheck-") as scratch:
         rough = Path(scratch) / "mix.wav"
-        report = yield from mix_acts(acts, rough, seconds=call.options["seconds"])
+        report = yield from mix_acts(acts, rough, seconds=call.options["seconds"], use_project=False)
         if not report.refusals:
             report = yield from normalise_sound(rough, call.outputs[0], target)
     return [finding for finding in report.findings if finding.status != "open"]

@@ -170,3 +170,28 @@ def test_normalising_surround_ogg_keeps_each_channel_on_its_loudspeaker(cli):
     centre_only[:, 1:2] = tone(-10, 1, channels=1)
     cli("normalise", write("a.ogg", centre_only, subtype="VORBIS"), "-o", "a.wav", "--target", -23)
     assert np.abs(soundfile.read("a.wav")[0]).max(axis=0).argmax() == 2
+
+
+@pytest.mark.parametrize(
+    "words",
+    [("loudness", "b.wav"), ("mix", "a.wav", "-o", "b.wav"), ("regenerate", "-o", "b.wav", "--attempts", 1)],
+    ids=lambda words: words[0],
+)
+def test_a_projects_limits_and_waivers_bind_unless_a_target_is_given(tmp_path, words):
+    def exit_status(*options):
+        return main([*map(str, (*words, *options)), *(["--", *copier("a.wav")] if "regenerate" in words else [])])
+
+    write("a.wav", tone(-18, 1))
+    write("b.wav", tone(-18, 1))
+    (project := tmp_path / "stagecheck.toml").write_text("[limits]\nloudness = -22\n")
+    assert (exit_status(), exit_status("--target", -18)) == (1, 0)
+    project.write_text(project.read_text() + '[[waiver]]\ncheck = "loudness"\nsubject = "b.wav"\nreason = "A trailer"')
+    assert exit_status() == 0
+
+
+def test_normalise_aims_between_a_projects_two_limits(cli, tmp_path):
+    words = ("normalise", write("a.wav", tone(-18, 1)), "-o", "b.wav")
+    (tmp_path / "stagecheck.toml").write_text("[limits]\nloudness = -22\n")
+    assert cli(*words).exit_status == 2
+    (tmp_path / "stagecheck.toml").write_text("[limits]\nloudness = -22\nloudness_floor = -26\n")
+    assert cli(*words).findings(check="loudness", status="passed")[0]["measured"] == pytest.approx(-24, abs=0.05)

@@ -18,7 +18,6 @@ from . import motion
 from .catalogue import Check
 from .replay_limit import REPLAY
 
-DRIFT = REPLAY
 TRACKS = ("objects", "points")
 STILL_OBJECTS = "Still objects"
 _UNSAVED = (
@@ -66,7 +65,7 @@ def findings_of(
     for subject, difference in (item for each in found for item in each.items()):
         worst[subject] = max(difference, worst.get(subject, difference))
     moving = motion.movers(reopened) | set(point_subjects(reopened))
-    findings = [_finding(name, difference, limits.of(DRIFT, name), then, fix) for name, difference in worst.items()]
+    findings = [_finding(name, difference, limits.of(REPLAY, name), then, fix) for name, difference in worst.items()]
     still = [each for each in findings if each.subject not in moving and each.status == "passed"]
     yield from (each for each in findings if each.subject in moving or each.status != "passed")
     if still:
@@ -79,7 +78,7 @@ def _finding(subject: str, difference: Difference, limit_mm: float, then: str, f
     cause = f"{subject} is {difference.mm:.3f} mm from where it was {then}, at frame {difference.frame}."
     if not math.isfinite(difference.mm):
         cause = f"{subject} is missing, or has other points than {then}, at frame {difference.frame}."
-    return DRIFT.finding(
+    return REPLAY.finding(
         subject, difference.mm, limit_mm, frame=difference.frame, cause=cause, fix=fix, stage="reopened"
     )
 
@@ -133,4 +132,4 @@ def point_subjects(recording: Recording) -> list[str]:
     return recording.facts(POINTS)["subjects"] if recording.has("points") else []
 
 
-CHECK = Check(DRIFT.id, DRIFT.title, ("objects",), limits=(DRIFT,), compare=compare, may_read=("points",))
+CHECK = Check(REPLAY.id, REPLAY.title, ("objects",), limits=(REPLAY,), compare=compare, may_read=("points",))

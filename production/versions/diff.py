@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any, TypedDict
 
 from ...checks import replay
+from ...checks.replay_limit import REPLAY
 from ...checks.trace import Trace
 from ...core.errors import BadInput
 from ...core.files import File
@@ -65,7 +66,7 @@ def diff(
     motion = [
         {"subject": subject, **asdict(difference)}
         for subject, difference in sorted(differences.items(), key=lambda item: item[1], reverse=True)
-        if difference.mm > limits.of(replay.DRIFT, subject)
+        if difference.mm > limits.of(REPLAY, subject)
     ]
     details = {
         "before": before,
@@ -118,7 +119,7 @@ def _traced(store: Store, *versions: str) -> tuple[int, dict[str, replay.Differe
 def _played(store: Store, before: str, after: str, options: Options) -> Steps[tuple[int, dict[str, replay.Difference]]]:
     with scratch() as work:
         plays = [
-            play(store.blend(version), work / str(side), options, [replay.DRIFT.id])
+            play(store.blend(version), work / str(side), options, [REPLAY.id])
             for side, version in enumerate((before, after))
         ]
         one, other = yield from portion(together(plays, at_once=cores()), 0, 0.95)

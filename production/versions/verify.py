@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...checks import replay
 from ...checks.catalogue import judge
+from ...checks.replay_limit import REPLAY
 from ...checks.trace import Trace
 from ...core.findings import Finding, Report
 from ...core.limits import Limits
@@ -53,7 +54,7 @@ def replayed(store: Store, version: str, blend: Path, work: Path, options: Optio
     recording = yield from play(blend, work, options)
     if not integrity.is_whole(store, version, TRACE):
         cause = f"{version}/{TRACE} is missing or damaged, so the playback was not compared with the committed one."
-        lost = Finding(check=replay.DRIFT.id, status="not_measured", subject=version, cause=cause, stage="reopened")
+        lost = Finding(check=REPLAY.id, status="not_measured", subject=version, cause=cause, stage="reopened")
         return (*judge(recording, limits), lost)
     differences = Trace.load(store.folder / version / TRACE).differences(Trace.of(recording))
     then = f"when {version} was committed with Blender {record.blender}"

@@ -9,6 +9,7 @@ from footing.walkers import BUMPS, FLAT, SLOPE, box, camera, link, terrain, walk
 from mathutils import Euler, Matrix
 
 from stagecheck import BadInput
+from stagecheck.core.messages import structure
 from stagecheck.scene.footing.character import Character, Control
 
 TURNED = Matrix.LocRotScale((3, -2, 1), Euler((1.57, 0.2, 0.7)), (0.01, 0.01, 0.01))
@@ -28,7 +29,7 @@ RIGS = {
 
 
 def character(report):
-    return Character.from_json(report.to_json()["character"])
+    return structure(report.to_json()["character"], Character)
 
 
 @pytest.mark.parametrize("kind", RIGS)

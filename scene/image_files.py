@@ -5,15 +5,15 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from numpy.typing import NDArray
 
+from ..core.arrays import Singles
 from ..core.errors import BadInput
 
 LARGEST_PIXELS = 70_000_000
 _PNG_START, _PNG_END, _JPEG_START, _JPEG_END = b"\x89PNG", b"IEND", b"\xff\xd8\xff", b"\xff\xd9"
 
 
-def read(path: Path) -> NDArray[np.float32]:
+def read(path: Path) -> Singles:
     _check_whole(path)
     try:
         image = bpy.data.images.load(str(path))
@@ -54,13 +54,13 @@ def _check_size(path: Path, width: int, height: int) -> None:
         raise BadInput(f"{path.name} is {width} x {height}; the limit is {LARGEST_PIXELS // 10**6} million pixels.")
 
 
-def to_image(picture: NDArray[np.float32], name: str) -> bpy.types.Image:
+def to_image(picture: Singles, name: str) -> bpy.types.Image:
     image = bpy.data.images.new(name, picture.shape[1], picture.shape[0], alpha=bool((picture[..., 3] < 1).any()))
     image.pixels.foreach_set(np.ascontiguousarray(picture[::-1], dtype=np.float32).ravel())
     return image
 
 
-def write(path: Path, picture: NDArray[np.float32]) -> None:
+def write(path: Path, picture: Singles) -> None:
     """Save as an 8-bit PNG."""
     image = to_image(picture, path.name)
     try:
@@ -69,11 +69,11 @@ def write(path: Path, picture: NDArray[np.float32]) -> None:
         bpy.data.images.remove(image)
 
 
-def figures(path: str) -> dict[str, float]:
+def figures(path: Path) -> dict[str, float]:
     """What an image gate can limit. `contrast` is the largest standard deviation of a channel: 0 for a blank."""
-    picture = read(Path(path))
+    picture = read(path)
     if not np.isfinite(picture).all():
-        raise BadInput(f"{Path(path).name} has pixels that are not numbers.")
+        raise BadInput(f"{path.name} has pixels that are not numbers.")
     return {
         "width": picture.shape[1],
         "height": picture.shape[0],

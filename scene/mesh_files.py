@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 import numpy as np
-from numpy.typing import NDArray
 
+from ..core.arrays import Floats, Ints
 from ..core.errors import BadInput
 from .opening import open_blend
 
@@ -53,9 +53,9 @@ def load(path: Path) -> list[bpy.types.Object]:
     return meshes
 
 
-def geometry(meshes: Sequence[bpy.types.Object]) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+def geometry(meshes: Sequence[bpy.types.Object]) -> tuple[Floats, Ints]:
     """Evaluated `(vertices, 3)` points in world space, and `(triangles, 3)` corners."""
-    points: list[NDArray[np.float64]] = []
+    points: list[Floats] = []
     triangles = []
     for each in meshes:
         evaluated = each.evaluated_get(bpy.context.evaluated_depsgraph_get())
@@ -68,9 +68,9 @@ def geometry(meshes: Sequence[bpy.types.Object]) -> tuple[NDArray[np.float64], N
     return np.concatenate(points), np.concatenate(triangles)
 
 
-def figures(path: str) -> dict[str, float]:
+def figures(path: Path) -> dict[str, float]:
     """What a mesh gate can limit, from a fresh import."""
-    return measure(load(Path(path)))
+    return measure(load(path))
 
 
 def measure(meshes: Sequence[bpy.types.Object]) -> dict[str, float]:
@@ -92,7 +92,7 @@ def measure(meshes: Sequence[bpy.types.Object]) -> dict[str, float]:
     }
 
 
-def open_edges(points: NDArray[np.float64], triangles: NDArray[np.intp]) -> NDArray[np.float64]:
+def open_edges(points: Floats, triangles: Ints) -> Floats:
     """`(edges, 2, 3)` ends of the edges with one face. Vertices in one place count as one: glTF splits every seam."""
     places, place = np.unique(points, axis=0, return_inverse=True)
     corners = place.ravel()[triangles]

@@ -9,9 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from ..core.arrays import Floats
 
 TIMING_STEP = 0.05
 # The margin is the worst under-prediction seen in a sample, and the next movement may be worse than the sample.

@@ -6,9 +6,8 @@ A box is (left, front, right, back) on the floor; a path is (points, 2).
 import itertools
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from ..core.arrays import Floats, Mask
 
 CORNER_ROOM = 0.06
 LONGEST_FILLET = 0.45
@@ -20,7 +19,7 @@ def grown(boxes: Floats, walker: Floats, clearance: float) -> Floats:
     return np.asarray(boxes - walker[[2, 3, 0, 1]] + clearance * np.array([-1, -1, 1, 1]))
 
 
-def inside(point: Floats, boxes: Floats) -> NDArray[np.bool_]:
+def inside(point: Floats, boxes: Floats) -> Mask:
     """Tell, for each of (n, 4) boxes, whether it holds a (2,) point."""
     return np.asarray(np.all((boxes[:, :2] < point) & (point < boxes[:, 2:]), axis=1))
 
@@ -54,7 +53,7 @@ def along(path: Floats, share: Floats) -> Floats:
     return np.stack([np.interp(share * reached[-1], reached, axis) for axis in path.T], axis=-1)
 
 
-def _crosses(starts: Floats, ends: Floats, boxes: Floats) -> NDArray[np.bool_]:
+def _crosses(starts: Floats, ends: Floats, boxes: Floats) -> Mask:
     """Tell which (..., 2) segments enter any box, by clipping each against both pairs of sides."""
     step = (ends - starts)[..., None, :]
     step = np.where(step == 0, 1e-15, step)

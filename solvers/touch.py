@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from ..core.arrays import Floats
+
 Points = NDArray[np.complex128]
 
 # A straight elbow may snap either way in the simulation, so an arm never quite straightens.

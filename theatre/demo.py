@@ -1,13 +1,13 @@
 """The demo's scene: a rod puppet that is already walking on the first frame, and a curtain that closes behind it."""
 
 import math
-from pathlib import Path
 
 import bpy
 from mathutils import Matrix
 
 from ..cache_io.save_as import save
 from ..scene.compat import fcurves
+from .messages import BuildDemo
 
 _LAST = 72
 
@@ -17,8 +17,8 @@ Colour = tuple[float, float, float]
 _WOOD, _COAT, _SKIN, _VELVET = (0.3, 0.17, 0.08), (0.05, 0.2, 0.5), (0.85, 0.6, 0.45), (0.5, 0.02, 0.04)
 
 
-def build(path: str) -> None:
-    """A worker's job: write the scene, unbaked."""
+def build(job: BuildDemo) -> None:
+    """Write the scene, unbaked."""
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene = bpy.context.scene
     scene.frame_end = _LAST
@@ -27,7 +27,7 @@ def build(path: str) -> None:
     _slide(_curtain(), {30: 0.0, 66: -0.9}, "BEZIER")
     scene.rigidbody_world.point_cache.frame_end = _LAST
     scene.frame_set(1)
-    save(Path(path))
+    save(job.output)
 
 
 def _stage(scene: bpy.types.Scene) -> None:

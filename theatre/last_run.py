@@ -1,21 +1,9 @@
-"""What `play` remembers of the last play that was accepted in a folder.
-
-    book, stage     the files that it was made from; `relative` has both again, for a project that has moved
-    fingerprint     of all that the build read
-    version         the version that it became, and that version's `message`
-    written         the book's text as its author last played it
-    accepted        the text that was built: the same, or with merged cues
-    working         the hash of the working file that `play` left
-    incoming        only until the working file has been replaced: the hash of the new one, once that is known
-    pending         only during a commit: all the above, as they will be if it is accepted
-
-A record may lack any but `book`, `stage`, `fingerprint` and `version`, and before the first commit those too.
-"""
+"""What `play` remembers of the last play that was accepted in a folder."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from ..core.errors import BadInput
 from ..core.files import read_json, write_json
@@ -24,7 +12,23 @@ from ..production.store.store import Store
 RECORD_FORMAT = 1
 ACCEPTED = ".accepted.toml"
 
-Run = dict[str, Any]
+
+class Run(TypedDict, total=False):
+    """A record may lack any but `book`, `stage`, `fingerprint` and `version`, and before the first commit those too.
+
+    Its file adds `relative`, with book and stage again for a project that has moved, and during a commit `pending`,
+    the record as it will be if that is accepted.
+    """
+
+    book: str
+    stage: str | None
+    fingerprint: str  # of all that the build read
+    version: str
+    message: str  # that version's
+    written: str | None  # the book's text as its author last played it
+    accepted: str  # the text that was built: the same, or with merged cues
+    working: str | None  # the hash of the working file that `play` left
+    incoming: str | None  # only until the working file has been replaced: the hash of the new one, once that is known
 
 
 def record_path(scene: Path) -> Path:
@@ -60,11 +64,12 @@ def original(book: Path) -> Path:
     return source if source.parent.is_dir() else book.absolute()
 
 
-def _stored(scene: Path, run: Run) -> Run:
+def _stored(scene: Path, run: Run) -> dict[str, object]:
     relative = {}
-    for key in filter(run.get, ("book", "stage")):
+    for key, path in (("book", run.get("book")), ("stage", run.get("stage"))):
         with suppress(ValueError):  # another drive
-            relative[key] = Path(os.path.relpath(run[key], scene.parent)).as_posix()
+            if path:
+                relative[key] = Path(os.path.relpath(path, scene.parent)).as_posix()
     return {**run, "format": RECORD_FORMAT, "relative": relative}
 
 

@@ -12,11 +12,12 @@ from ..core.progress import Steps
 from ..core.scratch import scratch
 from ..production.proposals.inbox import Inbox
 from ..production.store.store import Store
-from ..production.workers.launch import run_function
+from ..production.workers.launch import run_job
 from .book.model import Book
 from .book.parts import Part, parts_of, text_of
 from .book.reading import read_book
 from .last_run import ACCEPTED, Run, last_run
+from .messages import ReadStoredBook
 from .plan import check_book
 
 _AFRESH = "To leave that work out, play with --afresh; its version stays in the store."
@@ -25,8 +26,7 @@ _AFRESH = "To leave that work out, play with --afresh; its version stays in the 
 def book_in(scene: Path, version: str) -> Steps[str]:
     """The text of the book from which a version was built."""
     with scratch() as logs:
-        arguments = {"blend": Store.beside(scene).blend(version)}
-        text = yield from run_function("theatre.build.play:stored_book", arguments, logs, name="book")
+        text = yield from run_job(ReadStoredBook(Store.beside(scene).blend(version)), logs, name="book")
     if text is None:
         raise BadInput(f"{version} of {scene.name} holds no cue book.")
     return text
@@ -50,7 +50,7 @@ def with_merged_cues(book: Book, planned: Report, scene: Path) -> Steps[tuple[Bo
     names = ", ".join(_subjects(merged))
     try:
         book = read_book(book.path, accepted if entries == theirs else text_of(_parts(entries)))
-        planned = check_book(book)
+        planned = check_book(book, scene)
         faults = [each.cause for each in planned.refusals]
     except BadInput as error:
         faults = str(error).splitlines()
@@ -79,8 +79,8 @@ def would_undo(scene: Path, later: list[str]) -> Finding:
 
 def _texts(scene: Path, run: Run) -> Steps[tuple[str, str]]:
     """The book as its author last played it, empty if unknown, and as it was accepted."""
-    if run.get("written"):
-        return run["written"], run["accepted"]
+    if written := run.get("written"):
+        return written, run["accepted"]
     store, inbox = Store.beside(scene), Inbox(scene)
     history = list(itertools.dropwhile(lambda version: version != run.get("version"), store.history()))
     if not history or not inbox.is_merge(history[0]):

@@ -17,19 +17,19 @@ from ..production.gate.options import Options
 from ..production.gate.sources import Handed, blend_path
 from ..production.store.store import Store
 from ..production.store.swap import finish_interrupted
-from ..production.workers.launch import run_function
+from ..production.workers.launch import run_job
 from .book.model import Book, Music
 from .book.schema import BOOK
-from .film.steps import Filming, record_film
-from .last_run import ACCEPTED, last_run, original, record_path, remember, run_that_wrote
+from .film.steps import TARGET_TOLERANCE_LU, Filming, record_film
+from .last_run import ACCEPTED, Run, last_run, original, record_path, remember, run_that_wrote
 from .merged_work import later_versions, with_merged_cues, would_undo
-from .music.steps import make_music, mix_path
+from .messages import BuildPlay
+from .music.steps import make_music, mix_path, mix_target
 from .plan import check_book
 from .working_file import check_out
 
 # Settings that change the film and not the play, so that going from a draft to the final film bakes nothing.
 _FILM_ONLY = ("size", "samples", "step")
-_JOBS = "theatre.build.play"
 
 
 @dataclass(frozen=True)
@@ -48,13 +48,17 @@ class Staging:
     is_merge: bool = False
 
 
+def scene_of(book: Book, folder: Path, name: str | None = None) -> Path:
+    return blend_path(folder) / f"{name or book.path.stem}.blend"
+
+
 def play(book: Book, folder: Path, staging: Staging, filming: Filming | None) -> Steps[Report]:
     """Leaves the scene, its versions and its film in `folder`, named after the book. No `filming`, no film."""
-    planned = check_book(book)
+    scene = scene_of(book, folder, staging.name)
+    planned = check_book(book, scene)
     yield Progress("Checking the book", 0, planned.findings)
     if planned.refusals:
         return planned
-    scene = blend_path(folder) / f"{staging.name or book.path.stem}.blend"
     make_folder(record_path(scene).parent)
     with locked(record_path(scene).with_suffix(".lock"), wait_seconds=0):
         finish_interrupted(scene)
@@ -70,7 +74,10 @@ def play(book: Book, folder: Path, staging: Staging, filming: Filming | None) ->
         if filming is None or report.refusals:
             return report
         chosen = {key: getattr(filming, key) or getattr(book.film, key) for key in _FILM_ONLY}
-        filming = replace(filming, lufs=book.film.loudness if book.each(Music) else None, **chosen)
+        # Where the project allows the mix more than a film's own tolerance, the film is only held to that mix.
+        target = mix_target(book, scene) if book.each(Music) else None
+        lufs = target.lufs if target and target.tolerance_lu <= TARGET_TOLERANCE_LU else None
+        filming = replace(filming, lufs=lufs, **chosen)
         return _joined(report, (yield from portion(record_film(scene, scene.with_suffix(".mp4"), filming), share, 1)))
 
 
@@ -84,7 +91,8 @@ def _accept(book: Book, written: str | None, scene: Path, staging: Staging) -> S
             return music
         music = Report(tuple(each for each in music.findings if each.status != "passed" or each.check == "loudness"))
     before = last_run(scene)
-    run = {**before, "book": original(book.path), "stage": stage, "written": written, "accepted": book.text}
+    run: Run = {**before, "book": str(original(book.path)), "written": written, "accepted": book.text}
+    run["stage"] = str(stage) if stage else None
     run["fingerprint"], later = _fingerprint(book, stage, mix), [] if staging.afresh else later_versions(scene, before)
     if run["fingerprint"] == before.get("fingerprint") and (later or before["version"] == store.head()):
         report = store.report(store.accepted())
@@ -134,9 +142,9 @@ class _Build:
         return self.path.with_suffix(".unaccepted.blend")
 
     def hand_over(self, candidate: Path, work: Path) -> Steps[Handed]:
-        arguments = {"path": self.book.path.absolute(), "text": self.book.text, "stage": self.stage, "mix": self.mix}
-        arguments |= {"scratch": work / "stage" / "stage.blend", "output": self.unaccepted}
-        yield from run_function(f"{_JOBS}:build_play", arguments, work / "logs", name="build")
+        book, scratch = self.book, work / "stage" / "stage.blend"
+        job = BuildPlay(book.path.absolute(), book.text, self.stage, self.mix, scratch, self.unaccepted)
+        yield from run_job(job, work / "logs")
         return Handed(self.unaccepted)
 
 

@@ -49,7 +49,7 @@ class Cues:
         """Checked by itself first, so that its owner hears at once, and by their own line numbers."""
         yield from ()
         path, text = self._book.with_name(Path(proposal.name).name), read_text(copy)
-        refusals = check_book(read_book(path, text)).refusals
+        refusals = check_book(read_book(path, text), self.scene).refusals
         return Contents(parts_of(path, text), refusals=refusals)
 
     def commit(self, head: str, edits: Sequence[Edit], message: str) -> Steps[Report]:

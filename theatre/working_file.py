@@ -31,5 +31,7 @@ def check_out(scene: Path, run: Run, options: Options) -> Steps[Report]:
             report = Report((yield from keep_copy(scene, kept, work, options)), details={"kept": kept})
         remember(scene, {**run, "working": old, "incoming": new})
         swap_in(scene, replaced=frames_in(cache_folder(scene)).keys())
-    remember(scene, {key: value for key, value in run.items() if key != "incoming"} | {"working": new})
+    run = {**run, "working": new}
+    run.pop("incoming", None)
+    remember(scene, run)
     return report

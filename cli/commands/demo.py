@@ -25,14 +25,15 @@ def run(arguments: argparse.Namespace) -> Steps[Report]:
     from ...production.gate.options import Options
     from ...production.gate.sources import blend_path
     from ...production.store.store import Store
-    from ...production.workers.launch import run_function
+    from ...production.workers.launch import run_job
+    from ...theatre.messages import BuildDemo
 
     folder = blend_path(arguments.folder)
     make_folder(folder)
     names = (folder / f"demo{f'-{number}' if number > 1 else ''}.blend" for number in itertools.count(1))
     shot = next(name for name in names if not name.exists() and not Store.beside(name).folder.exists())
     with scratch() as logs:
-        yield from portion(run_function("theatre.demo:build", {"path": shot}, logs, name="build"), 0, 0.1, "Building: ")
+        yield from portion(run_job(BuildDemo(shot), logs), 0, 0.1, "Building: ")
     refusal = yield from portion(commit(shot, "As animated"), 0.1, 0.4, "First commit: ")
     if not refusal.refusals:
         raise Failure("The demo's fault was not refused. Please report this, with your version of Blender.")

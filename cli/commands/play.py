@@ -35,10 +35,12 @@ def run(arguments: argparse.Namespace) -> Report | Steps[Report]:
     if not arguments.check and not arguments.output:
         raise BadInput("Name the folder for the play with -o DIR, or only --check the book.")
     book = read_book(arguments.book)
-    if arguments.check:
+    if not arguments.output:
         return check_book(book)
 
-    from ...theatre.play import Staging, play
+    from ...theatre.play import Staging, play, scene_of
 
+    if arguments.check:
+        return check_book(book, scene_of(book, arguments.output))
     staging = Staging(arguments.stage, arguments.commands, gate=options_from(arguments), afresh=arguments.afresh)
     return play(book, arguments.output, staging, None if arguments.no_film else theatre.filming_from(arguments))

@@ -1,21 +1,25 @@
 """Read a TOML file against a JSON Schema, and collect every mistake with its line and the nearest valid word."""
 
-import codecs
 import difflib
 import math
 import re
+import tomllib
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from string import Template
 from typing import Any
 
 from ..errors import BadInput
+from ..files import decode
 from .positions import Where, line_numbers
-from .text import parse_toml
 
 Schema = dict[str, Any]
 
-MOST_BYTES = 1_000_000
+_MOST_DIGITS = 300  # a float ends at 308
+_LONG_NUMBER = re.compile(r"[0-9A-Fa-f_]{240}")  # the fewest characters for such a number, which is in hexadecimal
 _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
     "object": ((dict,), "a table"),
     "array": ((list,), "a list"),
@@ -26,25 +30,50 @@ _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
 }
 
 
+@dataclass(frozen=True)
+class Dialect:
+    """How one kind of file is read. `hint` follows an unknown word, and offers the nearest.
+
+    Unless it is `exact`, letter case counts for nothing in keys and choices, nor how an accent was typed.
+    """
+
+    exact: bool = False
+    hint: str = '. Did you mean "{}"?'
+    most_mb: int = 1
+
+
+_LENIENT = Dialect()
+
+
 class Document:
     """A TOML file being checked. ``data`` holds what is valid, with defaults filled in."""
 
-    def __init__(self, path: Path, schema: Schema, text: str | None = None, folder: Path | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        schema: Schema,
+        text: str | None = None,
+        folder: Path | None = None,
+        dialect: Dialect = _LENIENT,
+    ) -> None:
         """Parse ``path``, or ``text`` as if it stood there. Bad TOML raises; other mistakes wait for `finish`.
 
         The paths in it lead from ``folder``, or else from its own.
         """
-        self.path, self.folder = path, folder or path.absolute().parent
-        self.text = read_text(path) if text is None else text
+        self.path, self.folder, self._dialect = path, folder or path.absolute().parent, dialect
+        self.text = read_text(path, dialect) if text is None else text
         try:
-            self.written = parse_toml(self.text)
-            self._lines = line_numbers(self.text)
+            written = _parsed(self.text)
         except (ValueError, RecursionError) as error:
             place = re.search(r"at line (\d+)", str(error))
             line = place[1] if place else self.text.count("\n") + 1
             raise BadInput(f"{path}:{line}: this is not valid TOML: {error}") from error
         self._mistakes: list[tuple[int, str]] = []
-        self.data: dict[str, Any] = self._checked(self.written, schema, ())
+        self.data: dict[str, Any] = self._checked(written, schema, ())
+
+    @cached_property
+    def _lines(self) -> dict[Where, int]:
+        return line_numbers(self.text)
 
     def line(self, where: Where) -> int:
         """Return the line of a path, or of the nearest table around it."""
@@ -62,36 +91,40 @@ class Document:
         if word in words:
             return word
         known = {_folded(each): each for each in words}
-        if _folded(word) in known:
+        if _folded(word) in known and not self._dialect.exact:
             return known[_folded(word)]
         nearest = difflib.get_close_matches(_folded(word), known, n=1, cutoff=0)
-        hint = f' Did you mean "{known[nearest[0]]}"?' if nearest else " There is none to choose from."
-        self.complain(where, f'unknown {what} "{word}".{hint}')
+        hint = self._dialect.hint.format(known[nearest[0]]) if nearest else ". There is none to choose from."
+        self.complain(where, f'unknown {what} "{word}"{hint}')
         return None
 
-    def finish(self) -> None:
-        """Raise all the mistakes at once, one a line, in the file's order."""
+    def finish(self) -> dict[str, Any]:
+        """Return the data, or raise all the mistakes at once, one a line, in the file's order."""
         if self._mistakes:
             mistakes = sorted(dict.fromkeys(self._mistakes), key=lambda mistake: mistake[0])
             raise BadInput("\n".join(f"{self.path}:{line}: {message}" for line, message in mistakes))
+        return self.data
 
     def _checked(self, value: Any, schema: Schema, where: Where) -> Any:
         """Return the value as the schema spells it, or None after a complaint."""
         name = next((part for part in reversed(where) if isinstance(part, str)), "the file")
+
+        def refuse(problem: str) -> None:
+            message = Template(schema.get("errorMessage", "$name $problem."))
+            self.complain(where, message.substitute(name=name, value=f"{value!r:.40}", problem=problem))
+
         choices = schema.get("anyOf", [schema])
         fitting = [choice for choice in choices if _is_kind(value, choice["type"])]
         if not fitting:
             wanted = " or ".join(_KINDS[choice["type"]][1] for choice in choices)
-            self.complain(where, f"{name} must be {wanted}, not {value!r:.40}.")
-            return None
+            return refuse(f"must be {wanted}, not {value!r:.40}")
         schema = fitting[0]
         if isinstance(value, dict):
             return self._table(value, schema, where)
         if "enum" in schema:
             return self.choose(where, value, schema["enum"], name if len(name) > 2 else f"value of {name}:")
         if problem := _out_of_bounds(value, schema):
-            self.complain(where, f"{name} {problem}.")
-            return None
+            return refuse(problem)
         if isinstance(value, list):
             items = [self._checked(item, schema["items"], (*where, index)) for index, item in enumerate(value)]
             return None if None in items and schema["items"].get("type") != "object" else items
@@ -101,6 +134,8 @@ class Document:
         if "oneOf" in schema:
             variant = self._variant(table, schema, where)
             return None if variant is None else self._table(table, variant, where)
+        if "additionalProperties" not in schema:
+            return table
         properties, others = schema.get("properties", {}), schema["additionalProperties"]
         result = {key: each["default"] for key, each in properties.items() if "default" in each}
         meant = set()
@@ -130,21 +165,40 @@ class Document:
         return variants[chosen] if chosen else None
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, dialect: Dialect = _LENIENT) -> str:
     """Return a small text file's content, however an editor encoded it and ended its lines."""
+    most_bytes = dialect.most_mb * 10**6
     try:
         with path.open("rb") as file:
-            raw = file.read(MOST_BYTES + 1)
+            raw = file.read(most_bytes + 1)
+        if len(raw) > most_bytes:
+            raise BadInput(f"{path} is larger than {dialect.most_mb} MB, the most that such a file may be.")
+        text = re.sub(r"\r\n?", "\n", decode(raw))
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
-    if len(raw) > MOST_BYTES:
-        raise BadInput(f"{path} is larger than {MOST_BYTES:,} bytes, the most that such a file may be.")
-    try:
-        text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
     except UnicodeDecodeError as error:
-        line = raw[: error.start].count(b"\n") + 1
+        line = error.object[: error.start].count(b"\n") + 1
         raise BadInput(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from error
-    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
+    return text if dialect.exact else unicodedata.normalize("NFC", text)
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    """Without the numbers that Python can neither print nor calculate with."""
+    try:
+        if not _holds_long_number(data := tomllib.loads(text)):
+            return data
+    except tomllib.TOMLDecodeError:
+        raise
+    except ValueError:  # Python's own limit on digits
+        pass
+    line = _LONG_NUMBER.split(text, maxsplit=1)[0].count("\n") + 1
+    raise ValueError(f"A number has more than {_MOST_DIGITS} digits (at line {line})")
+
+
+def _holds_long_number(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_holds_long_number, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, int) and abs(value) >= 10**_MOST_DIGITS
 
 
 def _folded(word: str) -> str:
@@ -159,7 +213,7 @@ def _out_of_bounds(value: str | float | list[Any], schema: Schema) -> str | None
     if isinstance(value, str):
         if len(value) > schema.get("maxLength", math.inf):
             return f"has {len(value)} characters; the most is {schema['maxLength']}"
-        return None if re.search(schema.get("pattern", ""), value) else f'must be {schema["title"]}, not "{value}"'
+        return None if re.search(schema.get("pattern", ""), value) else f'must be {schema.get("title")}, not "{value}"'
     if isinstance(value, list):
         least, most = schema.get("minItems", 0), schema.get("maxItems", math.inf)
         wanted = least if least == most else f"at least {least}" if len(value) < least else f"at most {most}"

@@ -59,3 +59,8 @@ def named(about: str, item: Schema) -> Schema:
     """A table whose keys the user chooses. They become object names, which Blender keeps short."""
     names = {"title": "free of dots, slashes and stars", "pattern": r"^[^./\\*]+$", "maxLength": 30}
     return {"description": about, "type": "object", "propertyNames": names, "additionalProperties": item, "default": {}}
+
+
+def advised(kind: str, advice: str, **more: Any) -> Schema:
+    """A value of a JSON type, with its own words for any mistake in it. They may use `$name` and `$value`."""
+    return {"description": advice, "errorMessage": advice, "type": kind, **more}

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ...core.errors import Failure
 from ...core.findings import Report
@@ -13,11 +12,10 @@ from ..gate.commit import commit
 from ..gate.options import Options
 from ..gate.sources import Handed
 from ..store.store import Store
-from ..workers.launch import run_function
+from ..workers.launch import run_job
 from .inbox import Proposal
 from .medium import Contents, Edit
-
-_JOBS = "production.proposals.jobs"
+from .messages import Animation, MergeActions, ReadAnimation
 
 
 @dataclass(frozen=True)
@@ -33,14 +31,13 @@ class Actions:
         return self._read(copy)
 
     def commit(self, head: str, edits: Sequence[Edit], message: str) -> Steps[Report]:
-        takes = [{**edit.contents.source, "subjects": sorted(edit.subjects)} for edit in edits]
+        takes = [(edit.contents.source, sorted(edit.subjects)) for edit in edits]
         return commit(_Merged(self.scene, head, takes, self.options), message, self.options)
 
     def _read(self, blend: Path) -> Steps[Contents]:
         with scratch() as logs:
-            job = run_function(f"{_JOBS}:read", {"blend": blend}, logs, name="read", allowance=self.options.allowance)
-            found = yield from job
-        return Contents(found["parts"], found["fixed"], {"blend": blend, "users": found["users"]})
+            found = yield from run_job(ReadAnimation(blend), logs, self.options.allowance)
+        return Contents(found.parts, found.fixed, found)
 
 
 @dataclass(frozen=True)
@@ -49,15 +46,13 @@ class _Merged:
 
     path: Path
     head: str
-    takes: list[dict[str, Any]]
+    takes: list[tuple[Animation, list[str]]]
     options: Options
 
     def hand_over(self, candidate: Path, work: Path) -> Steps[Handed]:
         store, merged = Store.beside(self.path), work / "merged" / self.path.name
         if store.head() != self.head:
             raise Failure(f"{self.head} is no longer the accepted version.")
-        arguments = {"accepted": store.blend(self.head), "takes": self.takes, "merged": merged}
-        yield from run_function(
-            f"{_JOBS}:merge", arguments, work / "logs", name="merge", allowance=self.options.allowance
-        )
+        job = MergeActions(store.blend(self.head), self.takes, merged)
+        yield from run_job(job, work / "logs", self.options.allowance)
         return Handed(merged)

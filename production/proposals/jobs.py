@@ -1,6 +1,5 @@
 """The jobs behind proposals of actions: fingerprint a file by subject, and put one file's actions into another."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -11,11 +10,11 @@ from ...core.errors import BadInput
 from ...scene.dependencies import Dependencies
 from ...scene.simulations import simulations_of
 from ...scene.subject_fingerprints import action_print, animated_blocks, fixed_aspects
+from .messages import Animation, MergeActions, ReadAnimation
 
 
-def read(blend: str) -> dict[str, Any]:
-    """`users` gives the action and the slot of each subject's data-blocks."""
-    scene = open_at(Path(blend), Path(blend))
+def read(job: ReadAnimation) -> Animation:
+    scene = open_at(job.blend, job.blend)
     parts: dict[str, dict[str, str]] = {}
     users: dict[str, dict[str, tuple[str, str]]] = {}
     for (subject, role), block in animated_blocks().items():
@@ -23,22 +22,20 @@ def read(blend: str) -> dict[str, Any]:
         if animation and animation.action and animation.action_slot:
             parts.setdefault(subject, {})[role] = action_print(block)
             users.setdefault(subject, {})[role] = animation.action.name, animation.action_slot.identifier
-    return {"parts": parts, "fixed": fixed_aspects(scene), "users": users}
+    return Animation(job.blend, parts, users, fixed_aspects(scene))
 
 
-def merge(accepted: str, takes: list[dict[str, Any]], merged: str) -> None:
-    """Each take gives a `blend`, its `users` and the `subjects` to take. Bakes that read those are left to the gate."""
-    scene = open_at(Path(accepted), Path(merged))
+def merge(job: MergeActions) -> None:
+    """Bakes that read the subjects taken are left to the gate."""
+    scene = open_at(job.accepted, job.merged)
     blocks, changed = animated_blocks(), []
-    for take in takes:
-        wanted = {
-            (subject, role): use for subject in take["subjects"] for role, use in take["users"].get(subject, {}).items()
-        }
+    for source, subjects in job.takes:
+        wanted = {(subject, role): use for subject in subjects for role, use in source.users.get(subject, {}).items()}
         if gone := sorted(subject for subject, role in wanted.keys() - blocks.keys()):
             raise BadInput(f"The accepted version no longer has {', '.join(gone)}.")
-        actions = _appended(take["blend"], sorted({name for name, _ in wanted.values()}))
+        actions = _appended(str(source.blend), sorted({name for name, _ in wanted.values()}))
         for (subject, role), block in blocks.items():
-            if subject in take["subjects"]:
+            if subject in subjects:
                 name, slot = wanted.get((subject, role), (None, None))
                 _assign(block, actions.get(name), slot)
                 changed.append(block)
@@ -47,7 +44,7 @@ def merge(accepted: str, takes: list[dict[str, Any]], merged: str) -> None:
     outdated = Dependencies(scene).dependents(changed)
     if stale := [each for each in simulations_of(scene) if each.owner in outdated]:
         baking.empty(scene, stale)
-    save(Path(merged))
+    save(job.merged)
 
 
 def _appended(blend: str, names: list[str]) -> dict[Any, Any]:

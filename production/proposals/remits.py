@@ -33,11 +33,7 @@ class Remits:
     @classmethod
     def beside(cls, scene: Path) -> Self:
         path = scene.with_name(f"{scene.stem}.owners.toml")
-        if not path.exists():
-            return cls(path, None)
-        document = Document(path, _OWNERS)
-        document.finish()
-        return cls(path, document.data["owners"])
+        return cls(path, Document(path, _OWNERS).finish()["owners"] if path.exists() else None)
 
     def patterns(self, owner: str) -> Sequence[str]:
         if not re.fullmatch(r'[^./\\*?:"<>|\x00-\x1f]{1,30}', owner) or owner != owner.strip():

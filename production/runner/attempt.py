@@ -14,7 +14,7 @@ from ...core.progress import Progress, Steps
 from . import output_backups
 from .digests import files_in
 from .model import Gate, Outcome, Pipeline
-from .plan import Task
+from .plan import PlannedStep
 from .receipts import Receipts, Recipe
 from .toolbox import Call, GateCall, Toolbox
 from .watch import Watch
@@ -23,10 +23,11 @@ from .watch import Watch
 class Attempt:
     """One run of one step. Closing its `steps` ends the tool and restores the outputs."""
 
-    def __init__(self, pipeline: Pipeline, toolbox: Toolbox, receipts: Receipts, task: Task) -> None:
-        self.pipeline, self.toolbox, self.receipts, self.task, self.step = pipeline, toolbox, receipts, task, task.step
+    def __init__(self, pipeline: Pipeline, toolbox: Toolbox, receipts: Receipts, planned: PlannedStep) -> None:
+        self.pipeline, self.toolbox, self.receipts = pipeline, toolbox, receipts
+        self.planned, self.step = planned, planned.step
         self.findings: list[Finding] = []
-        self.used: dict[str, Any] = {}
+        self.used: dict[str, float | None] = {}
         self.error: Literal["bad_input", "failure"] | None = None
         self.call = Call(
             pipeline.folder,
@@ -86,11 +87,11 @@ class Attempt:
         return None
 
     def _command(self) -> Steps[None]:
-        assert self.task.tool
+        assert self.planned.tool
         program, *arguments = self.step.command
         call = self.call
         receipt = yield from supervise(
-            [self.task.tool, *arguments], call.log, call.allowance, label=program, cwd=call.folder, env=self.step.env
+            [self.planned.tool, *arguments], call.log, call.allowance, label=program, cwd=call.folder, env=self.step.env
         )
         self.used = {"exit_status": receipt.exit_status, "peak_memory_mb": receipt.peak_memory_mb}
         if receipt.stopped_for or receipt.exit_status not in self.step.ok_exit:
@@ -147,7 +148,7 @@ class Attempt:
             self.findings.append(Finding("step", "warning", self.step.name, cause=cause, fix="Add a gate to the step."))
 
     def _check_inputs_stood_still(self, recipe: Recipe) -> None:
-        for path, digest in self.receipts.recipe(self.task).inputs.items():
+        for path, digest in self.receipts.recipe(self.planned).inputs.items():
             if digest != recipe.inputs[path]:
                 cause = f"Its input {path} changed while it ran, so its outputs may come from the old one."
                 self._refuse(cause, "Run it again. If the tool itself edits that file, give it a copy.")

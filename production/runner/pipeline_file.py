@@ -1,137 +1,89 @@
 """Read and write pipeline files."""
 
-import codecs
-import json
 import math
-from collections.abc import Callable, Mapping
+import sys
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import BadInput
-from ...core.toml.text import parse_toml
+from ...core.toml.document import Dialect, Document, Schema
+from ...core.toml.vocabulary import advised, table
 from .model import Gate, Pipeline, Step
-from .problems import Problems
 
 FORMAT = 1
-LARGEST_FILE_BYTES = 16_000_000
 
-Rule = tuple[Callable[[Any], bool], str]
-
-
-def _text(value: Any) -> bool:
-    return isinstance(value, str) and "\0" not in value
-
-
-def _number(value: Any) -> bool:
-    return type(value) in (int, float) and math.isfinite(value)
+_LARGEST = sys.float_info.max
+_NAME = advised("string", "Write some text in quotes for $name.", pattern=r"^(?![^\0]*\0)\s*\S")
+_TEXT = advised("string", '$name must hold text in quotes, such as "7".', pattern=r"^[^\0]*\Z")
+_PATHS = advised("array", '$name must be a list of paths, such as ["model.glb"].', items=_NAME)
+_OPTIONS = advised("object", "options must be a table, such as { size = 2 }.")
 
 
-def _list_of(test: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    return lambda value: isinstance(value, list) and all(map(test, value))
+def _limits(key: str) -> Schema:
+    advice = f"{key} must be a table of numbers, such as {{ triangles = 20000 }}."
+    finite = advised("number", advice, minimum=-_LARGEST, maximum=_LARGEST)
+    return advised("object", advice, additionalProperties=finite)
 
 
-def _table_of(test: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    return lambda value: isinstance(value, dict) and all(map(test, value.values()))
+def _above_zero(kind: str, what: str) -> Schema:
+    return advised(kind, f"$name must be {what} above 0.", minimum=math.ulp(0), maximum=_LARGEST)
 
 
-_NAME: Rule = (lambda value: _text(value) and bool(value.strip()), "some text in quotes")
-_PATHS: Rule = (_list_of(_NAME[0]), 'a list of paths, such as ["model.glb"]')
-_TABLE: Rule = (lambda value: isinstance(value, dict), "a table, such as { size = 2 }")
-_LIMITS: Rule = (_table_of(_number), "a table of numbers, such as { triangles = 20000 }")
-_STEP_RULES: dict[str, Rule] = {
-    "name": _NAME,
-    "command": (_list_of(_text), 'a list of arguments in quotes, such as ["tool", "in.glb"]; there is no shell'),
-    "builtin": _NAME,
-    "options": _TABLE,
-    "inputs": _PATHS,
-    "outputs": _PATHS,
-    "gate": (_list_of(_TABLE[0]), "[[step.gate]] tables"),
-    "ok_exit": (lambda value: _list_of(lambda each: type(each) is int)(value) and bool(value), "a list such as [0, 4]"),
-    "env": (_table_of(_text), 'a table of text, such as { SEED = "7" }'),
-    "time_limit": (lambda value: _number(value) and value > 0, "a number of seconds above 0"),
-    "memory_limit_mb": (lambda value: _number(value) and value > 0, "a number of megabytes above 0"),
-    "threads": (lambda value: type(value) is int and value > 0, "a whole number above 0"),
-}
-_GATE_RULES: dict[str, Rule] = {"kind": _NAME, "file": _NAME, "min": _LIMITS, "max": _LIMITS, "options": _TABLE}
+_GATE = table(
+    "A measurement of an output.",
+    {"kind": {**_NAME, "description": "A gate needs a kind."}},
+    {"file": _NAME, "min": _limits("min"), "max": _limits("max"), "options": _OPTIONS},
+)
+_NO_SHELL = 'command must be a list of arguments in quotes, such as ["tool", "in.glb"]; there is no shell.'
+_STEP = table(
+    "A command or a builtin.",
+    {"name": {**_NAME, "description": "A step needs a name."}},
+    {
+        "command": advised("array", _NO_SHELL, items=_TEXT),
+        "builtin": _NAME,
+        "options": _OPTIONS,
+        "inputs": _PATHS,
+        "outputs": _PATHS,
+        "gate": advised("array", "gate must be [[step.gate]] tables.", items=_GATE),
+        "ok_exit": advised("array", "ok_exit must be a list such as [0, 4].", items={"type": "integer"}, minItems=1),
+        "env": advised("object", 'env must be a table of text, such as { SEED = "7" }.', additionalProperties=_TEXT),
+        "time_limit": _above_zero("number", "a number of seconds"),
+        "memory_limit_mb": _above_zero("number", "a number of megabytes"),
+        "threads": _above_zero("integer", "a whole number"),
+    },
+)
+_START = f"It must start with the line `format = {FORMAT}`. For a later format, update Stagecheck."
+_PIPELINE = table(
+    "A pipeline.",
+    {
+        "format": advised("integer", _START, minimum=FORMAT, maximum=FORMAT),
+        "step": advised("array", "It has no steps; start each with the line [[step]].", items=_STEP, minItems=1),
+    },
+)
+_DIALECT = Dialect(exact=True, hint='; did you mean "{}"?', most_mb=16)
 
 
 def load(path: Path) -> Pipeline:
-    """Read a pipeline file. Raises `BadInput` that names every unknown key and ill-formed value."""
-    content = _parse(path)
-    problems = Problems()
-    version = content.get("format")
-    if type(version) is int and version > FORMAT:
-        raise BadInput(f"{path} has format {version}; update Stagecheck to run it.")
-    if type(version) is not int or version != FORMAT:
-        problems.append(f"it must start with the line `format = {FORMAT}`.")
-    problems.unknown("top level", "key", content, ("format", "step"))
-    tables = content.get("step")
-    if not tables or not _list_of(_TABLE[0])(tables):
-        problems.append("it has no steps; start each with the line [[step]].")
-        tables = []
-    steps = tuple(_step(table, number, problems) for number, table in enumerate(tables, 1))
-    problems.raise_any(str(path))
-    return Pipeline(path.absolute().parent, path.stem, steps)
+    """Read a pipeline file. Raises `BadInput` that names every unknown key and ill-formed value, with its line."""
+    steps = Document(path, _PIPELINE, dialect=_DIALECT).finish()["step"]
+    return Pipeline(path.absolute().parent, path.stem, tuple(_step(**each) for each in steps))
 
 
-def _parse(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(LARGEST_FILE_BYTES + 1)
-        if len(raw) > LARGEST_FILE_BYTES:
-            raise BadInput(f"{path} is over {LARGEST_FILE_BYTES // 10**6} MB, too large for a pipeline file.")
-        utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return parse_toml(raw.decode("utf-16" if utf16 else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n"))
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{path} is not valid TOML: {error}.") from None
-
-
-def _checked(table: dict[str, Any], rules: dict[str, Rule], where: str, problems: Problems) -> dict[str, Any]:
-    """The well-formed entries of a table, with lists as tuples. The rules' first key is required."""
-    problems.unknown(where, "key", table, rules)
-    if (required := next(iter(rules))) not in table:
-        problems.append(f"{where} needs a {required}.")
-    good: dict[str, Any] = {required: ""}
-    for key, value in table.items():
-        if key in rules and rules[key][0](value):
-            good[key] = tuple(value) if isinstance(value, list) else value
-        elif key in rules:
-            problems.append(f"{where}: {key} must be {rules[key][1]}.")
-    return good
-
-
-def _step(table: dict[str, Any], number: int, problems: Problems) -> Step:
-    where = f'step "{table["name"]}"' if "name" in table else f"step {number}"
-    fields = _checked(table, _STEP_RULES, where, problems)
-    gates = [_checked(gate, _GATE_RULES, f"{where}, gate", problems) for gate in fields.pop("gate", ())]
-    return Step(
-        **fields,
-        gates=tuple(Gate(minimum=gate.pop("min", {}), maximum=gate.pop("max", {}), **gate) for gate in gates),
-    )
+def _step(**keys: Any) -> Step:
+    gates = [Gate(minimum=each.pop("min", {}), maximum=each.pop("max", {}), **each) for each in keys.pop("gate", ())]
+    keys = {key: tuple(value) if isinstance(value, list) else value for key, value in keys.items()}
+    return Step(**keys, gates=tuple(gates))
 
 
 def dumps(pipeline: Pipeline) -> str:
     """The text of a file that `load` reads back as the same steps."""
-    lines, usual = [f"format = {FORMAT}"], vars(Step(""))
+    import tomlkit
+
+    from ...core.toml.writing import inline
+
+    steps, usual = [], vars(Step(""))
     for step in pipeline.steps:
-        own = {key: value for key, value in vars(step).items() if key != "gates" and value != usual[key]}
-        lines += ["", "[[step]]", *(f"{key} = {_toml(value)}" for key, value in own.items())]
-        for gate in step.gates:
-            own = dict(zip(_GATE_RULES, vars(gate).values(), strict=True))
-            lines += ["[[step.gate]]", *(f"{key} = {_toml(value)}" for key, value in own.items() if value)]
-    return "\n".join([*lines, ""])
-
-
-def _toml(value: Any) -> str:
-    if isinstance(value, Mapping):
-        pairs = (
-            f"{key if key.isascii() and key.isidentifier() else _toml(key)} = {_toml(value[key])}" for key in value
-        )
-        return "{ " + ", ".join(pairs) + " }"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        own = {key: inline(value) for key, value in vars(step).items() if key != "gates" and value != usual[key]}
+        gates = [zip(_GATE["properties"], vars(gate).values(), strict=True) for gate in step.gates]
+        tables = [{key: inline(value) for key, value in gate if value} for gate in gates]
+        steps.append({**own, "gate": tables} if tables else own)
+    return tomlkit.dumps({"format": FORMAT, "step": steps})

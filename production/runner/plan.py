@@ -15,7 +15,7 @@ from .toolbox import Toolbox
 
 
 @dataclass(frozen=True)
-class Task:
+class PlannedStep:
     """A step, everything it reads (its gates' files too), its program if it has one, and the steps it waits for."""
 
     step: Step
@@ -25,8 +25,8 @@ class Task:
     named: bool = False  # It is a target itself, and not just needed by one.
 
 
-def plan(pipeline: Pipeline, toolbox: Toolbox, targets: Sequence[str] = ()) -> dict[str, Task]:
-    """The tasks that `targets` (steps or outputs) need, or all, in the pipeline's order. Raises `BadInput`."""
+def plan(pipeline: Pipeline, toolbox: Toolbox, targets: Sequence[str] = ()) -> dict[str, PlannedStep]:
+    """The steps that `targets` (steps or outputs) need, or all, in the pipeline's order. Raises `BadInput`."""
     problems = Problems()
     for name, count in Counter(step.name for step in pipeline.steps).items():
         if count > 1:
@@ -34,14 +34,14 @@ def plan(pipeline: Pipeline, toolbox: Toolbox, targets: Sequence[str] = ()) -> d
     for step in pipeline.steps:
         _check_step(step, toolbox, problems)
     places = _Places(pipeline, problems)
-    tasks = {step.name: _task(step, toolbox, places) for step in pipeline.steps}
-    _check_order(tasks, problems)
-    wanted = _needed_by(targets, tasks, places, problems) if targets else tasks
-    for task in wanted.values():
-        where = f'step "{task.step.name}"'
-        if task.step.command and task.tool is None:
-            problems.append(f'{where}: the tool "{task.step.command[0]}" is missing, or is not executable.')
-        for path in task.reads:
+    plans = {step.name: _planned(step, toolbox, places) for step in pipeline.steps}
+    _check_order(plans, problems)
+    wanted = _needed_by(targets, plans, places, problems) if targets else plans
+    for planned in wanted.values():
+        where = f'step "{planned.step.name}"'
+        if planned.step.command and planned.tool is None:
+            problems.append(f'{where}: the tool "{planned.step.command[0]}" is missing, or is not executable.')
+        for path in planned.reads:
             if not places.makers(path) and not Path(os.path.realpath(pipeline.folder / path)).exists():
                 problems.append(f"{where}: the input {path} does not exist, and no step makes it.")
     problems.raise_any(pipeline.name)
@@ -124,7 +124,7 @@ class _Places:
             place = place.rpartition(os.sep)[0]
 
 
-def _task(step: Step, toolbox: Toolbox, places: _Places) -> Task:
+def _planned(step: Step, toolbox: Toolbox, places: _Places) -> PlannedStep:
     reads = list(step.inputs)
     for gate in step.gates:
         options = toolbox.gates[gate.kind].reads if gate.kind in toolbox.gates else ()
@@ -137,28 +137,32 @@ def _task(step: Step, toolbox: Toolbox, places: _Places) -> Task:
     elif step.command:
         own = [str(places.folder / each) for each in step.env["PATH"].split(os.pathsep)] if "PATH" in step.env else []
         tool = places.which(program, path=os.pathsep.join(own) or None)
-    return Task(step, tuple(dict.fromkeys(reads)), tool and str(Path(tool).absolute()), tuple(dict.fromkeys(after)))
+    return PlannedStep(
+        step, tuple(dict.fromkeys(reads)), tool and str(Path(tool).absolute()), tuple(dict.fromkeys(after))
+    )
 
 
-def _check_order(tasks: dict[str, Task], problems: Problems) -> None:
+def _check_order(plans: dict[str, PlannedStep], problems: Problems) -> None:
     try:
-        graphlib.TopologicalSorter({name: task.after for name, task in tasks.items()}).prepare()
+        graphlib.TopologicalSorter({name: planned.after for name, planned in plans.items()}).prepare()
     except graphlib.CycleError as error:
         cycle = error.args[1]
         why = "a step cannot read its own output" if len(cycle) == 2 else "each reads what the one before it writes"
         problems.append(f"the steps form a cycle, {' -> '.join(cycle)}: {why}.")
 
 
-def _needed_by(targets: Sequence[str], tasks: dict[str, Task], places: _Places, problems: Problems) -> dict[str, Task]:
+def _needed_by(
+    targets: Sequence[str], plans: dict[str, PlannedStep], places: _Places, problems: Problems
+) -> dict[str, PlannedStep]:
     waiting, needed = [], set()
     for target in targets:
-        waiting += (found := [target] if target in tasks else places.makers(target))
+        waiting += (found := [target] if target in plans else places.makers(target))
         if not found:
-            outputs = [output for task in tasks.values() for output in task.step.outputs]
-            problems.unknown("target", "step or output", [target], [*tasks, *outputs])
+            outputs = [output for planned in plans.values() for output in planned.step.outputs]
+            problems.unknown("target", "step or output", [target], [*plans, *outputs])
     named = set(waiting)
     while waiting:
         if (name := waiting.pop()) not in needed:
             needed.add(name)
-            waiting += tasks[name].after
-    return {name: replace(task, named=name in named) for name, task in tasks.items() if name in needed}
+            waiting += plans[name].after
+    return {name: replace(planned, named=name in named) for name, planned in plans.items() if name in needed}

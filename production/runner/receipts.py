@@ -12,7 +12,7 @@ from ...core.files import write_json
 from ...core.findings import Finding
 from .digests import Digests
 from .model import Pipeline, Step
-from .plan import Task
+from .plan import PlannedStep
 from .toolbox import Toolbox
 
 FORMAT = 1
@@ -34,15 +34,15 @@ class Receipts:
         self._receipts = pipeline.state / "receipts"
         self.digests = Digests(pipeline.state / "hashes.json")
 
-    def recipe(self, task: Task) -> Recipe:
-        step = task.step
+    def recipe(self, planned: PlannedStep) -> Recipe:
+        step = planned.step
         revision = [__version__, self._toolbox.builtins[step.builtin].revision] if step.builtin else None
         gates = [[asdict(gate), self._toolbox.gates[gate.kind].revision] for gate in step.gates]
         return Recipe(
             _canonical([step.command or step.builtin, step.options, step.env, step.inputs, step.outputs, revision]),
-            self.digests.of(Path(task.tool)) if task.tool else None,
+            self.digests.of(Path(planned.tool)) if planned.tool else None,
             _canonical([step.ok_exit, gates]),
-            self._hashes(task.reads),
+            self._hashes(planned.reads),
         )
 
     def review(self, step: Step, recipe: Recipe) -> tuple[str | None, tuple[Finding, ...]]:
@@ -75,7 +75,7 @@ class Receipts:
         self._receipts.mkdir(parents=True, exist_ok=True)
         write_json(self._path(step), {"format": FORMAT, "state": state})
 
-    def issue(self, step: Step, recipe: Recipe, findings: Iterable[Finding], used: Mapping[str, Any]) -> None:
+    def issue(self, step: Step, recipe: Recipe, findings: Iterable[Finding], used: Mapping[str, float | None]) -> None:
         # That an output was written is news of this run alone. What the gates measured holds while its hash does.
         lasting = [finding.to_json() for finding in findings if finding.check != stale_output.ID]
         made = {"outputs": self._hashes(step.outputs), "findings": lasting}

@@ -15,7 +15,7 @@ from ...core.protection import require_outside_versions
 from . import output_backups
 from .attempt import Attempt
 from .model import Outcome, Pipeline
-from .plan import Task, plan
+from .plan import PlannedStep, plan
 from .receipts import Receipts
 from .standard import STANDARD
 from .toolbox import Toolbox
@@ -38,18 +38,18 @@ def run(
     if jobs is not None and jobs < 1:
         raise BadInput(f"{jobs} steps at once is too few; give 1 or more.")
     toolbox = STANDARD | (toolbox or Toolbox())
-    tasks = plan(pipeline, toolbox, targets)
+    plans = plan(pipeline, toolbox, targets)
     declared = {pipeline.folder / output for step in pipeline.steps for output in step.outputs}
     receipts = Receipts(pipeline, toolbox)
 
-    def settle(task: Task, earlier: list[Outcome]) -> Steps[Outcome]:
-        name = task.step.name
+    def settle(planned: PlannedStep, earlier: list[Outcome]) -> Steps[Outcome]:
+        name = planned.step.name
         for outcome in earlier:
             if outcome.status in ("refused", "blocked"):
                 return Outcome(name, "blocked", f"it needs {outcome.name}, which was {outcome.status}")
-        recipe = receipts.recipe(task)
-        reason, findings = receipts.review(task.step, recipe)
-        if force and (not targets or task.named):
+        recipe = receipts.recipe(planned)
+        reason, findings = receipts.review(planned.step, recipe)
+        if force and (not targets or planned.named):
             reason = "it was forced"
         if pending := [outcome.name for outcome in earlier if outcome.status == "would_run"]:
             reason = reason or f"if {pending[0]} changes its outputs"
@@ -57,14 +57,14 @@ def run(
             return Outcome(name, "skipped", "its inputs, command and outputs match its receipt", findings)
         if dry_run:
             return Outcome(name, "would_run", reason)
-        return (yield from Attempt(pipeline, toolbox, receipts, task).steps(recipe, reason, declared))
+        return (yield from Attempt(pipeline, toolbox, receipts, planned).steps(recipe, reason, declared))
 
     with ExitStack() as stack:
         if not dry_run:
             _become_sole_runner(pipeline, stack)
             stack.callback(receipts.digests.save)
             output_backups.recover(pipeline)
-        outcomes = yield from _in_order(tasks, settle, jobs or cores())
+        outcomes = yield from _in_order(plans, settle, jobs or cores())
     findings = tuple(finding for outcome in outcomes for finding in outcome.findings)
     return Report(findings, details={"steps": [outcome.to_json() for outcome in outcomes]})
 
@@ -80,10 +80,10 @@ def _become_sole_runner(pipeline: Pipeline, stack: ExitStack) -> None:
 
 
 def _in_order(
-    tasks: dict[str, Task], settle: Callable[[Task, list[Outcome]], Steps[Outcome]], jobs: int
+    plans: dict[str, PlannedStep], settle: Callable[[PlannedStep, list[Outcome]], Steps[Outcome]], jobs: int
 ) -> Steps[list[Outcome]]:
-    """The outcomes, in the order of `tasks`."""
-    order = graphlib.TopologicalSorter({name: task.after for name, task in tasks.items()})
+    """The outcomes, in the order of `plans`."""
+    order = graphlib.TopologicalSorter({name: planned.after for name, planned in plans.items()})
     order.prepare()
     outcomes: dict[str, Outcome] = {}
     ready: deque[str] = deque()
@@ -92,9 +92,9 @@ def _in_order(
         while order.is_active():
             ready.extend(order.get_ready())
             while ready and len(active) < jobs:
-                task = tasks[ready.popleft()]
-                work = settle(task, [outcomes[name] for name in task.after])
-                active[task.step.name] = stack.enter_context(closing(work))
+                planned = plans[ready.popleft()]
+                work = settle(planned, [outcomes[name] for name in planned.after])
+                active[planned.step.name] = stack.enter_context(closing(work))
             for name, work in list(active.items()):
                 try:
                     progress = next(work)
@@ -102,7 +102,7 @@ def _in_order(
                     outcomes[name] = outcome = done.value
                     del active[name]
                     order.done(name)
-                    yield Progress(f"{name}: {outcome.status}", len(outcomes) / len(tasks), outcome.findings)
+                    yield Progress(f"{name}: {outcome.status}", len(outcomes) / len(plans), outcome.findings)
                 else:
-                    yield Progress(f"{name}: {progress.label}", (len(outcomes) + progress.fraction) / len(tasks))
-    return [outcomes[name] for name in tasks]
+                    yield Progress(f"{name}: {progress.label}", (len(outcomes) + progress.fraction) / len(plans))
+    return [outcomes[name] for name in plans]

@@ -1,13 +1,26 @@
 """The built-in step and the gates that every pipeline has."""
 
 import shutil
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ...core.errors import BadInput
 from ...core.files import read_json
 from ...core.findings import Finding
 from ...core.progress import Progress, Steps
-from .toolbox import Builtin, Call, GateCall, GateKind, Toolbox
+from ..workers.job import Job
+from .toolbox import Builtin, Call, Figures, GateCall, GateKind, Toolbox
+
+
+@dataclass(frozen=True)
+class MeasureImage(Job[Figures], function=".jobs:measure_image"):
+    path: Path
+
+
+@dataclass(frozen=True)
+class MeasureMesh(Job[Figures], function=".jobs:measure_mesh"):
+    path: Path
 
 
 def _copy(call: Call) -> None:
@@ -62,11 +75,11 @@ def _sound(call: GateCall) -> Steps[list[Finding]]:
 
 
 def _image(call: GateCall) -> Steps[list[Finding]]:
-    return call.judge((yield from call.in_blender("scene.image_files:figures", path=call.file)))
+    return call.judge((yield from call.in_blender(MeasureImage(call.file))))
 
 
 def _mesh(call: GateCall) -> Steps[list[Finding]]:
-    return call.judge((yield from call.in_blender("scene.mesh_files:figures", path=call.file)))
+    return call.judge((yield from call.in_blender(MeasureMesh(call.file))))
 
 
 MESH_FIGURES = (

@@ -12,6 +12,8 @@ from ...core.progress import Steps
 from ..workers.job import Answer, Job
 from ..workers.launch import run_function, run_job
 
+Figures = dict[str, int | float]  # as a job's answer, a count stays a whole number
+
 
 @dataclass(frozen=True)
 class Call:

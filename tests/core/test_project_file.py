@@ -97,3 +97,13 @@ def test_a_waiver_excuses_only_its_subject_up_to_its_figure(subject, measured, s
     (finding,) = limits.waived([Finding("joint_gap", "refused", subject, 1, measured, 3.0, "mm")])
     assert (finding.status, finding.limit) == (status, 3.0)
     assert ("Off screen" in finding.cause) == (status == "warning")
+
+
+def test_every_mistake_comes_with_its_line_even_where_lines_end_in_cr(tmp_path):
+    with pytest.raises(BadInput, match=r"toml:3: joint_gap is '2'.*\n.*toml:7: unknown key \"chek\""):
+        project_limits(project(tmp_path, PROJECT.replace("= 2", '= "2"').replace("check", "chek").replace("\n", "\r")))
+
+
+def test_a_name_keeps_its_accents_as_they_were_typed(tmp_path):
+    name = "E\N{COMBINING ACUTE ACCENT}paule"
+    assert project_limits(project(tmp_path, f'subjects."{name}".joint_gap = 4')).of(GAP, name) == 4

@@ -21,6 +21,7 @@ from stagecheck.scene.compat import fcurves
 from stagecheck.scene.recorder import record
 from stagecheck.theatre.book.reading import read_book
 from stagecheck.theatre.film import jobs
+from stagecheck.theatre.film.messages import DecodeFilm, EncodeFilm
 from stagecheck.theatre.film.steps import TOOLBOX, Filming, film_gate
 from stagecheck.theatre.play import Staging, play
 from stagecheck.theatre.proposals import merge
@@ -116,12 +117,13 @@ def _a_wrong_film_is_refused(folder, report, tmp_path):
         step = Step("film", builtin="copy", inputs=(str(film),), outputs=("copy.mp4",), gates=(gate,))
         return finish(run(Pipeline(tmp_path, "film", (step,)), TOOLBOX)).refusals
 
-    jobs.encode(pictures[::-1][:80], cut["sound"], [64, 36], [24, 1], str(tmp_path / "backwards.mp4"))
+    files = list(map(Path, pictures))
+    jobs.encode(EncodeFilm(files[::-1][:80], Path(cut["sound"]), [64, 36], (24, 1), tmp_path / "backwards.mp4"))
     wrong = {each.unit for each in refused(tmp_path / "backwards.mp4")}
     assert wrong >= {"frames", "seconds", "sound_seconds", "picture_error_percent", "lufs"}
     (tmp_path / "cut.mp4").write_bytes(report.details["film"].read_bytes()[:20_000])
     with pytest.raises(BadInput, match="finds no pictures"):
-        finish(jobs.decode(str(tmp_path / "cut.mp4"), pictures, [24, 1]))
+        finish(jobs.decode(DecodeFilm(tmp_path / "cut.mp4", files, (24, 1))))
 
 
 def _recording_resumes(folder):

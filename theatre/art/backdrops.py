@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...solvers.planner import Floats
+from ...core.arrays import Floats
 from .. import layout
 from .brush import CREAM, GOLD, INK, Canvas, Pixels, blend, blob, box, oval, star, stroke
 

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...solvers.planner import Floats
+from ...core.arrays import Floats, Singles
 
-Pixels = NDArray[np.float32]
+Pixels = Singles
 Dots = Sequence[Sequence[float]] | Floats
 
 INK = "#2a1a1c"

@@ -8,8 +8,11 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+
 from ...core.errors import BadInput
 from ...core.toml.document import Document
+from ...core.toml.writing import inline, rows
 from .schema import BOOK
 
 Part = dict[str, Any]
@@ -36,27 +39,14 @@ def parts_of(path: Path, text: str) -> dict[str, Part]:
 
 def text_of(parts: dict[str, Part]) -> str:
     stage = parts["stage"]
-    lines = [f"{key} = {_toml(value)}" for key, value in stage.items() if key not in ("order", "acts", "cues")]
-    cast = {name: parts[name]["cast"] for name in stage["order"] if "cast" in parts.get(name, {})}
-    for title, table in (("cast", cast), ("scenery", parts["scenery"]["scenery"])):
-        lines += ["", f"[{title}]", *(f"{_toml(name)} = {_toml(value)}" for name, value in table.items())]
     cues = sorted((each for part in parts.values() for each in part.get("cues", ())), key=lambda each: each[1]["at"])
     if any(number >= len(stage["acts"]) for number, _ in cues):
         raise BadInput("Some cues belong to an act that the accepted book no longer has.")
-    for number, act in enumerate(stage["acts"]):
-        lines += ["", "[[act]]", *(f"{key} = {_toml(value)}" for key, value in act.items()), "cues = ["]
-        lines += [
-            *(f"  {_toml({'at': cue['at'], 'do': cue['do'], **cue})}," for its, cue in cues if its == number),
-            "]",
-        ]
-    return "\n".join([*lines, ""])
-
-
-def _toml(value: Any) -> str:
-    if isinstance(value, dict):
-        pairs = (
-            f"{key if key.isascii() and key.isidentifier() else _toml(key)} = {_toml(item)}"
-            for key, item in value.items()
-        )
-        return f"{{ {', '.join(pairs)} }}"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    head = {key: inline(value) for key, value in stage.items() if key not in ("order", "acts", "cues")}
+    cast = {name: inline(parts[name]["cast"]) for name in stage["order"] if "cast" in parts.get(name, {})}
+    scenery = {name: inline(piece) for name, piece in parts["scenery"]["scenery"].items()}
+    acts = [
+        {**act, "cues": rows({"at": cue["at"], "do": cue["do"], **cue} for its, cue in cues if its == number)}
+        for number, act in enumerate(stage["acts"])
+    ]
+    return tomlkit.dumps({"format": stage["format"], **head, "cast": cast, "scenery": scenery, "act": acts})

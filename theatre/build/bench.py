@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from ...solvers.planner import Floats
+from ...core.arrays import Floats
 from .. import layout
 from ..plan.blocking import Blocking
 from .objects import collection

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...core.arrays import Floats
 from ...solvers.handheld import Operator
-from ...solvers.planner import Floats
 from .. import layout
 from ..art.brush import blob
 from ..plan.blocking import Blocking

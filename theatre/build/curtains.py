@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...solvers.planner import Floats
+from ...core.arrays import Floats
 from .. import layout
 from ..art.brush import GOLD, Pixels, rgb
 from ..book.model import Book, Curtain

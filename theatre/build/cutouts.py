@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from mathutils.geometry import delaunay_2d_cdt
 
+from ...core.arrays import Floats
 from ...core.errors import BadInput
-from ...solvers.planner import Floats
 from ..art.brush import Pixels
 from .materials import painted
 from .objects import mesh

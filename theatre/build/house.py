@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...solvers.planner import Floats
+from ...core.arrays import Floats
 from .. import layout
 from ..art.backdrops import BACKDROP_BOUNDS, FRONT_BOUNDS, paint_backdrop, paint_boards, paint_front
 from ..art.brush import CREAM, GOLD, Canvas, oval, star

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...solvers.planner import Floats
+from ...core.arrays import Floats
 from .. import layout
 
 _INTERPOLATIONS = {"CONSTANT": 0, "LINEAR": 1}

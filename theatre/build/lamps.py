@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.errors import BadInput
-from ...solvers.planner import Floats
 from .. import layout
 from ..art.backdrops import SCREEN_CENTRES, SCREEN_SIZE
 from ..book.model import Book, Light, Line

@@ -10,9 +10,9 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.errors import BadInput
 from ...scene.compat import new_material
-from ...solvers.planner import Floats
 from ..art.brush import Pixels, rgb
 
 # Each glow at level 1. The front of the house and the screens have their own, which no cue changes.

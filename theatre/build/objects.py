@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ...solvers.planner import Floats
+from ...core.arrays import Floats
 
 Triple = Sequence[float] | Floats
 

@@ -15,8 +15,9 @@ from ...scene.settings import register_settings
 from ...scene.settings.sound import set_loudness_target
 from ..book.reading import read_book
 from ..markers import mark_cues
+from ..messages import BuildPlay, ReadStoredBook
 from ..plan.blocking import Blocking, block
-from ..plan.contacts import held_frames
+from ..plan.contacts import held_frames, touch_subject
 from ..plan.gaps import predicted_mm
 from .cameras import cut_cameras
 from .curtains import drive_curtains
@@ -32,14 +33,14 @@ MIX_STRIP = "Mix"
 Built = dict[str, dict[str, Any]]
 
 
-def build_play(path: str, text: str, stage: str | None, mix: str | None, scratch: str, output: str) -> Steps[None]:
-    book = read_book(Path(path), text)
-    book = replace(book, stage=replace(book.stage, file=Path(stage) if stage else None))
+def build(job: BuildPlay) -> Steps[None]:
+    book = read_book(job.book, job.text)
+    book = replace(book, stage=replace(book.stage, file=job.stage))
     blocking = block(book)
     times = blocking.times
     yield Progress("Setting the stage")
     register_settings()
-    scene = set_stage(book, Path(scratch))
+    scene = set_stage(book, job.scratch)
     into, built = collection(PLAY_COLLECTION), Built()
     if book.cast:
         start_physics(scene, max(actor.profile.substeps for actor in book.cast.values()))
@@ -54,23 +55,23 @@ def build_play(path: str, text: str, stage: str | None, mix: str | None, scratch
     project_lines(into, book, times)
     cut_cameras(blocking)
     mark_cues(scene, book)
-    _lay_mix(scene, mix, book.film.loudness)
+    _lay_mix(scene, job.mix, book.film.loudness)
     scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = *book.film.size, 100
     scene.cycles.samples, scene.cycles.use_denoising = book.film.samples, book.film.denoise
     scene.frame_step = book.film.step
     scene[PROMISES] = json.dumps(_promises(into, blocking, built))
-    (bpy.data.texts.get(BOOK_TEXT) or bpy.data.texts.new(BOOK_TEXT)).from_string(text)
-    save(Path(output))
+    (bpy.data.texts.get(BOOK_TEXT) or bpy.data.texts.new(BOOK_TEXT)).from_string(job.text)
+    save(job.output)
 
 
-def stored_book(blend: str) -> str | None:
+def stored_book(job: ReadStoredBook) -> str | None:
     """The text of the book from which a scene was built."""
-    with bpy.data.libraries.load(blend) as (stored, loaded):
+    with bpy.data.libraries.load(str(job.blend)) as (stored, loaded):
         loaded.texts = [name for name in stored.texts if name == BOOK_TEXT]
     return loaded.texts[0].as_string() if loaded.texts else None
 
 
-def _lay_mix(scene: Any, mix: str | None, lufs: float) -> None:
+def _lay_mix(scene: Any, mix: Path | None, lufs: float) -> None:
     """Packed, so that an accepted version keeps the very sound that was measured."""
     strips = scene.sequence_editor_create().strips
     if old := strips.get(MIX_STRIP):
@@ -79,7 +80,7 @@ def _lay_mix(scene: Any, mix: str | None, lufs: float) -> None:
         bpy.data.sounds.remove(sound)
     if mix:
         channel = 1 + max((strip.channel for strip in strips), default=0)
-        strips.new_sound(MIX_STRIP, mix, channel, scene.frame_start).sound.pack()
+        strips.new_sound(MIX_STRIP, str(mix), channel, scene.frame_start).sound.pack()
     set_loudness_target(scene, Target(lufs) if mix else None)
     scene.render.use_sequencer = False
 
@@ -97,7 +98,7 @@ def _promises(into: Any, blocking: Blocking, built: Built) -> dict[str, Any]:
         fingertip = built[touch.who][f"Point.{touch.hand}_hand"]
         touches.append(
             {
-                "name": f"{touch.who}.Touch at {touch.end:g} s, {touch.hand} hand",
+                "name": touch_subject(touch),
                 "who": touch.who,
                 "label": str(touch.target),
                 "fingertip": fingertip.name,

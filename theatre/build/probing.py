@@ -3,9 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
-from dataclasses import astuple, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +12,7 @@ from ...solvers.planner import GapModel, margin_mm, rounded_up, under_prediction
 from .. import layout
 from ..plan.blocking import Blocking, block
 from ..plan.gaps import JOINT_GAP_MM, predicted_mm
+from ..puppets.probe import Probed, ProbePuppet
 from ..puppets.profile import Profile, read_profile
 from ..puppets.trials import LEAD_OUT, WHO, Cues, random_movements, random_whirls, straight_walk, trial_book
 from .bench import Bench, Playback
@@ -28,16 +27,16 @@ _FIT_SEED, _CHECK_SEED = 1, 2
 Trials = list[tuple[Blocking, Playback]]
 
 
-def measure(path: str, movements: int) -> Steps[dict[str, Any]]:
+def probe(job: ProbePuppet) -> Steps[Probed]:
     """Fit the gap model on some movements, measure its error on as many others, and then find each rule's figure."""
-    profile, bench = read_profile(Path(path), measured=False), Bench()
+    profile, bench = read_profile(job.profile, measured=False), Bench()
 
     def play(cues: Cues) -> Playback:
         return bench.play(block(trial_book(profile, cues)))
 
-    models = _fit((yield from portion(_trials(bench, profile, _FIT_SEED, movements), 0, 0.45)))
+    models = _fit((yield from portion(_trials(bench, profile, _FIT_SEED, job.movements), 0, 0.45)))
     profile = replace(profile, limits=replace(profile.limits, gaps=models))
-    unseen = yield from portion(_trials(bench, profile, _CHECK_SEED, movements), 0.45, 0.9)
+    unseen = yield from portion(_trials(bench, profile, _CHECK_SEED, job.movements), 0.45, 0.9)
     peaks = np.array([(peak_mm(blocking), playback.worst_mm) for blocking, playback in unseen])
     errors = under_prediction_mm(peaks[:, 0], np.nan_to_num(peaks[:, 1], nan=_BLOWN_APART_MM), JOINT_GAP_MM)
     margin = margin_mm(errors)
@@ -50,22 +49,15 @@ def measure(path: str, movements: int) -> Steps[dict[str, Any]]:
     speed = round(max(holding, 1) * SPEED_STEP, 2)
     reach = {"do": "arm", "to": [round(0.9 * profile.arms["right"].span[1], 3), 0], "duration": 1.5}
     reaching_walk_mm = play([straight_walk(speed, ramp), {**reach, "at": ramp}]).worst_mm
-    return {
-        "limits": {
-            "rig": profile.rig,
-            "ramp": ramp,
-            "walk_speed": speed,
-            "arm_during_walk": reaching_walk_mm <= JOINT_GAP_MM - margin,
-            "move_during_touch": profile.limits.move_during_touch,
-            "hold": rounded_up(LEAST_HOLD + _settling(play([reach]))),
-            "margin_mm": margin,
-        },
-        "gaps": {joint: astuple(model) for joint, model in models.items()},
-        "walk_mm": play([straight_walk(speed, ramp)]).worst_mm,
-        "reaching_walk_mm": reaching_walk_mm,
-        "compared": len(errors),
-        "worst_error_mm": float(np.max(errors, initial=0)),
-    }
+    limits = replace(
+        profile.limits,
+        walk_speed=speed,
+        arm_during_walk=reaching_walk_mm <= JOINT_GAP_MM - margin,
+        hold=rounded_up(LEAST_HOLD + _settling(play([reach]))),
+        margin_mm=margin,
+    )
+    walk_mm = play([straight_walk(speed, ramp)]).worst_mm
+    return Probed(limits, walk_mm, reaching_walk_mm, len(errors), float(np.max(errors, initial=0)))
 
 
 def peak_mm(blocking: Blocking) -> float:

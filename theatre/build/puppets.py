@@ -9,8 +9,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ...core.arrays import Floats
 from ...core.errors import BadInput
-from ...solvers.planner import Floats
 from ...solvers.touch import Stance
 from .. import layout
 from ..art.figures import Look, paint_part

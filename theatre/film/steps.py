@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from ...core.errors import BadInput
 from ...core.files import make_folder
@@ -16,7 +16,8 @@ from ...production.runner import Builtin, Call, Gate, GateCall, GateKind, Pipeli
 from ...production.sound.measuring import measure_sound
 from ...production.store.store import Store
 from ...production.versions.verify import verify
-from ...production.workers.launch import run_function
+from ...production.workers.launch import run_job
+from .messages import DecodeFilm, EncodeFilm, MixDown, RenderFrames, Shot, SurveyShot
 
 # An interrupted render loses at most this many pictures.
 PICTURES_A_STEP = 48
@@ -25,7 +26,14 @@ MOST_LOUDNESS_ERROR_LU = 0.5
 TARGET_TOLERANCE_LU = 1.0
 # AAC pads a sound to whole blocks.
 _SOUND_SLACK_SECONDS = 0.1
-_JOBS = "theatre.film.jobs"
+
+
+class Cut(TypedDict):
+    """What the film must hold: a picture for each frame, the sound, and the frame rate."""
+
+    pictures: list[str]
+    sound: str | None
+    rate: tuple[int, float]
 
 
 @dataclass(frozen=True)
@@ -52,16 +60,16 @@ def record_film(scene: Path, output: Path, filming: Filming) -> Steps[Report]:
     make_folder(output.parent)
     blend = store.blend(version)
     with scratch() as logs:
-        shot = yield from portion(run_function(f"{_JOBS}:survey", {"blend": blend}, logs, name="survey"), 0.01, 0.02)
+        shot = yield from portion(run_job(SurveyShot(blend), logs), 0.01, 0.02)
     report = yield from portion(run(_pipeline(blend, output, shot, filming), TOOLBOX, jobs=1), 0.02, 1)
     findings = [each for each in report.findings if each.status != "passed" or each.check == "film"]
     details = {"film": None if report.refusals else output, "filmed": version, "steps": report.details["steps"]}
     return Report(tuple(findings), details=details)
 
 
-def _pipeline(blend: Path, output: Path, shot: dict[str, Any], filming: Filming) -> Pipeline:
-    work, size, step = f"{output.stem}.frames", list(filming.size or shot["size"]), filming.step or shot["step"]
-    frames = list(range(shot["first"], shot["last"] + 1, step))
+def _pipeline(blend: Path, output: Path, shot: Shot, filming: Filming) -> Pipeline:
+    work, size, step = f"{output.stem}.frames", list(filming.size or shot.size), filming.step or shot.step
+    frames = list(range(shot.first, shot.last + 1, step))
     # The manifest holds the hash of every cache and outside file, so it stands for them all.
     place = blend.relative_to(output.parent) if blend.is_relative_to(output.parent) else blend
     version = (str(place), str(place.with_name("manifest.json")))
@@ -73,10 +81,10 @@ def _pipeline(blend: Path, output: Path, shot: dict[str, Any], filming: Filming)
         name = f"frames {run_of[0]}-{run_of[-1]}"
         steps.append(Step(name, (), "render", options, version, (folder,), (count,), threads=filming.threads))
         pictures += [f"{folder}/{frame:06}.png" for frame in run_of for _ in range(step)]
-    sound = f"{work}/sound.wav" if shot["has_sound"] else None
+    sound = f"{work}/sound.wav" if shot.has_sound else None
     if sound:
         steps.append(Step("sound", (), "mix_down", {"scripts": filming.scripts}, version, (sound,), (Gate("sound"),)))
-    cut = {"pictures": pictures[: shot["last"] - shot["first"] + 1], "sound": sound, "rate": shot["rate"]}
+    cut: Cut = {"pictures": pictures[: shot.last - shot.first + 1], "sound": sound, "rate": shot.rate}
     made, gate = tuple(each.outputs[0] for each in steps), film_gate(cut, size, filming.lufs)
     steps.append(
         Step("film", (), "encode", {**cut, "size": size}, made, (output.name,), (gate,), threads=filming.threads)
@@ -84,8 +92,7 @@ def _pipeline(blend: Path, output: Path, shot: dict[str, Any], filming: Filming)
     return Pipeline(output.parent, f"{output.stem}.film", tuple(steps))
 
 
-def film_gate(cut: dict[str, Any], size: Sequence[int], lufs: float | None) -> Gate:
-    """`cut` gives the `pictures`, one for each frame, the `sound` and the frame `rate` that the film must have."""
+def film_gate(cut: Cut, size: Sequence[int], lufs: float | None) -> Gate:
     frames, fps = len(cut["pictures"]), cut["rate"][0] / cut["rate"][1]
     bounds = {
         "frames": (frames, frames),
@@ -106,17 +113,16 @@ def film_gate(cut: dict[str, Any], size: Sequence[int], lufs: float | None) -> G
 def _render(call: Call) -> Steps[None]:
     shutil.rmtree(call.outputs[0], ignore_errors=True)
     call.outputs[0].mkdir()
-    yield from call.in_blender(f"{_JOBS}:render", blend=call.inputs[0], folder=call.outputs[0], **call.options)
+    yield from call.in_blender(RenderFrames(call.inputs[0], call.outputs[0], **call.options))
 
 
 def _mix_down(call: Call) -> Steps[None]:
-    yield from call.in_blender(f"{_JOBS}:mix_down", blend=call.inputs[0], output=call.outputs[0], **call.options)
+    yield from call.in_blender(MixDown(call.inputs[0], call.outputs[0], **call.options))
 
 
 def _encode(call: Call) -> Steps[None]:
-    sound = call.options["sound"] and call.folder / call.options["sound"]
-    cut = {**call.options, "pictures": _pictures(call), "sound": sound}
-    yield from call.in_blender(f"{_JOBS}:encode", output=call.outputs[0], **cut)
+    sound, size, rate = (call.options[key] for key in ("sound", "size", "rate"))
+    yield from call.in_blender(EncodeFilm(_pictures(call), sound and call.folder / sound, size, rate, call.outputs[0]))
 
 
 def _pictures(call: Call) -> list[Path]:
@@ -124,9 +130,8 @@ def _pictures(call: Call) -> list[Path]:
 
 
 def _measure(call: GateCall) -> Steps[list[Finding]]:
-    figures = yield from call.in_blender(
-        f"{_JOBS}:decode", film=call.file, pictures=_pictures(call), rate=call.options["rate"]
-    )
+    seen = yield from call.in_blender(DecodeFilm(call.file, _pictures(call), call.options["rate"]))
+    figures: dict[str, float | None] = dict(seen)
     if call.options["sound"] and (heard := (yield from measure_sound(call.file)).figures):
         mixed = (yield from measure_sound(call.folder / call.options["sound"])).figures
         lufs, wanted = heard.integrated_lufs, mixed.integrated_lufs if mixed else None

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+
+from ...core.arrays import Singles
 
 RATE = 48_000
 _RING_SECONDS = 2.0
@@ -29,12 +30,12 @@ _STYLES = {
 }
 
 
-def compose(tune: str, seconds: float, seed: int) -> NDArray[np.float32]:
+def compose(tune: str, seconds: float, seed: int) -> Singles:
     """`(samples, 2)`, peaking at half of full scale."""
     time = np.arange(round(_RING_SECONDS * RATE)) / RATE
     envelope = np.minimum(time / 0.004, 1) * (1 - time / _RING_SECONDS)
     sound = np.zeros((round(seconds * RATE) + len(time), 2), dtype=np.float32)
-    tines: dict[int, NDArray[np.float32]] = {}
+    tines: dict[int, Singles] = {}
     for start, note, strength in _notes(_STYLES[tune], seconds, np.random.default_rng(seed)):
         if note not in tines:
             hertz, right = 440 * 2 ** ((note - 69) / 12), np.clip((note - 36) / 60, 0.2, 0.8)

@@ -1,14 +1,17 @@
 """One step for each music cue that has to be made, and one that mixes them all to the book's loudness."""
 
-import tempfile
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import soundfile
 
-from ...checks.sound.targets import Target
+from ...checks.sound.targets import Target, as_limits, target_within
 from ...core.errors import BadInput
 from ...core.findings import Finding, Report
+from ...core.limits import Limits
 from ...core.progress import Progress, Steps
+from ...core.project_file import project_limits
+from ...core.scratch import scratch
 from ...production.runner import Builtin, Call, Gate, Pipeline, Step, Toolbox, run
 from ...production.sound.measuring import measure_sound
 from ...production.sound.mixing import Act, mix_acts
@@ -18,11 +21,22 @@ from ..book.model import Book, Music
 from ..last_run import original
 from .music_box import RATE, compose
 
+MIX = "Scene mix"  # the subject by which the commit judges it
 _FADE_OUT_SECONDS = 0.5
+_ANY_LOUDNESS_LU = 70
 
 
 def mix_path(scene: Path) -> Path:
     return scene.with_suffix(".music") / "mix.flac"
+
+
+def mix_target(book: Book, scene: Path) -> Target:
+    """What the commit will ask of the mix. With a waiver, it comes as near as it can, and the commit judges that."""
+    own = Target(book.film.loudness, name="the book's loudness")
+    limits = Limits(as_limits(own)).over(project_limits(scene))
+    target = target_within(limits, own, MIX) or own
+    is_waived = any((waiver.check, waiver.subject) == ("loudness", MIX) for waiver in limits.waivers)
+    return replace(target, tolerance_lu=_ANY_LOUDNESS_LU) if is_waived else target
 
 
 def make_music(book: Book, scene: Path, *, commands: bool = False) -> Steps[Report]:
@@ -35,7 +49,7 @@ def make_music(book: Book, scene: Path, *, commands: bool = False) -> Steps[Repo
         if not cue.file:
             steps.append(_making(book, cue, f"music {number}", sounds[-1]))
     spans = [(cue.at, cue.duration) for cue in book.each(Music)]
-    options = {"spans": spans, "seconds": book.duration, "lufs": book.film.loudness}
+    options = {"spans": spans, "seconds": book.duration, "target": astuple(mix_target(book, scene))}
     length = Gate("sound", minimum={"seconds": book.duration - 0.01}, maximum={"seconds": book.duration + 0.01})
     inputs = tuple(dict.fromkeys(sounds))
     options["order"] = [inputs.index(sound) for sound in sounds]
@@ -69,13 +83,13 @@ def _generate(call: Call) -> Steps[list[Finding]]:
 
 def _mix(call: Call) -> Steps[list[Finding]]:
     """Level the cues against one another, mix them, and bring the whole to its target."""
-    target, acts = Target(call.options["lufs"], name="the book's loudness"), []
+    target, acts = Target(*call.options["target"]), []
     for index, (start, seconds) in zip(call.options["order"], call.options["spans"], strict=True):
         figures = (yield from measure_sound(call.inputs[index])).figures
         gain_db = target.lufs - figures.integrated_lufs if figures and figures.integrated_lufs is not None else 0
         acts.append(Act(call.inputs[index], start, seconds, gain_db, fade_out=_FADE_OUT_SECONDS))
-    with tempfile.TemporaryDirectory(prefix="stagecheck-") as scratch:
-        rough = Path(scratch) / "mix.wav"
+    with scratch() as work:
+        rough = work / "mix.wav"
         report = yield from mix_acts(acts, rough, seconds=call.options["seconds"], use_project=False)
         if not report.refusals:
             report = yield from normalise_sound(rough, call.outputs[0], target)

@@ -1,26 +1,28 @@
 """The planner: block a book's movement, and refuse what would not play, before anything is built."""
 
+from pathlib import Path
+
 from ...core.findings import Report
+from ...core.project_file import project_limits
 from ..book.model import Book
 from . import contacts, rules, shots
 from .blocking import block
 from .gaps import gaps
 
-_CHECKS = (
-    rules.walks,
-    rules.clashes,
-    rules.holds,
-    rules.curtains,
-    contacts.reaches,
-    contacts.collisions,
-    shots.handhelds,
-)
+_RULES = (rules.walks, rules.clashes, rules.holds, rules.curtains)
 
 
-def check_book(book: Book) -> Report:
-    """Every refusal at once, in the order of the book's lines."""
-    blocking = block(book)
-    findings = [finding for check in _CHECKS for finding in check(blocking)]
-    findings += gaps(blocking, {finding.details["line"] for finding in findings if finding.status == "refused"})
+def check_book(book: Book, scene: Path | None = None) -> Report:
+    """Every refusal at once, in the order of the book's lines.
+
+    The limits are those of the project in which `scene` will be committed, or else of the one that holds the book.
+    """
+    blocking, limits = block(book), project_limits(scene or book.path.absolute())
+    findings = [finding for rule in _RULES for finding in rule(blocking)]
+    findings += [*contacts.reaches(blocking, limits), *contacts.collisions(blocking, limits)]
+    findings += shots.handhelds(blocking)
+    refused_lines = {finding.details["line"] for finding in limits.waived(findings) if finding.status == "refused"}
+    findings += gaps(blocking, limits, refused_lines)
     findings.sort(key=lambda finding: finding.details.get("line", 0))
-    return Report(tuple(findings), details={"title": book.title, "seconds": book.duration})
+    details = {"title": book.title, "seconds": book.duration, "limits": limits.to_json()}
+    return Report(limits.waived(findings), details=details)

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...checks.route import clearance
+from ...core.arrays import Floats
 from ...solvers import route
-from ...solvers.planner import Floats, carried
+from ...solvers.planner import carried
 from ...solvers.touch import solve_touch, standing_x
 from .. import layout
 from ..book.model import Arm, Book, Cart, Cue, Incline, Movement, Release, Touch, Turn, Walk

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...solvers.planner import Floats, eased
+from ...core.arrays import Floats
+from ...solvers.planner import eased
 from ..book.model import Cue
 
 # From (n,) seconds since the move began, and its duration, to (n, k) values.

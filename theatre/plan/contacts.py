@@ -5,19 +5,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...checks.route import clearance
+from ...checks.route import ROUTE_LIMIT, clearance
 from ...checks.touch import TOUCH_LIMIT, apart_mm
 from ...core.findings import Finding
-from ...solvers.planner import Floats
+from ...core.limits import Limits
 from .. import layout
-from ..book.model import Arm
-from .blocking import ROUTE_CLEARANCE, Blocking, Hold, arm_poses, standing_place
+from ..book.model import Arm, Touch
+from .blocking import Blocking, Hold, arm_poses, standing_place
 from .channels import Move
-from .movers import Mover, frame_times
-from .refusals import refusal, starting_at
+from .movers import frame_times
+from .refusals import refusal, starting_at, waived_as
 
-# Half of what routes aim for, and twice what playback demands: loose parts swing.
-LEAST_CLEARANCE_MM = ROUTE_CLEARANCE / 2 * 1000
+# A plan keeps this much more clearance than playback demands: loose parts swing.
+_SWING_MM = 10.0
 _SHIFTS = [sign * 0.5 * step for step in range(1, 21) for sign in (1, -1)]
 
 
@@ -27,7 +27,12 @@ def held_frames(hold: Hold, last_frame: int) -> range:
     return range(min(int(first) + 1, last_frame), min(int(max(first, last)) + 1, last_frame) + 1)
 
 
-def reaches(blocking: Blocking) -> Iterator[Finding]:
+def touch_subject(touch: Touch) -> str:
+    """Its name in the commit's findings."""
+    return f"{touch.who}.Touch at {touch.end:g} s, {touch.hand} hand"
+
+
+def reaches(blocking: Blocking, limits: Limits) -> Iterator[Finding]:
     for cue in blocking.book.each(Arm):
         poses, missed = arm_poses(blocking.figures[cue.who], cue)
         if missed.max() > 1e-3:
@@ -38,21 +43,22 @@ def reaches(blocking: Blocking) -> Iterator[Finding]:
             fix = f"The nearest place in reach is [{reach * np.cos(heading):.2f}, {reach * np.sin(heading):.2f}]."
             yield refusal("reach", blocking.book, cue, cause, fix, measured=missed.max() * 1000, limit=1.0, unit="mm")
     for hold in blocking.holds:
-        yield _touch(blocking, hold)
+        subject = touch_subject(hold.touch)
+        yield waived_as(limits, TOUCH_LIMIT.id, subject, _touch(blocking, hold, limits.of(TOUCH_LIMIT, subject) / 2))
 
 
-def _touch(blocking: Blocking, hold: Hold) -> Finding:
+def _touch(blocking: Blocking, hold: Hold, limit: float) -> Finding:
     touch, figure = hold.touch, blocking.figures[hold.touch.who]
     frames = held_frames(hold, blocking.book.last_frame)
     times = (np.array(frames) - 1.0) / layout.FPS
     missed_mm, depth_mm = apart_mm(figure.point(f"{touch.hand}_hand", times), blocking.target(touch)(times), 1000)
-    worst, limit = int(missed_mm.argmax()), TOUCH_LIMIT.default / 2
+    worst = int(missed_mm.argmax())
     frame, measured = frames[worst], float(missed_mm[worst])
     if measured <= limit:
         details = {"depth_gap_mm": float(np.abs(depth_mm).max())}
         subject = f"{touch.who}, touch on line {touch.line}"
-        return Finding(
-            "reach", "passed", subject, frame, measured, limit, "mm", "", "", "plan", touch.who, None, details
+        return TOUCH_LIMIT.finding(
+            subject, measured, limit, check="reach", frame=frame, stage="plan", owner=touch.who, details=details
         )
     if missed_mm[0] <= limit:
         fix = f"The target moves away. Release it by {times[missed_mm > limit][0] - touch.act_start - 0.05:.2f} s."
@@ -65,22 +71,26 @@ def _touch(blocking: Blocking, hold: Hold) -> Finding:
     return refusal("reach", blocking.book, touch, cause, fix, frame=frame, measured=measured, limit=limit, unit="mm")
 
 
-def collisions(blocking: Blocking) -> Iterator[Finding]:
+def collisions(blocking: Blocking, limits: Limits) -> Iterator[Finding]:
     times = blocking.times
     boxes = {name: mover.boxes(times) for name, mover in blocking.movers.items()}
+    subjects = {name: f"{name}.{'Body' if name in blocking.figures else 'Cart'}" for name in boxes}
     for one, other in itertools.combinations(boxes, 2):
+        least_mm = max(limits.of(ROUTE_LIMIT, subjects[name]) for name in (one, other)) + _SWING_MM
         clear_mm = clearance(boxes[one], boxes[other]) * 1000
-        too_near = clear_mm < LEAST_CLEARANCE_MM - 1e-6
+        too_near = clear_mm < least_mm - 1e-6
         blamed: set[int] = set()
         for index in np.flatnonzero(too_near & ~np.r_[False, too_near[:-1]]):
             run = np.argmin(np.r_[too_near[index:], False])
-            finding = _collision(blocking, one, other, int(index), float(clear_mm[index : index + run].min()))
+            finding = _collision(blocking, one, other, int(index), float(clear_mm[index : index + run].min()), least_mm)
             if finding.details["line"] not in blamed:
                 blamed.add(finding.details["line"])
-                yield finding
+                # The commit finds fault with each of the two, so each needs its waiver.
+                first, second = (waived_as(limits, ROUTE_LIMIT.id, subjects[name], finding) for name in (one, other))
+                yield first if first.status == "refused" else second
 
 
-def _collision(blocking: Blocking, one: str, other: str, index: int, clear_mm: float) -> Finding:
+def _collision(blocking: Blocking, one: str, other: str, index: int, clear_mm: float, limit: float) -> Finding:
     book, time = blocking.book, index / layout.FPS
     meet = f"{one} and {other} " + (
         f"overlap by {-clear_mm:.0f} mm" if clear_mm < 0 else f"come within {clear_mm:.0f} mm"
@@ -95,20 +105,20 @@ def _collision(blocking: Blocking, one: str, other: str, index: int, clear_mm: f
     if not moving:
         line = (book.cast.get(other) or book.scenery[other]).line
         cause, fix = f"{book.path.name}:{line}: {meet} where they start.", "Start them further apart."
-        figures = (1, clear_mm, LEAST_CLEARANCE_MM, "mm")
-        return Finding("route", "refused", f"{one} and {other}", *figures, cause, fix, "plan", details={"line": line})
+        return ROUTE_LIMIT.finding(
+            f"{one} and {other}", clear_mm, limit, frame=1, cause=cause, fix=fix, stage="plan", details={"line": line}
+        )
     name, thing, move = max(moving, key=lambda each: each[2].start)
-    start = _clear_start(blocking, name, thing, move) if thing == "place" else None
-    apart = f"Keep them {(LEAST_CLEARANCE_MM - clear_mm) / 1000 + 0.005:.2f} m further apart, in x or y."
+    start = _clear_start(blocking, name, thing, move, limit) if thing == "place" else None
+    apart = f"Keep them {(limit - clear_mm) / 1000 + 0.005:.2f} m further apart, in x or y."
     fix, retime = (apart, {}) if start is None else starting_at(move.cue, start)
     cause = f"{meet} during this {move.cue.do}."
-    limit = LEAST_CLEARANCE_MM
     return refusal(
         "route", book, move.cue, cause, fix, frame=index + 1, measured=clear_mm, limit=limit, unit="mm", retime=retime
     )
 
 
-def _clear_start(blocking: Blocking, name: str, thing: str, move: Move) -> float | None:
+def _clear_start(blocking: Blocking, name: str, thing: str, move: Move, least_mm: float) -> float | None:
     """The nearest start, between the channel's moves before and after, at which this move meets nothing."""
     mover, channel = blocking.movers[name], blocking.movers[name].channels[thing]
     position = channel.moves.index(move)
@@ -119,10 +129,6 @@ def _clear_start(blocking: Blocking, name: str, thing: str, move: Move) -> float
     for start in (move.start + shift for shift in _SHIFTS):
         if earliest <= start <= ends - move.duration:
             shifted = mover.changing(thing, channel.retimed(move, start, move.duration))
-            if _clears(shifted, times, others):
+            if clearance(shifted.boxes(times), others).min() * 1000 >= least_mm:
                 return start
     return None
-
-
-def _clears(mover: Mover, times: Floats, others: Floats) -> bool:
-    return bool(clearance(mover.boxes(times), others).min() * 1000 >= LEAST_CLEARANCE_MM)

@@ -1,18 +1,26 @@
 """Predict every joint's gap, and refuse what comes within the puppet's margin of the limit."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ...checks.joint_gap import GAP
+from ...core.arrays import Floats
 from ...core.findings import Finding
-from ...solvers.planner import Floats, shortest_passing
+from ...core.limits import Limits
+from ...solvers.planner import shortest_passing
 from .. import layout
 from .blocking import Blocking
 from .channels import Move
 from .movers import Figure, frame_times
-from .refusals import lasting, refusal
+from .refusals import lasting, refusal, waived_as
 
+Allowed = dict[str, float]  # millimetres, by joint
+
+# A profile serves many projects, so a puppet is probed against the default limit.
 JOINT_GAP_MM = GAP.default
 # Speed and acceleration are differences of frames, so a move shows for this long after its end.
 _AFTERMATH = 2 / layout.FPS
@@ -24,55 +32,61 @@ def predicted_mm(figure: Figure, times: Floats) -> dict[str, Floats]:
     return {joint: models[joint].gap_mm(each) for joint, each in figure.exertions(times).items() if joint in models}
 
 
-def allowed_mm(figure: Figure) -> float:
-    return JOINT_GAP_MM - figure.actor.profile.limits.margin_mm
-
-
-def gaps(blocking: Blocking, refused_lines: set[int]) -> Iterator[Finding]:
+def gaps(blocking: Blocking, limits: Limits, refused_lines: set[int]) -> Iterator[Finding]:
     """A finding for each joint that holds, and for each cue that opens one, unless a rule has refused it already."""
     for name, figure in blocking.figures.items():
-        predicted, allowed = predicted_mm(figure, blocking.times), allowed_mm(figure)
-        for joint, gap_mm in predicted.items():
-            if gap_mm.max() <= allowed:
-                figures = (int(gap_mm.argmax()) + 1, float(gap_mm.max()), allowed, "mm")
-                yield Finding("predicted_gap", "passed", f"{name}.{joint}", *figures, stage="plan", owner=name)
-        yield from _openings(blocking, figure, predicted, refused_lines)
+        allowed = {}
+        for joint, gap_mm in predicted_mm(figure, blocking.times).items():
+            subject, worst = f"{name}.{joint}", float(gap_mm.max())
+            bound = limits.of(GAP, subject) - figure.actor.profile.limits.margin_mm
+            frame, cause = int(gap_mm.argmax()) + 1, _cause(figure, joint, worst, bound) if worst > bound else ""
+            finding = GAP.finding(subject, worst, bound, frame=frame, cause=cause, stage="plan", owner=name)
+            finding = waived_as(limits, GAP.id, subject, replace(finding, check="predicted_gap"))
+            if finding.status != "refused":
+                yield finding
+            allowed[joint] = math.inf if finding.status == "warning" else bound
+        yield from _openings(blocking, figure, allowed, refused_lines)
 
 
-def _openings(blocking: Blocking, figure: Figure, predicted: dict[str, Floats], refused: set[int]) -> Iterator[Finding]:
-    allowed, times = allowed_mm(figure), blocking.times
-    worst = np.max([np.zeros(len(times)), *predicted.values()], axis=0)
-    while worst.max() > allowed:
-        index = int(worst.argmax())
-        joint = max(predicted, key=lambda each: predicted[each][index])
-        gap_mm, worst[index] = float(worst[index]), 0
+def _cause(figure: Figure, joint: str, gap_mm: float, allowed_mm: float) -> str:
+    limit = f"limit {allowed_mm + figure.actor.profile.limits.margin_mm:.2f} mm, less a margin: {allowed_mm:.2f} mm"
+    return f"{figure.actor.name}.{joint} would open {gap_mm:.2f} mm ({limit})."
+
+
+def _openings(blocking: Blocking, figure: Figure, allowed: Allowed, refused: set[int]) -> Iterator[Finding]:
+    times, predicted = blocking.times, predicted_mm(figure, blocking.times)
+    excess = np.max([np.zeros(len(times)), *(predicted[joint] - allowed[joint] for joint in predicted)], axis=0)
+    while excess.max() > 0:
+        index = int(excess.argmax())
+        joint = max(predicted, key=lambda each: predicted[each][index] - allowed[each])
+        gap_mm, excess[index] = float(predicted[joint][index]), 0
         active = [
             (thing, move)
             for thing, channel in figure.channels.items()
             for move in channel.moves
             if move.start <= times[index] <= move.span[1] + _AFTERMATH
         ]
-        subject = f"{figure.actor.name}.{joint}"
-        cause = f"{subject} would open {gap_mm:.2f} mm (limit {JOINT_GAP_MM:.2f} mm, less a margin: {allowed:.2f} mm)."
+        cause = _cause(figure, joint, gap_mm, allowed[joint])
+        figures: dict[str, Any] = {"frame": index + 1, "measured": gap_mm, "limit": allowed[joint], "unit": "mm"}
         if not active:
             fix = "It does so at rest. Raise the substeps in the puppet's profile, and probe it again."
-            yield Finding("predicted_gap", "refused", subject, index + 1, gap_mm, allowed, "mm", cause, fix, "plan")
+            subject = f"{figure.actor.name}.{joint}"
+            yield Finding("predicted_gap", "refused", subject, cause=cause, fix=fix, stage="plan", **figures)
             return
         if not any(move.cue.line in refused for _, move in active):
-            move, fix, retime = _slowing(figure, active)
-            figures = {"frame": index + 1, "measured": gap_mm, "limit": allowed, "unit": "mm", "retime": retime}
-            yield refusal("predicted_gap", blocking.book, move.cue, cause, fix, **figures)
+            move, fix, retime = _slowing(figure, active, allowed)
+            yield refusal("predicted_gap", blocking.book, move.cue, cause, fix, retime=retime, **figures)
             active = [each for each in active if each[1] is move] if retime else active
         for _, move in active:
-            worst[(move.start <= times) & (times <= move.span[1] + _AFTERMATH)] = 0
+            excess[(move.start <= times) & (times <= move.span[1] + _AFTERMATH)] = 0
 
 
-def _slowing(figure: Figure, active: list[tuple[str, Move]]) -> tuple[Move, str, dict[str, float]]:
+def _slowing(figure: Figure, active: list[tuple[str, Move]], allowed: Allowed) -> tuple[Move, str, dict[str, float]]:
     """Of the moves that are under way, the one that needs to be slowed least."""
     options = [
         (duration - move.duration, duration, thing, move)
         for thing, move in active
-        if move.key and (duration := _passing_duration(figure, thing, move))
+        if move.key and (duration := _passing_duration(figure, thing, move, allowed))
     ]
     if options:
         _, duration, thing, move = min(options, key=lambda option: option[0])
@@ -82,12 +96,12 @@ def _slowing(figure: Figure, active: list[tuple[str, Move]]) -> tuple[Move, str,
     return active[-1][1], fix, {}
 
 
-def _passing_duration(figure: Figure, thing: str, move: Move) -> float | None:
+def _passing_duration(figure: Figure, thing: str, move: Move, allowed: Allowed) -> float | None:
     def passes(duration: float) -> bool:
         slowed = figure.changing(thing, figure.channels[thing].retimed(move, move.start, duration))
         times = frame_times(move.start - _AFTERMATH, move.start + duration + _AFTERMATH)
         judged = times > move.start
-        return max(gap_mm[judged].max() for gap_mm in predicted_mm(slowed, times).values()) <= allowed_mm(figure)
+        return all(gap_mm[judged].max() <= allowed[joint] for joint, gap_mm in predicted_mm(slowed, times).items())
 
     longest = next((move.duration * 2**power for power in range(1, 7) if passes(move.duration * 2**power)), None)
     return longest and shortest_passing(longest / 2, passes, longest)

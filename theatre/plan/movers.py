@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from ...solvers.planner import Floats, exertion
+from ...core.arrays import Floats
+from ...solvers.planner import exertion
 from ...solvers.touch import Stance
 from .. import layout
 from ..book.model import Actor, Piece

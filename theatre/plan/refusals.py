@@ -1,8 +1,10 @@
 """How the planner says no: the cue by its line, and a timing in the book's own words."""
 
+from dataclasses import replace
 from typing import Any
 
 from ...core.findings import Finding
+from ...core.limits import Limits
 from .. import layout
 from ..book.model import Book, Cue
 from .channels import Channel, Move
@@ -23,6 +25,12 @@ def refusal(check: str, book: Book, cue: Cue, cause: str, fix: str, **figures: A
         details=details,
         **figures,
     )
+
+
+def waived_as(limits: Limits, check: str, subject: str, finding: Finding) -> Finding:
+    """A prediction is excused by the waiver that will excuse the commit's finding of this check and subject."""
+    [judged] = limits.waived([replace(finding, check=check, subject=subject)])
+    return replace(judged, check=finding.check, subject=finding.subject)
 
 
 def starting_at(cue: Cue, start: float | None) -> tuple[str, dict[str, float]]:

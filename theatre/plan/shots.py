@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.findings import Finding
 from ...solvers.handheld import Deck, NoPlace, Placement, place_handheld
-from ...solvers.planner import Floats
 from .. import layout
 from ..book.model import Book, Camera
 from .blocking import Blocking

@@ -10,7 +10,7 @@ from typing import Any
 
 from ...core.errors import BadInput
 from ...core.shell_words import command_line
-from ...core.toml.document import Document
+from ...core.toml.document import Document, Schema
 from ...core.toml.files import find_file, png_size
 from ...core.toml.positions import Where
 from ...core.toml.vocabulary import exactly, flag, named, number, table, text, whole
@@ -31,7 +31,7 @@ _PAINTING = text("A PNG file with alpha, as large as the canvas.")
 _FIGURE = number("A measured figure.", 0, 1000)
 
 
-def _mass(default: float) -> dict[str, Any]:
+def _mass(default: float) -> Schema:
     return number("Kilograms.", 0.001, 100, default=default)
 
 
@@ -130,8 +130,7 @@ class Profile:
 def read_profile(path: Path, *, measured: bool = True) -> Profile:
     """With `measured`, the profile must hold limits that were probed on the puppet as it is now."""
     document = Document(path, PROFILE)
-    document.finish()
-    data = document.data
+    data = document.finish()
     profile = _Builder(document).profile()
     document.finish()
     if measured and data.get("limits", {}).get("rig") != profile.rig:

@@ -1,12 +1,13 @@
 """Trials: short movements of one puppet, as cues. Probing plays them, and so does the planner's benchmark."""
 
-import json
 import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import tomlkit
 
+from ...core.toml.writing import rows
 from .. import layout
 from ..book.model import Book
 from ..book.reading import read_book
@@ -24,9 +25,8 @@ def trial_book(profile: Profile, cues: Cues, costume: str = "girl") -> Book:
     """A play of one puppet and these cues. Their times count from a short rest at its start."""
     cues = [{"who": WHO, **cue, "at": cue.get("at", 0) + LEAD_IN} for cue in cues]
     duration = max(cue["at"] + cue["duration"] for cue in cues) + LEAD_OUT
-    tables = ",\n".join("{" + ", ".join(f"{key} = {json.dumps(cue[key])}" for key in cue) + "}" for cue in cues)
-    text = f'format = 1\ncast.{WHO} = {{ at = {list(START)}, costume = "{costume}" }}\n'
-    text += f"[[act]]\nduration = {duration}\ncues = [{tables}]\n"
+    cast = {WHO: {"at": START, "costume": costume}}
+    text = tomlkit.dumps({"format": 1, "cast": cast, "act": [{"duration": duration, "cues": rows(cues)}]})
     return read_book(profile.path.with_name("trial"), text, stock=profile)
 
 

@@ -24,6 +24,7 @@ COPIES = SECOND + 'builtin = "copy"\ninputs = ["raw.txt"]\noutputs = ["b"]\n'
     ("text", "words"),
     [
         (GOOD + "ok_exits = [4]\nthreads = 0", ['"ok_exits"; did you mean "ok_exit"', "threads must be"]),
+        (GOOD + "threads = 0\n[[step]]", ["pipeline.toml:7: threads", 'pipeline.toml:8: "name" is missing']),
         (SECOND + 'command = "cp a b"', ["there is no shell"]),
         (SECOND + 'command = ["no-such-welder"]\noutputs = ["b"]', ['"no-such-welder" is missing']),
         (SECOND + f'command = [{PYTHON}]\ninputs = ["post.txt"]\noutputs = ["raw.txt"]', ["cycle", "weld -> next"]),

@@ -7,7 +7,6 @@ import numpy as np
 from ...core.arrays import Floats, Singles
 
 Pixels = Singles
-Dots = Sequence[Sequence[float]] | Floats
 
 INK = "#2a1a1c"
 GOLD = "#e3b04b"

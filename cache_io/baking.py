@@ -1,4 +1,4 @@
-"""Bake point caches in this process, and adopt frames that another process baked.
+"""Bake caches in this process, and adopt frames that another process baked.
 
 The order of steps matters throughout. Blender writes a cache's frames from memory over those on disk when Disk Cache is
 switched on, keeps playing old frames after Delete Bake, and erases an unbaked cache whose settings change.
@@ -9,14 +9,15 @@ from contextlib import closing
 
 import bpy
 
+from ..core.errors import Failure
 from ..core.litter import is_litter
 from ..core.progress import Progress, Steps
 from ..scene.as_rendered import as_rendered, muted, only
 from ..scene.dependencies import Dependencies
-from ..scene.recorder import frame_restored
-from ..scene.simulations import PRE_ROLL, Simulation, scene_frames, simulations_of
-from ..scene.temporary import changed
-from .location import folder_of, is_on_disk, name_of
+from ..scene.simulations import Simulation, scene_frames, simulations_of
+from ..scene.temporary import changed, frame_restored
+from .kinds.file_cache import FolderBake
+from .kinds.simulation import PRE_ROLL
 from .names import FrameName, folded, frame_name, frames_in, names_in
 
 _LONGEST_NAME = 200  # bytes; file systems allow 255, and the frame's number comes on top
@@ -40,15 +41,26 @@ def bake(
     hide_pre_roll(scene)
 
 
+def bake_folders(scene: bpy.types.Scene, caches: Sequence[FolderBake]) -> Steps[None]:
+    """Have Blender bake these, one after another, into the open file's cache folder."""
+    unbaked = [each for each in simulations_of(scene) if not each.is_baked]
+    for done, cache in enumerate(caches):
+        yield Progress(f"Baking {cache.subject}", done / len(caches))
+        with frame_restored(scene), as_rendered(scene), muted(unbaked):
+            cache.empty()
+            result = cache.bake()
+        if result != {"FINISHED"}:
+            raise Failure(f"Blender would not bake {cache.subject}.")
+
+
 def simulate(
     scene: bpy.types.Scene, simulations: Sequence[Simulation], frames: range, alone: bool = False
 ) -> Generator[int, None, None]:
     """Empty these caches, and play the frames, yielding each. Other unbaked simulations stand still."""
     others = [each for each in simulations_of(scene) if each not in simulations and not each.is_baked]
-    systems = [each.settings.settings for each in simulations if each.kind in ("particles", "hair")]
+    systems = [settings for each in simulations for settings in each.shown_in_part()]
     needed = Dependencies(scene).inputs(each.owner for each in simulations) if alone else set(scene.objects)
     needed |= {each for each in scene.objects if each.instance_type == "COLLECTION"}
-    forming_frame = next((each.cache.frame_start + 1 for each in simulations if each.kind == "rigid body"), None)
     with (
         frame_restored(scene),
         as_rendered(scene),
@@ -58,20 +70,10 @@ def simulate(
     ):
         empty(scene, simulations)
         for frame in frames:
-            if frame == forming_frame:
-                pose_before_forming(scene, frame)
+            for simulation in simulations:
+                simulation.before_frame(scene, frame)
             scene.frame_set(frame)
             yield frame
-
-
-def pose_before_forming(scene: bpy.types.Scene, frame: int) -> None:
-    """Make a rigid-body bake repeatable. Call it between playing the cache's first frame and its second.
-
-    Blender builds its world on the second frame, in one thread, while others move the bodies to that frame. Which comes
-    first varies with the machine's load (4.5 and 5.2). With the bodies moved beforehand, both orders give one result.
-    """
-    with changed([scene.rigidbody_world], "enabled", False):
-        scene.frame_set(frame)
 
 
 def adopt(scene: bpy.types.Scene, simulations: Sequence[Simulation], bring_frames: Callable[[], object]) -> None:
@@ -134,9 +136,9 @@ def hide_pre_roll(scene: bpy.types.Scene) -> list[Simulation]:
 
 def delete_frames(simulation: Simulation) -> None:
     """Also those in another letter case, where the disk would write the new frames into them, under the old name."""
-    if not is_on_disk(simulation):
+    if not simulation.is_on_disk:
         return
-    folder, own = folder_of(simulation), name_of(simulation)
+    folder, own = simulation.folder, simulation.frame_name
     starts = {name[: len(own.name)] for name in names_in(folder)}
     for spelling in (each for each in starts if folded(each) == folded(own.name)):
         for frame in frames_in(folder, spelling).get(FrameName(spelling, own.index), ()):
@@ -149,7 +151,7 @@ def move_to_disk(simulations: Iterable[Simulation]) -> None:
     Rigid bodies stay in the `.blend`: Blender has no button for their Disk Cache, and it can crash 4.5 and 5.2.
     """
     for simulation in simulations:
-        if simulation.modifier and simulation.cache.is_baked and not is_on_disk(simulation):
+        if simulation.modifier and simulation.cache.is_baked and not simulation.is_on_disk:
             _name_safely(simulation)
             simulation.cache.use_disk_cache = True
 
@@ -158,7 +160,7 @@ def name_apart(simulations: Iterable[Simulation]) -> None:
     """Rename bakes whose files only letter case tells apart, so that they survive any disk. Blender moves the files."""
     for simulation in simulations:
         if simulation.modifier and simulation.cache.use_disk_cache and not simulation.cache.use_external:
-            own = name_of(simulation).name
+            own = simulation.frame_name.name
             if (names := _namesakes(own)).count(own) == 1 < len(names):
                 simulation.cache.name = simulation.key
 
@@ -174,12 +176,12 @@ def safe_name(simulation: Simulation) -> FrameName:
 
 
 def _name_safely(simulation: Simulation) -> None:
-    if safe_name(simulation) != name_of(simulation):
+    if safe_name(simulation) != simulation.frame_name:
         simulation.cache.name = simulation.key
 
 
 def _namesakes(name: str) -> list[str]:
-    names = (name_of(each).name for each in simulations_of(bpy.context.scene) if each.modifier)
+    names = (each.frame_name.name for each in simulations_of(bpy.context.scene) if each.modifier)
     return [each for each in names if folded(each) == folded(name)]
 
 

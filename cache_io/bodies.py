@@ -17,20 +17,19 @@ from ..core.progress import finish
 from ..scene.simulations import Simulation
 from ..scene.temporary import changed
 from . import baking
-from .location import folder_of, frames_of, is_on_disk, name_of
 
 BODIES_FORMAT = 1
 
 
 def can_keep(simulation: Simulation) -> bool:
     """A cache with a negative start plays wrongly once it has been on the disk."""
-    return simulation.kind == "rigid body" and not is_on_disk(simulation) and simulation.cache.frame_start >= 0
+    return simulation.is_world and not simulation.is_on_disk and simulation.cache.frame_start >= 0
 
 
 def write(world: Simulation, path: Path) -> None:
     """Afterwards the world plays what was written."""
     with _on_disk(world), zstandard.open(path, "wb", zstandard.ZstdCompressor(1, write_checksum=True)) as file:
-        frames = dict(sorted(frames_of(world).items()))
+        frames = dict(sorted(world.frame_files().items()))
         sizes = {frame: each.stat().st_size for frame, each in frames.items()}
         file.write(json.dumps({"format": BODIES_FORMAT, "order": _order(world), "frames": sizes}).encode() + b"\n")
         for each in frames.values():
@@ -46,7 +45,7 @@ def load(scene: bpy.types.Scene, world: Simulation, path: Path) -> bool:
                 return False
             finish(baking.bake(scene, [world], most_frames=2))  # else Blender calls the loaded bake outdated
             with _on_disk(world):
-                folder, name = folder_of(world), name_of(world)
+                folder, name = world.folder, world.frame_name
                 folder.mkdir(exist_ok=True)
                 for frame, size in index["frames"].items():
                     if len(content := file.read(size)) != size:
@@ -69,13 +68,13 @@ def _on_disk(world: Simulation) -> Iterator[None]:
 
     It crashes on a world's cache that has no name and index of its own.
     """
-    cache, folder = world.cache, folder_of(world)
+    cache, folder = world.cache, world.folder
     with changed([cache], "name", world.key), changed([cache], "index", 0):
         try:
             with changed([cache], "use_disk_cache", True):
                 yield
         finally:
-            for path in frames_of(world).values():
+            for path in world.frame_files().values():
                 path.unlink()
             with suppress(OSError):  # it holds other caches
                 folder.rmdir()

@@ -10,6 +10,7 @@ A block is one byte for its method, then its data if that is 0, and otherwise a 
 
 import io
 import struct
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
@@ -30,6 +31,22 @@ _PLAIN, _LZO, _LZMA = 0, 1, 2  # any other method is Zstandard, which Blender 5 
 
 class Damaged(Exception):
     """Its message completes "frame 12 ...", such as "is cut short"."""
+
+
+def faults_in(
+    wanted: Iterable[int], found: Mapping[int, list[Path]], check: Callable[[Path], object]
+) -> Iterator[tuple[int, str]]:
+    """What is wrong with each wanted frame, whose files `check` reads."""
+    for frame in wanted:
+        try:
+            if frame not in found:
+                raise Damaged("is missing")
+            for path in found[frame]:
+                check(path)
+        except Damaged as fault:
+            yield frame, str(fault)
+        except OSError as error:
+            yield frame, f"cannot be read ({error.strerror})"
 
 
 def point_count(path: Path) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..scene.outside_files import absolute
+from ..scene.paths import absolute
 
 # What is shown, selected or derived, and what other parts of the fingerprint cover.
 _IGNORED = frozenset(

@@ -10,11 +10,11 @@ from typing import Any
 import bpy
 
 from ..scene.as_rendered import as_rendered
-from ..scene.dependencies import Dependencies, has_field, needs_python
-from ..scene.file_caches import FileCache
+from ..scene.dependencies import Dependencies, needs_python
+from ..scene.forces import has_field
 from ..scene.joints import all_fcurves
-from ..scene.recorder import frame_restored
-from ..scene.simulations import Simulation, simulations_on
+from ..scene.simulations import Cache, simulations_on
+from ..scene.temporary import frame_restored
 from .digests import Describer, digest
 
 # They hold data that Python cannot read, or read files.
@@ -31,7 +31,7 @@ class Fingerprint:
     is_complete: bool
 
 
-def fingerprints(scene: bpy.types.Scene, simulations: Sequence[Simulation | FileCache]) -> dict[str, Fingerprint]:
+def fingerprints(scene: bpy.types.Scene, simulations: Sequence[Cache]) -> dict[str, Fingerprint]:
     """By subject. Animated properties are hashed as they stand, so it is always done on frame 1."""
     if not simulations:
         return {}
@@ -64,20 +64,20 @@ def _absences(scene: bpy.types.Scene) -> dict[Any, tuple[str, ...]]:
 
 def _of(
     scene: bpy.types.Scene,
-    simulation: Simulation | FileCache,
+    simulation: Cache,
     read: set[Any],
     describer: Describer,
     absent: Mapping[Any, tuple[str, ...]],
 ) -> Fingerprint:
     render = scene.render
-    inputs: dict[str, Any] = {
+    inputs: dict[str, object] = {
         "gravity": (scene.use_gravity, tuple(scene.gravity)),
         "frame rate": (render.fps, render.fps_base, render.frame_map_old, render.frame_map_new),
         "simplify setting": render.use_simplify and render.simplify_subdivision,
         "scene animation": [
             describer.value(each) for each in all_fcurves(scene) if each.data_path.startswith(_PHYSICS)
         ],
-        "frame range": _span(scene, simulation),
+        "frame range": simulation.fingerprinted_range(scene),
     }
     if scene in read:
         cache = scene.rigidbody_world.point_cache
@@ -85,7 +85,7 @@ def _of(
     if simulation.modifier:
         inputs |= _own_inputs(simulation, describer)
     for other in (each for each in read - {simulation.owner} if isinstance(each, bpy.types.Object)):
-        spans = [_span(scene, each) for each in simulations_on(other)]
+        spans = [each.fingerprinted_range(scene) for each in simulations_on(other)]
         inputs[f"{_role(other)} {other.name_full}"] = (
             describer.value(other, is_root=True),
             spans,
@@ -105,7 +105,7 @@ def _has_plain_physics(scene: bpy.types.Scene) -> bool:
     return not is_blended and not any(each.driver for each in curves)
 
 
-def _own_inputs(simulation: Simulation | FileCache, describer: Describer) -> dict[str, Any]:
+def _own_inputs(simulation: Cache, describer: Describer) -> dict[str, object]:
     owner, stack = simulation.owner, list(simulation.owner.modifiers)
     covered = ("data", "scale", "modifiers", "soft_body", "particle_systems", "animation_data")
     return {
@@ -116,12 +116,6 @@ def _own_inputs(simulation: Simulation | FileCache, describer: Describer) -> dic
         "animation": describer.value(owner.animation_data),
         "placement": describer.struct(owner, leaving_out=covered),
     }
-
-
-def _span(scene: bpy.types.Scene, simulation: Simulation | FileCache) -> Any:
-    if isinstance(simulation, FileCache):
-        return simulation.frames(scene)
-    return *simulation.span, simulation.cache.frame_step
 
 
 def _role(other: bpy.types.Object) -> str:

@@ -6,11 +6,8 @@ from pathlib import Path
 import bpy
 
 from ..core.path_limit import is_limited, require_short
-from ..scene.file_caches import file_caches_of
-from ..scene.simulations import simulations_of
+from ..scene.simulations import file_caches_of, simulations_of
 from .baking import safe_name
-from .file_baking import folder_name
-from .file_state import can_bake, node_frames
 from .names import FrameName, cache_folder
 
 
@@ -25,9 +22,4 @@ def longest_names(scene: bpy.types.Scene) -> Iterator[str]:
     for simulation in (each for each in simulations_of(scene) if not each.is_linked):
         # Rigid bodies pass through the disk under their key.
         yield (safe_name(simulation) if simulation.modifier else FrameName(simulation.key, 0)).of(1)
-    for cache in (each for each in file_caches_of(scene) if not each.is_linked):
-        if cache.kind == "fluid" and can_bake(cache):
-            last = cache.settings.cache_frame_end
-            yield f"{folder_name(cache)}/particles/fluid_particles_{last:04d}.vdb"
-        elif can_bake(cache) or (cache.kind == "node bake" and not node_frames(cache)):
-            yield f"{folder_name(cache)}/blobs/{cache.frames(scene).stop - 1:05d}_00000.blob"
+    yield from filter(None, (each.longest_name(scene) for each in file_caches_of(scene) if not each.is_linked))

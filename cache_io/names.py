@@ -12,7 +12,6 @@ from ..core.litter import is_litter
 
 _FRAME_FILE = re.compile(r"(?P<name>.*)_(?P<frame>-\d{5,}|\d{6,})(?:_(?P<index>\d\d+))?\.bphys", re.DOTALL)
 BODIES_FILE = "rigid_bodies.zst"  # in a version, beside its cache folder; `bodies` has its format
-OCEAN_FRAME = re.compile(r"(?:disp|foam|normal|spray|spray_inverse)_(-?\d+)\.exr")
 
 
 @dataclass(frozen=True)
@@ -66,3 +65,12 @@ def frames_in(folder: Path, starting: str = "") -> dict[FrameName, dict[int, Pat
             cache, frame, index = match.groups()
             caches[cache, index][int(frame)] = folder / name
     return {FrameName(cache, None if index is None else int(index)): own for (cache, index), own in caches.items()}
+
+
+def files_by_frame(folder: Path, pattern: re.Pattern[str]) -> dict[int, list[Path]]:
+    """The pattern's first group is the frame's number."""
+    frames: dict[int, list[Path]] = {}
+    for name in names_in(folder):
+        if match := pattern.fullmatch(name):
+            frames.setdefault(int(match[1]), []).append(folder / name)
+    return frames

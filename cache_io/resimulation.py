@@ -6,39 +6,34 @@ It destroys the bakes that it compares, so the open file must be a scratch copy.
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
-from numpy.typing import NDArray
 
 from ..checks.replay import Difference, widest_distance
+from ..core.arrays import Array
 from ..core.progress import Progress, Steps
 from ..scene.as_rendered import as_rendered
-from ..scene.file_caches import FileCache
-from ..scene.joints import is_simulated
-from ..scene.probes.points import evenly, points_of
-from ..scene.shapes import box_corners, matrices, read
-from ..scene.simulations import Simulation, scene_frames
-from . import baking, file_baking
-
-Bake = Simulation | FileCache
+from ..scene.probes.points import evenly
+from ..scene.simulations import Cache, Simulation
+from . import baking
+from .kinds.file_cache import FolderBake
 
 _POINTS = 4096  # compared on each frame
 _SAMPLE_FRAMES = 24
 _SAMPLE_POINT_FRAMES = 50_000  # a small simulation gets a longer sample, often all of it
 
 
-def frames_of_bakes(scene: bpy.types.Scene, bakes: Sequence[Bake]) -> range:
+def frames_of_bakes(scene: bpy.types.Scene, bakes: Sequence[Cache]) -> range:
     """From the first frame of any of them to the last that the show plays."""
-    spans = [each.frames(scene) if isinstance(each, FileCache) else scene_frames(scene, *each.span) for each in bakes]
+    spans = [each.frames(scene) for each in bakes]
     first = min(span.start for span in spans)
     return range(first, max(min(max(span.stop for span in spans), scene.frame_end + 1), first + 1))
 
 
-def sample_of(scene: bpy.types.Scene, bakes: Sequence[Bake]) -> range:
+def sample_of(scene: bpy.types.Scene, bakes: Sequence[Cache]) -> range:
     with as_rendered(scene):
-        points = sum(_effort(each) for each in bakes)
+        points = sum(each.effort() for each in bakes)
     frames = frames_of_bakes(scene, bakes)
     return frames[: max(-frames.start, 0) + max(_SAMPLE_FRAMES, _SAMPLE_POINT_FRAMES // max(points, 1))]
 
@@ -46,10 +41,10 @@ def sample_of(scene: bpy.types.Scene, bakes: Sequence[Bake]) -> range:
 class Playback:
     """The points of some simulations through a run of frames, kept on disk."""
 
-    def __init__(self, scene: bpy.types.Scene, bakes: Sequence[Bake], frames: range, folder: Path) -> None:
+    def __init__(self, scene: bpy.types.Scene, bakes: Sequence[Cache], frames: range, folder: Path) -> None:
         self._scene, self._bakes, self.frames = scene, bakes, frames
         folder.mkdir(parents=True)
-        self._places: list[NDArray[Any]] = [
+        self._places: list[Array] = [
             np.memmap(folder / str(row), np.float32, "w+", shape=(len(frames), _size(each), 3))
             for row, each in enumerate(bakes)
         ]
@@ -69,8 +64,8 @@ class Playback:
         After `at_least` frames it stops as soon as every one is past its limit.
         """
         scene, worst = self._scene, {each.subject: Difference(0.0, self.frames.start) for each in self._bakes}
-        for cache in (each for each in self._bakes if isinstance(each, FileCache)):
-            file_baking.empty(cache)
+        for cache in (each for each in self._bakes if isinstance(each, FolderBake)):
+            cache.empty()
         simulations = [each for each in self._bakes if isinstance(each, Simulation)]
         with closing(baking.simulate(scene, simulations, self.frames)) as frames:
             for done, frame in enumerate(frames):
@@ -83,7 +78,7 @@ class Playback:
                     )
                     places[done] = now
 
-                    if mm > worst[bake.subject].mm and _is_stored(bake, frame):
+                    if mm > worst[bake.subject].mm and bake.stores(frame):
                         worst[bake.subject] = Difference(mm, frame)
                 if done >= at_least and all(worst[name].mm > limits_mm[name] for name in worst):
                     self.frames = self.frames[: done + 1]
@@ -92,30 +87,12 @@ class Playback:
         return worst
 
 
-def _is_stored(bake: Bake, frame: int) -> bool:
-    """Blender plays neither a first frame nor one before 1 from a cache, and only interpolates between its steps."""
-    if isinstance(bake, FileCache):
-        return True
-    return frame > max(bake.span[0], 0) and (
-        bake.cache.frame_step == 1 or frame == bake.span[0] + bake.cache.frame_step
-    )
+def _points(bake: Cache) -> Array:
+    return bake.points(bpy.context.evaluated_depsgraph_get())
 
 
-def _points(bake: Bake) -> NDArray[Any]:
-    if bake.kind != "rigid body":
-        return points_of(bake, bpy.context.evaluated_depsgraph_get())
-    bodies = bake.settings.collection.all_objects
-    return box_corners(read(bodies, "bound_box", 8, 3), matrices(bodies))[:, (0, 2, 5)].reshape(-1, 3)
-
-
-def _size(bake: Bake) -> int:
-    if bake.kind in ("particles", "node simulation"):
+def _size(bake: Cache) -> int:
+    if bake.gains_points:
         return _POINTS // 4
     with as_rendered(bpy.context.scene):
         return max(min(len(_points(bake)), _POINTS), 1)
-
-
-def _effort(bake: Bake) -> int:
-    if bake.kind == "rigid body":
-        return sum(map(is_simulated, bake.settings.collection.all_objects))
-    return bake.settings.settings.count if bake.kind == "particles" else len(_points(bake))

@@ -13,12 +13,11 @@ from ..core.errors import Failure
 from ..core.path_limit import require_short
 from ..scene.as_rendered import muted
 from ..scene.opening import open_blend
-from ..scene.outside_files import relative
+from ..scene.paths import relative
 from ..scene.simulations import simulations_of
 from ..scene.temporary import changed
 from .cache_paths import places_after_move, point_at
 from .folders import copy_tree
-from .location import name_of
 from .names import cache_folder, frames_in
 
 # Not empty while this module saves. The add-on's handler for Save As then has nothing to add.
@@ -91,7 +90,7 @@ def carry_caches(source: Path, target: Path, *, linking: bool = False) -> None:
     old, new = cache_folder(source), cache_folder(target)
     if not old.is_dir() or (new.exists() and new.samefile(old)):
         return
-    ours = {name_of(each) for scene in bpy.data.scenes for each in simulations_of(scene)} | frames_in(old).keys()
+    ours = {each.frame_name for scene in bpy.data.scenes for each in simulations_of(scene)} | frames_in(old).keys()
     for name, frames in frames_in(new).items():
         for path in frames.values() if name in ours else ():
             path.unlink()

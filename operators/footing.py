@@ -64,7 +64,7 @@ class STAGECHECK_OT_solve(SolverOperator):
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
         from ..production.footing.open_scene import adopt_layer
-        from ..scene.outside_files import relative
+        from ..scene.paths import relative
 
         if not report.refusals:
             settings = context.scene.stagecheck_solve

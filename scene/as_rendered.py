@@ -6,9 +6,14 @@ from typing import Any
 
 import bpy
 
-from .file_caches import FileCache, file_caches_of, unplayable_fluids
 from .joints import all_fcurves
-from .simulations import Simulation, objects_of, simulations_of
+from .simulations import (
+    Cache,
+    Simulation,
+    caches_of,
+    cloths_of,
+    objects_of,
+)
 from .temporary import changed
 
 # They leave the vertices alone, and other simulations need them.
@@ -24,13 +29,10 @@ def as_rendered(scene: bpy.types.Scene) -> Iterator[None]:
     rendered = [each for each in objects if switches[each] or not each.hide_render]
     rendered += [each for each in scene.collection.children_recursive if not each.hide_render]
     viewport_curves = [curve for own in switches.values() for curve in own if curve.data_path == "hide_viewport"]
-    unplayable = unplayable_fluids(scene)
-    caches: list[Simulation | FileCache] = [*simulations_of(scene), *file_caches_of(scene)]
-    modifiers = [
-        each.modifier for each in caches if isinstance(each.modifier, bpy.types.Modifier) and each not in unplayable
-    ]
+    caches = caches_of(scene)
+    modifiers = [each.modifier for each in caches if isinstance(each.modifier, bpy.types.Modifier) and each.can_play]
     with (
-        muted(unplayable),
+        muted(each for each in caches if not each.can_play),
         changed(_rendered_elsewhere(scene), "exclude", False),
         changed(viewport_curves, "mute", True),
         changed(rendered, "hide_viewport", False),
@@ -65,8 +67,7 @@ def fabric_bare(scene: bpy.types.Scene) -> Iterator[None]:
     """Switch off what follows each cloth in its stack, so that its evaluated vertices are the simulated ones."""
     later = [
         modifier
-        for simulation in simulations_of(scene)
-        if simulation.kind == "cloth"
+        for simulation in cloths_of(scene)
         for modifier in modifiers_from(simulation)[1:]
         if modifier.type not in _PASSIVE_MODIFIERS
     ]
@@ -75,7 +76,7 @@ def fabric_bare(scene: bpy.types.Scene) -> Iterator[None]:
 
 
 @contextmanager
-def muted(simulations: Iterable[Simulation | FileCache]) -> Iterator[None]:
+def muted(simulations: Iterable[Cache]) -> Iterator[None]:
     """Stop these simulations from running, and so from writing to their caches."""
     with ExitStack() as stack:
         for simulation in simulations:

@@ -8,6 +8,9 @@ import bpy
 # In the 4.5 wheel, a thread that oneTBB is told to do without spins instead of sleeping.
 THREAD_POOL_OBEYS = bpy.app.version >= (5, 0)
 
+# In the `bpy` module, Mantaflow reads no cache, and aborts the process when it simulates (4.5 and 5.2).
+FLUIDS_PLAY = bool(bpy.app.binary_path) and bpy.app.build_options.fluid
+
 
 def fcurves(block: Any) -> Iterator[Any]:
     """The F-curves of a data-block's active action. `Action.fcurves` is gone in 5.0, and saw only one slot before."""

@@ -6,14 +6,12 @@ from typing import Any, TypeVar
 
 import bpy
 
-from .file_caches import FileCache, file_caches_of
-from .joints import is_simulated
-from .simulations import Simulation, objects_of, simulations_of
+from .simulations import Cache, caches_of, objects_of
 
 # They cannot move anything. A scene is left out too: it uses everything, and stands here for its rigid-body world.
 _INERT = (bpy.types.Scene, bpy.types.Material, bpy.types.World, bpy.types.Library, bpy.types.Sound)
 
-_Owned = TypeVar("_Owned", bound=Simulation | FileCache)
+_Owned = TypeVar("_Owned", bound=Cache)
 
 
 class Dependencies:
@@ -26,13 +24,10 @@ class Dependencies:
                 if not isinstance(block, _INERT) and not isinstance(user, _INERT):
                     self._uses[user].add(block)
         objects = objects_of(scene)
-        for simulation in simulations_of(scene):
-            self._uses[simulation.owner].update(_implied(simulation, objects))
-            if simulation.kind == "rigid body":
-                for body in filter(is_simulated, simulation.settings.collection.all_objects):
-                    self._uses[body].add(scene)
-        for fluid in (each for each in file_caches_of(scene) if each.kind == "fluid"):
-            self._uses[fluid.owner].update(_with_modifier(objects, "FLUID"), filter(has_field, objects))
+        for cache in caches_of(scene):
+            self._uses[cache.owner].update(cache.unnamed_inputs(objects))
+            for moved in cache.moved_objects():
+                self._uses[moved].add(cache.owner)
 
     def inputs(self, blocks: Iterable[Any]) -> set[Any]:
         """These data-blocks, and all that they read, however indirectly."""
@@ -64,25 +59,6 @@ def _reach(start: Iterable[Any], edges: Mapping[Any, set[Any]]) -> set[Any]:
     return reached
 
 
-def _implied(simulation: Simulation, objects: list[Any]) -> list[Any]:
-    """Force fields, colliders and brushes act on a simulation without being named by it."""
-    settings = simulation.settings
-    implied = [each for each in objects if has_field(each)]
-    if any(field.use_absorption for each in implied for field in _fields(each)):
-        implied += _with_modifier(objects, "COLLISION")
-    if simulation.kind == "rigid body":
-        collections = filter(None, (settings.collection, settings.constraints))
-        return implied + [each for collection in collections for each in collection.all_objects]
-    if simulation.kind == "dynamic paint":
-        return implied + _with_modifier(objects, "DYNAMIC_PAINT")
-    if simulation.kind == "cloth":
-        collisions = settings.collision_settings
-        if not collisions.use_collision:
-            return implied
-        objects = list(collisions.collection.all_objects) if collisions.collection else objects
-    return implied + _with_modifier(objects, "COLLISION")
-
-
 def runs_python(blocks: Iterable[Any]) -> bool:
     """Whether a handler, or a driver of these, may read what the graph knows nothing of."""
     handlers = bpy.app.handlers
@@ -93,18 +69,3 @@ def runs_python(blocks: Iterable[Any]) -> bool:
 
 def needs_python(driver: bpy.types.Driver) -> bool:
     return bool(driver.type == "SCRIPTED" and not driver.is_simple_expression)
-
-
-def has_field(owner: bpy.types.Object) -> bool:
-    return bool(_fields(owner))
-
-
-def _fields(owner: bpy.types.Object) -> list[Any]:
-    fields = [owner.field]
-    for settings in (system.settings for system in owner.particle_systems):
-        fields += [settings.force_field_1, settings.force_field_2]
-    return [field for field in fields if field and field.type != "NONE"]
-
-
-def _with_modifier(objects: list[Any], kind: str) -> list[Any]:
-    return [each for each in objects if any(modifier.type == kind for modifier in each.modifiers)]

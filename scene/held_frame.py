@@ -10,12 +10,10 @@ from mathutils import Matrix
 
 from ..checks.held_frame import STILLNESS
 from .as_rendered import muted
-from .file_caches import unplayable_fluids
 from .joints import bodies_of, is_animated, is_control, working_joints
-from .recorder import frame_restored
 from .shapes import box_corners
-from .simulations import simulations_of
-from .temporary import changed
+from .simulations import simulations_of, unplayable_caches
+from .temporary import changed, frame_restored
 
 _HOLD = "Held Frame"
 _MOTOR_SWITCHES = ("use_motor_{}", "motor_{}_max_impulse", "motor_{}_target_velocity")
@@ -34,11 +32,11 @@ def commands_at(scene: bpy.types.Scene, first: int, also: Iterable[Any] = ()) ->
     """Evaluate with the world off, so that parents, drivers, constraints and NLA speak for simulated bodies too."""
     joints = working_joints(scene)
     objects = {each for joint in joints for each in (joint, *bodies_of(joint))}.union(also)
-    idle = [each for each in simulations_of(scene) if each.kind == "rigid body" or not each.is_baked]
+    idle = [each for each in simulations_of(scene) if each.is_world or not each.is_baked]
     render, poses = scene.render, []
     with (
         frame_restored(scene),
-        muted([*idle, *unplayable_fluids(scene)]),
+        muted([*idle, *unplayable_caches(scene)]),
         changed(objects, "hide_viewport", False),
         changed([render], "frame_map_new", render.frame_map_old),
     ):

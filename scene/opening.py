@@ -7,7 +7,7 @@ import bpy
 
 from ..core.errors import BadInput
 from .blendfile import saved_with
-from .file_caches import FLUIDS_PLAY
+from .compat import FLUIDS_PLAY
 
 
 def open_blend(path: Path, *, scripts: bool = False) -> bpy.types.Scene:

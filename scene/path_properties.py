@@ -1,6 +1,7 @@
 """Every property of the open file that names a file or a folder to read, in a form that can be changed."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -8,10 +9,20 @@ from typing import Any
 
 import bpy
 
-from .outside_files import absolute
-from .simulations import simulations_on
+from .paths import absolute, matches
+from .simulations import KINDS, Cache, Simulation
 
-_BLOCKS = ("libraries", "images", "movieclips", "sounds", "fonts", "volumes", "cache_files")
+# The data-blocks that are files, each with its name in reports.
+FILE_BLOCKS = {
+    "libraries": "library",
+    "images": "image",
+    "movieclips": "movie clip",
+    "sounds": "sound",
+    "fonts": "font",
+    "volumes": "volume",
+    "cache_files": "geometry cache",
+}
+_BLOCKS = (*FILE_BLOCKS, "objects", "node_groups", "materials", "lights", "worlds", "scenes")
 
 
 @dataclass(frozen=True)
@@ -30,43 +41,60 @@ class PathProperty:
     def path(self) -> Path:
         return absolute(self.written, None if isinstance(self.block, bpy.types.Library) else self.block.library)
 
+    @property
+    def kind(self) -> type[Cache] | None:
+        """A kind of cache that keeps its files there."""
+        kinds = (kind for kinds in KINDS.values() for kind in kinds)
+        return next((kind for kind in kinds if isinstance(self.holder, kind.path_types)), None)
+
+    @property
+    def is_sequence(self) -> bool:
+        return getattr(self.holder, "source", "") == "SEQUENCE" or getattr(self.holder, "is_sequence", False)
+
+    def files(self) -> Sequence[Path]:
+        """The files, or the folder, that it stands for. There are none if it leads nowhere."""
+        path, holder = self.path, self.holder
+        if isinstance(holder, Simulation.path_types):
+            return Simulation.own_files(holder, path)
+        if isinstance(holder, bpy.types.ImageStrip):
+            return [path / each.filename for each in holder.elements if (path / each.filename).is_file()]
+        if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for an overlong name
+            return [path]
+        return matches(path, self.is_sequence)
+
     def write(self, path: str) -> None:
         setattr(self.holder, self.name, path)
 
 
-def path_properties() -> list[PathProperty]:
-    """Those of linked data too. Outputs are left out, and so are files packed into the `.blend`."""
+def path_properties(blocks: Iterable[Any] = ()) -> list[PathProperty]:
+    """Of these data-blocks, or else of all, linked ones too. Outputs and packed files are left out."""
     found = [
-        PathProperty(block, holder, name) for block, holder in _holders() for name in _path_names(holder.__class__)
+        PathProperty(block, holder, name)
+        for block in blocks or (block for kind in _BLOCKS for block in getattr(bpy.data, kind))
+        for holder in _holders(block)
+        for name in _path_names(holder.__class__)
     ]
     return [each for each in found if each.written and each.written != "<builtin>"]
 
 
-def _holders() -> Iterator[tuple[Any, Any]]:
-    for block in (block for kind in _BLOCKS for block in getattr(bpy.data, kind)):
-        is_inside = getattr(block, "packed_file", None) or getattr(block, "is_archive", False)
-        if not is_inside and getattr(block, "source", "") not in ("GENERATED", "VIEWER"):
-            yield from ((block, holder) for holder in (block, *getattr(block, "layers", ())))
-    for owner in bpy.data.objects:
-        yield from ((owner, holder) for modifier in owner.modifiers for holder in _in_modifier(modifier))
-        yield from ((owner, each.cache) for each in simulations_on(owner) if each.cache.use_external)
-    for block in (*bpy.data.node_groups, *bpy.data.materials, *bpy.data.lights, *bpy.data.worlds):
-        tree = block if isinstance(block, bpy.types.NodeTree) else block.node_tree
+def _holders(block: Any) -> Iterator[Any]:
+    if isinstance(block, bpy.types.Object):
+        for modifier in block.modifiers:
+            parts = (part for kind in KINDS.get(modifier.type, [Cache]) for part in kind.path_holders(modifier))
+            yield from dict.fromkeys(parts)
+    elif isinstance(block, bpy.types.Scene):
+        yield from block.sequence_editor.strips_all if block.sequence_editor else ()
+        if block.rigidbody_world and block.rigidbody_world.point_cache.use_external:
+            yield block.rigidbody_world.point_cache
+    elif isinstance(block, bpy.types.NodeTree) or hasattr(block, "node_tree"):
+        tree = getattr(block, "node_tree", block)
         for node in tree.nodes if tree else ():
             if node.type != "OUTPUT_FILE" and getattr(node, "mode", "") != "INTERNAL":
-                yield from ((block, holder) for holder in (node, *node.inputs))
-    for scene in bpy.data.scenes:
-        yield from ((scene, strip) for strip in (scene.sequence_editor.strips_all if scene.sequence_editor else ()))
-        if scene.rigidbody_world and scene.rigidbody_world.point_cache.use_external:
-            yield scene, scene.rigidbody_world.point_cache
-
-
-def _in_modifier(modifier: bpy.types.Modifier) -> list[Any]:
-    if modifier.type == "FLUID":
-        return [modifier.domain_settings] if modifier.fluid_type == "DOMAIN" else []
-    if modifier.type == "OCEAN" and not modifier.is_cached:
-        return []
-    return [modifier, *(bake for bake in getattr(modifier, "bakes", ()) if bake.use_custom_path)]
+                yield from (node, *node.inputs)
+    else:
+        is_inside = getattr(block, "packed_file", None) or getattr(block, "is_archive", False)
+        if not is_inside and getattr(block, "source", "") not in ("GENERATED", "VIEWER"):
+            yield from (block, *getattr(block, "layers", ()))
 
 
 @cache

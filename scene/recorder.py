@@ -1,8 +1,8 @@
 """Play the frames once, for every probe."""
 
 import importlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from .frame_batches import Gatherer
 from .probes import Probe
 from .set_dressing import dressing_of
 from .simulations import scene_frames, simulations_of
+from .temporary import frame_restored
 
 _LONG_SHOT = 100  # frames; in fewer, taking the dressing out and putting it back costs more than it saves
 
@@ -24,7 +25,7 @@ Attach = Callable[[bpy.types.Scene, Timeline, Path], Probe[Any] | None]
 
 def timeline_of(scene: bpy.types.Scene) -> Timeline:
     """The show, and before it the frames on which its simulations start."""
-    caches = [each.cache for each in simulations_of(scene) if each.kind == "rigid body" or not each.is_baked]
+    caches = [each.cache for each in simulations_of(scene) if each.is_world or not each.is_baked]
     starts = [scene_frames(scene, cache.frame_start, cache.frame_end).start for cache in caches]
     return Timeline(
         first=min([scene.frame_start, *starts]),
@@ -33,15 +34,6 @@ def timeline_of(scene: bpy.types.Scene) -> Timeline:
         fps=scene.render.fps / scene.render.fps_base,
         mm_per_unit=scene.unit_settings.scale_length * 1000,
     )
-
-
-@contextmanager
-def frame_restored(scene: bpy.types.Scene) -> Iterator[None]:
-    frame, subframe = scene.frame_current, scene.frame_subframe
-    try:
-        yield
-    finally:
-        scene.frame_set(frame, subframe=subframe)
 
 
 def record(

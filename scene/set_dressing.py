@@ -4,7 +4,8 @@ from typing import Any
 
 import bpy
 
-from .dependencies import Dependencies, has_field
+from .dependencies import Dependencies
+from .forces import has_field
 from .simulations import SCAFFOLD, objects_of
 
 

@@ -1,64 +1,26 @@
-"""Find the simulations of a scene."""
+"""Find the caches of a scene. The rest of `scene/` knows the kinds of cache only through this module."""
 
-import hashlib
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import replace
+from typing import TypeVar
 
 import bpy
 
-RIGID_WORLD = "Rigid Body World"
-PRE_ROLL = "stagecheck_pre_roll"  # a custom property of the scene
+from ..cache_io.kinds.cache import KINDS, Cache
+from ..cache_io.kinds.cloth import Cloth
+from ..cache_io.kinds.file_cache import FileCache, Imported
+from ..cache_io.kinds.rigid_body import RIGID_WORLD, RigidBody
+from ..cache_io.kinds.simulation import Simulation, scene_frames
+
+__all__ = ["KINDS", "RIGID_WORLD", "Cache", "Imported", "Simulation", "scene_frames"]  # what it hands on
+
 SCAFFOLD = "stagecheck_scaffold"  # a custom property on the objects that a probe adds for a while
 
-Kind = Literal["rigid body", "cloth", "soft body", "particles", "hair", "dynamic paint"]
+_Cache = TypeVar("_Cache", bound=Cache)
 
 
-@dataclass(frozen=True)
-class Simulation:
-    """One simulation with a point cache. `owner` is its object, or the scene for the rigid-body world."""
-
-    subject: str
-    kind: Kind
-    owner: Any
-    settings: Any  # what holds the cache: the world, a modifier, a particle system or a paint surface
-    modifier: Any = None
-
-    @property
-    def cache(self) -> bpy.types.PointCache:
-        return self.settings.point_cache
-
-    @property
-    def span(self) -> tuple[int, int]:
-        """The frames that are simulated, with any that `cache_io.baking.hide_pre_roll` has hidden."""
-        is_hidden = self.cache.is_baked and self.cache.frame_start == 0
-        pre_roll = bpy.context.scene.get(PRE_ROLL, {}).get(self.key, 0) if is_hidden else 0
-        return self.cache.frame_start + pre_roll, self.cache.frame_end
-
-    @property
-    def key(self) -> str:
-        """Short and plain enough for a file's name, or a custom property's."""
-        return hashlib.sha256(self.subject.encode(errors="backslashreplace")).hexdigest()[:16]
-
-    @property
-    def is_on(self) -> bool:
-        return self.modifier.show_viewport or self.modifier.show_render if self.modifier else self.settings.enabled
-
-    @property
-    def is_baked(self) -> bool:
-        """What Blender claims, which is no evidence. It never simulates into an external cache."""
-        return self.cache.is_baked or self.cache.use_external
-
-    @property
-    def is_evaluated(self) -> bool:
-        """Not so in an excluded collection, or where the object is disabled."""
-        return self.owner.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated
-
-    @property
-    def is_linked(self) -> bool:
-        """A bake of linked data cannot be saved in this file."""
-        return self.owner.library is not None
+def caches_of(scene: bpy.types.Scene) -> list[Cache]:
+    return [*simulations_of(scene), *file_caches_of(scene)]
 
 
 def simulations_of(scene: bpy.types.Scene) -> list[Simulation]:
@@ -66,7 +28,7 @@ def simulations_of(scene: bpy.types.Scene) -> list[Simulation]:
     found = [simulation for each in objects_of(scene) for simulation in simulations_on(each)]
     world = scene.rigidbody_world
     if world and world.collection and world.collection.all_objects:
-        found.insert(0, Simulation(RIGID_WORLD, "rigid body", scene, world))
+        found.insert(0, RigidBody(RIGID_WORLD, scene, world))
     return [simulation for simulation in found if simulation.is_on and not _starts_too_late(scene, simulation)]
 
 
@@ -76,12 +38,26 @@ def _starts_too_late(scene: bpy.types.Scene, simulation: Simulation) -> bool:
     return first > last and scene_frames(scene, first, first).start > scene.frame_end
 
 
+def cloths_of(scene: bpy.types.Scene) -> list[Simulation]:
+    return [each for each in simulations_of(scene) if isinstance(each, Cloth)]
+
+
 def simulations_on(owner: bpy.types.Object) -> list[Simulation]:
     """An object's first simulation takes the object's name; any other adds its own."""
-    return [
-        Simulation(f"{owner.name_full}/{settings.name}" if index else owner.name_full, kind, owner, settings, modifier)
-        for index, (kind, settings, modifier) in enumerate(_holders(owner))
-    ]
+    return _named([each for each in _caches_on(owner) if isinstance(each, Simulation)], is_name_taken=False)
+
+
+def file_caches_of(scene: bpy.types.Scene) -> list[FileCache]:
+    """Those that are switched on. They take an object's name only if it has no simulation."""
+    caches = []
+    for owner in objects_of(scene):
+        if found := [each for each in _caches_on(owner) if isinstance(each, FileCache) and each.is_on]:
+            caches += _named(found, is_name_taken=bool(simulations_on(owner)))
+    return caches
+
+
+def unplayable_caches(scene: bpy.types.Scene) -> list[FileCache]:
+    return [each for each in file_caches_of(scene) if not each.can_play]
 
 
 def objects_of(scene: bpy.types.Scene) -> list[bpy.types.Object]:
@@ -95,25 +71,17 @@ def objects_of(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     return sorted({each for each in objects if SCAFFOLD not in each}, key=lambda each: each.name_full)
 
 
-def scene_frames(scene: bpy.types.Scene, first: int, last: int) -> range:
-    """The frames to play so as to pass through these frames of a cache. They differ under time stretching."""
-    stretch = scene.render.frame_map_new / scene.render.frame_map_old
-    return range(math.floor(first * stretch), math.ceil(last * stretch) + 1)
+def _caches_on(owner: bpy.types.Object) -> Iterator[Cache]:
+    for modifier in (*owner.modifiers, *owner.constraints):
+        if kinds := KINDS.get(modifier.type):
+            found = (
+                kind(owner.name_full, owner, own, modifier) for kind in kinds for own in kind.settings_in(modifier)
+            )
+            yield from sorted(found, key=lambda each: each.rank)
 
 
-def _holders(owner: bpy.types.Object) -> Iterator[tuple[Kind, Any, Any]]:
-    for modifier in owner.modifiers:
-        if modifier.type == "CLOTH":
-            yield "cloth", modifier, modifier
-        elif modifier.type == "SOFT_BODY":
-            yield "soft body", modifier, modifier
-        elif modifier.type == "PARTICLE_SYSTEM":
-            system = modifier.particle_system
-            if system.settings.type == "HAIR" and system.use_hair_dynamics:
-                yield "hair", system, modifier
-            elif system.settings.type == "EMITTER" and system.settings.physics_type not in ("NO", "KEYED"):
-                yield "particles", system, modifier
-        elif modifier.type == "DYNAMIC_PAINT" and modifier.canvas_settings:
-            for surface in modifier.canvas_settings.canvas_surfaces:
-                if surface.is_active and surface.surface_format == "VERTEX":
-                    yield "dynamic paint", surface, modifier
+def _named(caches: list[_Cache], *, is_name_taken: bool) -> list[_Cache]:
+    return [
+        replace(each, subject=f"{each.subject}/{each.label}") if index or is_name_taken else each
+        for index, each in enumerate(caches)
+    ]

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+import bpy
+
 
 @contextmanager
 def changed(owners: Iterable[Any], name: str, value: Any) -> Iterator[None]:
@@ -14,3 +16,12 @@ def changed(owners: Iterable[Any], name: str, value: Any) -> Iterator[None]:
                 setattr(owner, name, value)
                 stack.callback(setattr, owner, name, before)
         yield
+
+
+@contextmanager
+def frame_restored(scene: bpy.types.Scene) -> Iterator[None]:
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    try:
+        yield
+    finally:
+        scene.frame_set(frame, subframe=subframe)

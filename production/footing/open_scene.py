@@ -16,8 +16,7 @@ from ...scene.as_rendered import as_rendered
 from ...scene.footing.character import Character
 from ...scene.footing.layer import add_layer, layer_tracks
 from ...scene.footing.playback import leg_joints
-from ...scene.recorder import frame_restored
-from ...scene.temporary import changed
+from ...scene.temporary import changed, frame_restored
 from ..gate.open_scene import OpenScene
 from ..gate.options import Options
 from .evidence import Evidence

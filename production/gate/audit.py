@@ -9,14 +9,14 @@ import bpy
 from ...cache_io.bake_record import Record
 from ...cache_io.fingerprint import Fingerprint
 from ...cache_io.provenance import outcome_of
-from ...cache_io.resimulation import Bake, Playback, frames_of_bakes, sample_of
+from ...cache_io.resimulation import Playback, frames_of_bakes, sample_of
 from ...cache_io.save_as import save_as
 from ...checks.stale_bake import STALE, Audit
 from ...core.limits import Limits
 from ...core.progress import Steps
 from ...scene.dependencies import Dependencies
 from ...scene.held_frame import starts_in_motion
-from ...scene.simulations import Simulation
+from ...scene.simulations import Cache
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,12 @@ class Evidence:
 
 
 def audit(
-    scene: bpy.types.Scene, bakes: Sequence[Bake], evidence: Evidence, limits: Limits, work: Path
+    scene: bpy.types.Scene, bakes: Sequence[Cache], evidence: Evidence, limits: Limits, work: Path
 ) -> Steps[tuple[list[Audit], dict[str, Record]]]:
     """Returns an audit of each bake, and records of those that fit. The open file may end as a scratch copy."""
     audits, records, doubtful = {}, {}, []
     for bake in bakes:
-        if reason := _why_not(bake):
+        if reason := bake.why_not_audited:
             audits[bake.subject] = Audit(bake.subject, unmeasured=reason)
             continue
         now = Record(evidence.fingerprints[bake.subject].inputs, outcome_of(scene, bake), bpy.app.version_string)
@@ -67,16 +67,8 @@ def audit(
     return list(audits.values()), records
 
 
-def _groups(scene: bpy.types.Scene, bakes: list[Bake]) -> list[list[Bake]]:
+def _groups(scene: bpy.types.Scene, bakes: list[Cache]) -> list[list[Cache]]:
     return Dependencies(scene).independent_groups(bakes) if bakes else []
-
-
-def _why_not(bake: Bake) -> str | None:
-    if bake.is_linked:
-        return "it was baked in its library, so check it there"
-    if isinstance(bake, Simulation) and bake.cache.use_external:
-        return "its cache is external, and was not made by this scene"
-    return "a fluid is too costly, and too little repeatable" if bake.kind == "fluid" else None
 
 
 def _changed(now: Mapping[str, str], then: Mapping[str, str]) -> tuple[str, ...]:
@@ -84,7 +76,7 @@ def _changed(now: Mapping[str, str], then: Mapping[str, str]) -> tuple[str, ...]
 
 
 def _compare(
-    scene: bpy.types.Scene, group: list[Bake], in_full: bool, audits: Mapping[str, Audit], limits: Limits, folder: Path
+    scene: bpy.types.Scene, group: list[Cache], in_full: bool, audits: Mapping[str, Audit], limits: Limits, folder: Path
 ) -> Steps[dict[str, Audit]]:
     sample, whole = sample_of(scene, group), frames_of_bakes(scene, group)
     playback = Playback(scene, group, whole if in_full else sample, folder)
@@ -100,7 +92,7 @@ def _compare(
     # A difference that no known change explains may be Blender's own. Accuse a bake only if the simulation repeats.
     if suspects := [name for name, each in results.items() if each.mm > limits_mm[name] and not each.changed]:
         again = yield from playback.simulate(limits_mm, at_least=len(playback.frames))
-        is_racy = any(each.kind == "rigid body" for each in group) and starts_in_motion(scene)
+        is_racy = any(each.is_world for each in group) and starts_in_motion(scene)
         for name in suspects:
             if is_racy or again[name].mm > limits_mm[name]:
                 why = "a body moves on the cache's first frames" if is_racy else "two runs of it differ"

@@ -5,21 +5,18 @@ from dataclasses import dataclass
 
 import bpy
 
-from ...cache_io import baking, file_baking
-from ...cache_io.file_state import can_bake
-from ...cache_io.resimulation import Bake
+from ...cache_io import baking
 from ...scene.as_rendered import as_rendered
 from ...scene.dependencies import Dependencies
-from ...scene.file_caches import FileCache, file_caches_of
 from ...scene.held_frame import insert_held_frame
-from ...scene.simulations import Simulation, objects_of, simulations_of
+from ...scene.simulations import Cache, Simulation, file_caches_of, objects_of, simulations_of
 from .options import Treatment
 
 
 @dataclass(frozen=True)
 class Plan:
-    baked: list[Bake]
-    kept: list[Bake]  # the bakes that came with the scene, and stay
+    baked: list[Cache]
+    kept: list[Cache]  # the bakes that came with the scene, and stay
     repairs: list[str]  # sentences for the report
     fresh: list[str]  # the subjects that will play from a new bake
     changed: list[str]  # the subjects that may move otherwise than in the source
@@ -27,47 +24,37 @@ class Plan:
 
 def plan_bakes(scene: bpy.types.Scene, task: Treatment) -> Plan:
     with as_rendered(scene):
-        found: list[Bake] = [*simulations_of(scene), *([] if task.export else file_caches_of(scene))]
+        found: list[Cache] = [*simulations_of(scene), *([] if task.export else file_caches_of(scene))]
         found = [each for each in found if each.is_evaluated]
-        file_baking.unpack([each for each in found if isinstance(each, FileCache)])
-    bakeable = [each for each in found if (can_bake(each) if isinstance(each, FileCache) else not each.is_linked)]
-    dependencies = Dependencies(scene)
-    outdated = bakeable if task.rebake is True else _behind(scene, task.rebake or (), bakeable)
+        for each in found:
+            each.unpack()
+    bakeable = [each for each in found if each.can_bake]
+    dependencies, objects = Dependencies(scene), objects_of(scene)
+    outdated = bakeable if task.rebake is True else _behind(objects, task.rebake or (), bakeable)
     repairs = []
     if task.hold and (held := insert_held_frame(scene)):
         repairs.append(held)
-        outdated = outdated + [each for each in bakeable if each.kind == "rigid body"]
+        outdated = outdated + [each for each in bakeable if each.is_world]
     affected = dependencies.dependents(each.owner for each in outdated)
-    rebaked = [each for each in bakeable if each.owner in affected and _is_baked(each)]
-    baked = [each for each in bakeable if each in rebaked or (task.bake_unbaked and not _is_baked(each))]
+    rebaked = [each for each in bakeable if each.owner in affected and each.is_baked]
+    baked = [each for each in bakeable if each in rebaked or (task.bake_unbaked and not each.is_baked)]
     if task.rebake is not True:
         repairs += [_release(scene, each, lengthen=bool(task.rebake)) for each in rebaked]
-    kept = [each for each in found if each not in baked and _is_baked(each)]
-    # Blender spoils a bake of hair when it moves one from memory to disk.
+    kept = [each for each in found if each not in baked and each.is_baked]
     own = [each for each in kept if isinstance(each, Simulation) and not each.is_linked]
-    baking.move_to_disk(each for each in own if each.kind != "hair")
+    baking.move_to_disk(each for each in own if each.can_move_to_disk)
     baking.name_apart(own)
 
-    fresh = [subject for each in baked for subject in _subjects(scene, each)]
+    fresh = [subject for each in baked for subject in each.subjects(objects)]
     changed = affected | dependencies.dependents(each.owner for each in (*baked, *baking.hide_pre_roll(scene)))
     return Plan(baked, kept, repairs, fresh, [each.name_full for each in changed] + [each.subject for each in baked])
 
 
-def _is_baked(bake: Bake) -> bool:
-    return bake.is_baked if isinstance(bake, Simulation) else file_baking.is_baked(bake)
+def _behind(objects: list[bpy.types.Object], subjects: Collection[str], bakes: list[Cache]) -> list[Cache]:
+    return [each for each in bakes if not each.subjects(objects).isdisjoint(subjects)]
 
 
-def _subjects(scene: bpy.types.Scene, bake: Bake) -> set[str]:
-    """The names under which findings speak of a simulation: its own, and those of a world's bodies and joints."""
-    members = objects_of(scene) if bake.kind == "rigid body" else []
-    return {bake.subject, *(each.name_full for each in members if each.rigid_body or each.rigid_body_constraint)}
-
-
-def _behind(scene: bpy.types.Scene, subjects: Collection[str], bakes: list[Bake]) -> list[Bake]:
-    return [each for each in bakes if not _subjects(scene, each).isdisjoint(subjects)]
-
-
-def _release(scene: bpy.types.Scene, bake: Bake, lengthen: bool) -> str:
+def _release(scene: bpy.types.Scene, bake: Cache, lengthen: bool) -> str:
     """Let go of the old bake, and say what the repair does. With `lengthen`, the new one lasts as long as the show."""
     if isinstance(bake, Simulation):
         baking.free(bake)

@@ -7,27 +7,25 @@ from typing import Any
 
 import bpy
 
-from ...cache_io import baking, file_baking
-from ...cache_io.location import folder_of, frames_of
-from ...cache_io.resimulation import Bake
+from ...cache_io import baking
+from ...cache_io.kinds.file_cache import FolderBake
 from ...cache_io.save_as import open_at, save_as
 from ...core.progress import Steps, portion
 from ...scene.dependencies import Dependencies
-from ...scene.file_caches import FileCache
-from ...scene.simulations import Simulation, simulations_of
+from ...scene.simulations import Cache, Simulation, simulations_of
 from ..workers.shares import beside, most_shares, place, run_share
 from .messages import BakeShare
 
 
-def bake_all(scene: bpy.types.Scene, bakes: Sequence[Bake], work: Path, scripts: bool) -> Steps[None]:
+def bake_all(scene: bpy.types.Scene, bakes: Sequence[Cache], work: Path, scripts: bool) -> Steps[None]:
     """Bake these afresh, into the open file's cache folder. Nodes and fluids that read a point cache wait for it."""
     simulations = [each for each in bakes if isinstance(each, Simulation)]
-    others = [each for each in bakes if isinstance(each, FileCache)]
+    others = [each for each in bakes if isinstance(each, FolderBake)]
     waiting = Dependencies(scene).dependents(each.owner for each in simulations) if others else set()
-    yield from portion(file_baking.bake(scene, [each for each in others if each.owner not in waiting]), 0, 0.05)
+    yield from portion(baking.bake_folders(scene, [each for each in others if each.owner not in waiting]), 0, 0.05)
     if simulations:
         yield from portion(_bake_points(scene, simulations, work, scripts), 0.05, 0.95)
-    yield from portion(file_baking.bake(scene, [each for each in others if each.owner in waiting]), 0.95, 1)
+    yield from portion(baking.bake_folders(scene, [each for each in others if each.owner in waiting]), 0.95, 1)
 
 
 def _bake_points(scene: bpy.types.Scene, simulations: Sequence[Simulation], work: Path, scripts: bool) -> Steps[None]:
@@ -35,7 +33,7 @@ def _bake_points(scene: bpy.types.Scene, simulations: Sequence[Simulation], work
         baking.free(simulation)
     dependencies = Dependencies(scene)
     # Cloth often hangs from rigid bodies, and they are quick: if so, bake them first, with whatever they read.
-    read_by_world = dependencies.inputs(each.owner for each in simulations if each.kind == "rigid body")
+    read_by_world = dependencies.inputs(each.owner for each in simulations if each.is_world)
     rest = [each for each in simulations if each.owner not in read_by_world]
     with_world = [each for each in simulations if each not in rest]
     if is_awaited := not dependencies.inputs(each.owner for each in rest).isdisjoint(each.owner for each in with_world):
@@ -49,7 +47,7 @@ def bake_share(job: BakeShare) -> Steps[list[Path]]:
     scene = open_at(job.blend, job.blend, scripts=job.scripts)
     share = [each for each in simulations_of(scene) if each.subject in job.subjects]
     yield from baking.bake(scene, share, alone=not job.scripts)
-    return [path for simulation in share for path in frames_of(simulation).values()]
+    return [path for simulation in share for path in simulation.frame_files().values()]
 
 
 def _shares(groups: list[list[Simulation]], processes: int) -> list[list[Simulation]]:
@@ -82,7 +80,7 @@ def _side_by_side(
     baked = yield from beside(baking.bake(scene, own, alone=not scripts), jobs)
 
     def bring_frames() -> None:
-        folder = folder_of(adopted[0])
+        folder = adopted[0].folder
         folder.mkdir(exist_ok=True)
         for path in (path for frames in baked for path in frames):
             shutil.move(path, folder / path.name)  # perhaps from another file system

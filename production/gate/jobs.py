@@ -10,9 +10,7 @@ from ...cache_io import provenance, state
 from ...cache_io.cache_paths import carry_in
 from ...cache_io.fingerprint import fingerprints
 from ...cache_io.forecast import require_short_bakes
-from ...cache_io.location import frames_of
 from ...cache_io.names import BODIES_FILE
-from ...cache_io.resimulation import Bake
 from ...cache_io.save_as import open_at, save
 from ...checks.cache_state import CACHES
 from ...checks.stale_bake import AUDITS
@@ -26,7 +24,7 @@ from ...scene.outside_files import written_relative
 from ...scene.recorder import record
 from ...scene.settings import register_settings
 from ...scene.settings.gate import limits_in_force
-from ...scene.simulations import RIGID_WORLD, Simulation
+from ...scene.simulations import RIGID_WORLD, Cache, Simulation
 from .audit import Evidence, audit
 from .bake_plan import plan_bakes
 from .baking import bake_all
@@ -71,7 +69,7 @@ def prepare(job: Prepare) -> Steps[Prepared]:
     save(job.candidate)
     (work / SAVED).touch()
     found = inventory(scene)
-    exported = {each.subject: frames_of(each) for each in baked if asked.export and _has_frames(each)}
+    exported = {each.subject: each.frame_files() for each in baked if asked.export and _has_frames(each)}
     recording = yield from portion(
         record_exposed(scene, job.tracks, work, "live", job.working.parent, scripts), 0.6, 0.9
     )
@@ -115,11 +113,11 @@ def record_exposed(
         return (yield from record(scene, played, work / stage, stage, own, is_scripted=scripts))
 
 
-def _has_frames(bake: Bake) -> TypeGuard[Simulation]:
-    return isinstance(bake, Simulation) and bake.kind != "rigid body"
+def _has_frames(bake: Cache) -> TypeGuard[Simulation]:
+    return isinstance(bake, Simulation) and not bake.is_world
 
 
-def _sound(bakes: list[Bake], recording: Recording) -> list[Bake]:
+def _sound(bakes: list[Cache], recording: Recording) -> list[Cache]:
     """Those whose files are whole. The others are refused already, and would only differ for that reason."""
     states = recording.facts(CACHES)["caches"] if bakes else ()
     broken = {each.subject for each in states if each.faults}

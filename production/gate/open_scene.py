@@ -9,7 +9,6 @@ import bpy
 
 from ...cache_io import baking, provenance
 from ...cache_io.forecast import require_short_bakes
-from ...cache_io.location import name_of
 from ...cache_io.names import cache_folder
 from ...cache_io.save_as import save_as
 from ...core.errors import BadInput
@@ -19,9 +18,9 @@ from ...core.scratch import scratch
 from ...scene.held_frame import commands_at, insert_held_frame, is_still
 from ...scene.joints import working_joints
 from ...scene.outside_files import written_relative
-from ...scene.recorder import frame_restored
 from ...scene.session import record_session
 from ...scene.simulations import simulations_of
+from ...scene.temporary import frame_restored
 from ..store.swap import finish_interrupted, replacement, swap_in
 from .messages import Frames
 from .options import Options
@@ -84,20 +83,20 @@ def adopt_bakes(scene: bpy.types.Scene, working: Path, new: Path, exported: Fram
         cache_folder(new).mkdir()
         for simulation in baked:
             for frame, path in exported[simulation.subject].items():
-                shutil.move(path, cache_folder(new) / name_of(simulation).of(frame))
+                shutil.move(path, cache_folder(new) / simulation.frame_name.of(frame))
         swap_in(working)
 
     if baked:
         baking.adopt(scene, baked, bring_frames)
     # Rigid bodies have no files to adopt, so with `world` they are baked again here.
-    if world and (bodies := [each for each in simulations_of(scene) if each.kind == "rigid body"]):
+    if world and (bodies := [each for each in simulations_of(scene) if each.is_world]):
         yield from to_the_end(baking.bake(scene, bodies))
 
 
 def hold_open_scene(scene: bpy.types.Scene) -> str:
     """Insert the held frame, drop the rigid-body bake that it outdates, and say what happened."""
     if held := insert_held_frame(scene):
-        world = [each for each in simulations_of(scene) if each.kind == "rigid body"]
+        world = [each for each in simulations_of(scene) if each.is_world]
         held += " Its bake is dropped; the next commit makes a new one." if world[0].is_baked else ""
         with frame_restored(scene):
             baking.empty(scene, world)

@@ -10,19 +10,16 @@ from ...cache_io import baking, bodies
 from ...cache_io.bake_record import Record
 from ...cache_io.fingerprint import Fingerprint
 from ...cache_io.folders import copy_file, link_or_copy
-from ...cache_io.location import folder_of, name_of
 from ...cache_io.names import BODIES_FILE, frames_in
 from ...cache_io.provenance import hash_frames, outcome_of
-from ...cache_io.resimulation import Bake
-from ...cache_io.state import frames_in_memory
 from ...scene.as_rendered import modifiers_from
 from ...scene.dependencies import Dependencies
-from ...scene.simulations import Simulation, simulations_of
+from ...scene.simulations import Cache, Simulation, simulations_of
 
 
 def reuse(
     scene: bpy.types.Scene,
-    wanted: Sequence[Bake],
+    wanted: Sequence[Cache],
     fingerprints: Mapping[str, Fingerprint],
     records: Mapping[str, Record],
     folder: Path,
@@ -47,20 +44,22 @@ def reuse(
     found = {
         each: frames
         for each, record in fitting.items()
-        if each.modifier and (frames := available.get(name_of(each))) and hash_frames(frames) == record.outcome
+        if each.modifier and (frames := available.get(each.frame_name)) and hash_frames(frames) == record.outcome
     }
     sound = _with_sound_inputs(scene, [*loaded, *found], wanted, records)
     _take_frames(scene, {each: frames for each, frames in found.items() if each in sound}, linking)
     return {each.subject: record for each, record in fitting.items() if each in sound}
 
 
-def keep_bodies(scene: bpy.types.Scene, made: Sequence[Bake], records: Mapping[str, Record], work: Path) -> Path | None:
+def keep_bodies(
+    scene: bpy.types.Scene, made: Sequence[Cache], records: Mapping[str, Record], work: Path
+) -> Path | None:
     """Write a new rigid-body bake to a file, for the next commit to reuse. Call it last: it can spoil the open bake."""
     for world in (each for each in made if isinstance(each, Simulation) and bodies.can_keep(each)):
         if (record := records[world.subject]).is_reusable:
-            held = frames_in_memory(world)
+            held = world.frames_in_memory()
             bodies.write(world, work / BODIES_FILE)
-            if (frames_in_memory(world), outcome_of(scene, world)) == (held, record.outcome):  # as read back
+            if (world.frames_in_memory(), outcome_of(scene, world)) == (held, record.outcome):  # as read back
                 return work / BODIES_FILE
     return None
 
@@ -70,7 +69,7 @@ def _load_bodies(scene: bpy.types.Scene, world: Simulation, record: Record, fold
 
 
 def _with_sound_inputs(
-    scene: bpy.types.Scene, found: list[Simulation], wanted: Sequence[Bake], records: Mapping[str, Record]
+    scene: bpy.types.Scene, found: list[Simulation], wanted: Sequence[Cache], records: Mapping[str, Record]
 ) -> list[Simulation]:
     """Those that read no simulation which now plays, or may come to play, other frames than it did for them."""
     dependencies, others = Dependencies(scene), [each for each in simulations_of(scene) if each not in found]
@@ -92,7 +91,7 @@ def _take_frames(scene: bpy.types.Scene, found: Mapping[Simulation, Mapping[int,
     def bring_frames() -> None:
         for simulation, frames in found.items():
             baking.delete_frames(simulation)
-            own, name = folder_of(simulation), name_of(simulation)
+            own, name = simulation.folder, simulation.frame_name
             own.mkdir(exist_ok=True)
             for frame, path in frames.items():
                 (link_or_copy if linking else copy_file)(path, own / name.of(frame))

@@ -1,6 +1,6 @@
 """The changes that a search can propose. The same code makes them on trial and in the open scene."""
 
-from typing import Any
+from typing import TypedDict
 
 import bpy
 
@@ -8,8 +8,16 @@ from ...scene.dependencies import Dependencies
 from ...scene.retiming import stretch
 from ...scene.simulations import Simulation, simulations_of
 
-# Either `substeps` and `iterations`; or `movers` (names), `first`, `last` and `extra` (frames).
-Change = dict[str, Any]
+
+class Change(TypedDict, total=False):
+    """Either the first two keys, or the other four. `movers` are objects' names, and the rest are frames."""
+
+    substeps: int
+    iterations: int
+    movers: list[str]
+    first: float
+    last: float
+    extra: int
 
 
 def make(scene: bpy.types.Scene, change: Change) -> None:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import bpy
 
@@ -21,33 +20,50 @@ from ...scene.dependencies import Dependencies
 from ...scene.recorder import record
 from ...scene.retiming import keyed_movers, keys_around
 from ...scene.settings import register_settings
-from ...scene.settings.gate import limits_of
+from ...scene.settings.gate import limits_in_force
 from ...scene.simulations import simulations_of
+from ..workers.job import Job
 from . import changes
 from .changes import Change
+from .kinds import Kind
 
 _DOUBLINGS = 5
 _MOST_STEPS = 1000  # Blender's own bound on iterations
 _SLOWEST = 8  # times the move's own length
 
 
-def search(kind: str, blend: str, joint: str, project: Any, work: str, scripts: bool) -> Steps[dict[str, Any]]:
-    """Leave the change in `blend`, a scratch copy, with the bakes that it outdates dropped."""
+@dataclass(frozen=True)
+class Found:
+    change: Change
+    description: str
+
+
+@dataclass(frozen=True)
+class Search(Job[Found], function=".searches:search"):
+    kind: Kind
+    blend: Path  # a scratch copy of `working`
+    working: Path
+    joint: str
+    work: Path
+    scripts: bool
+
+
+def search(job: Search) -> Steps[Found]:
+    """Leave the change in the scratch copy, with the bakes that it outdates dropped."""
     register_settings()
-    path = Path(blend)
+    path, joint, scripts = job.blend, job.joint, job.scripts
     scene = open_at(path, path, scripts=scripts)
-    limits = replace(limits_of(scene).over(Limits.from_json(project)), waivers=())
-    bench = _Bench(scene, joint, limits, Path(work))
+    bench = _Bench(scene, joint, replace(limits_in_force(scene, job.working), waivers=()), job.work)
     if (start := (yield from bench.measure("As it is"))).status == "passed":
         raise BadInput(f"{joint} holds when it is baked afresh, at {start.measured:.3f} mm. Rebake its cache instead.")
-    change = yield from (_lowest_steps(bench) if kind == "substeps" else _mildest_slow_down(bench, start))
+    change = yield from (_lowest_steps(bench) if job.kind == "substeps" else _mildest_slow_down(bench, start))
 
     scene = open_at(path, path, scripts=scripts)
     description = changes.described(scene, change)
     changes.make(scene, change)
     baking.empty(scene, changes.outdated_by(scene, change))
     save(path)
-    return {"change": change, "description": description}
+    return Found(change, description)
 
 
 @dataclass
@@ -113,7 +129,7 @@ def _mildest_slow_down(bench: _Bench, start: Finding) -> Steps[Change]:
     first, last = keys_around(movers, *_frames_over(start))
     if first >= last:
         raise BadInput(f"{control.name_full} has no keys around the frames where {bench.joint} opens.")
-    move = {"movers": [each.name_full for each in movers], "first": first, "last": last}
+    move: Change = {"movers": [each.name_full for each in movers], "first": first, "last": last}
 
     def holds(extra: int) -> Steps[bool]:
         changes.make(bench.scene, {**move, "extra": extra})

@@ -3,33 +3,29 @@
 import shutil
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import bpy
 
 from ...cache_io import baking, provenance
 from ...cache_io.bake_record import Records
-from ...cache_io.location import name_of
 from ...cache_io.names import cache_folder, frames_in
 from ...core.errors import BadInput
 from ...core.findings import Finding, Report
 from ...core.progress import Progress, Steps, portion
-from ...core.project_file import project_limits
 from ...scene.held_frame import insert_held_frame
-from ...scene.recorder import frame_restored
 from ...scene.simulations import simulations_of
+from ...scene.temporary import frame_restored
 from ..gate.messages import Frames
 from ..gate.open_scene import OpenScene, adopt_bakes
 from ..gate.options import Options, Treatment
 from ..gate.prove import prove
 from ..gate.sources import Handed
 from ..store.swap import replacement
-from ..workers.launch import run_function
+from ..workers.launch import run_job
 from . import changes
 from .changes import Change
 from .kinds import Kind
-
-_SEARCH = "production.repairs.searches:search"
+from .searches import Found, Search
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,7 @@ class Trial:
     before: Finding
     report: Report
     description: str
-    change: Change = field(default_factory=dict)
+    change: Change
     frames: Frames = field(default_factory=dict)
     bakes: Records = field(default_factory=dict)
 
@@ -74,17 +70,15 @@ def try_repair(kind: Kind, finding: Finding, work: Path, options: Options) -> St
     source = replace(OpenScene.now(), is_played=False)
     copy, candidate = work / "copy" / source.path.name, work / "candidate" / source.path.name
     yield from portion(source.hand_over(copy, work), 0, 0.05)
-    found: dict[str, Any] = {"change": {}, "description": ""}
+    found = Found({}, "")
     relinked: list[str] = []
     if is_search := kind in ("substeps", "slow"):
-        arguments = {"kind": kind, "blend": copy, "joint": finding.subject, "work": work, "scripts": options.scripts}
-        project = {"project": project_limits(source.path).to_json()}
-        job = run_function(_SEARCH, arguments | project, work / "logs", name="search", allowance=options.allowance)
-        found = yield from portion(job, 0.05, 0.6)
+        search = Search(kind, copy, source.path, finding.subject, work, options.scripts)
+        found = yield from portion(run_job(search, work / "logs", options.allowance), 0.05, 0.6)
     elif kind == "relink":
         orphan = source.path.with_name(finding.details["orphan"])
         relinked = yield from _relink(orphan, cache_folder(copy))
-        found["description"] = f"Copies the frames of {', '.join(relinked)} from {orphan.name}, which stays as it is."
+        found = Found({}, f"Copies the frames of {', '.join(relinked)} from {orphan.name}, which stays as it is.")
     task = Treatment(hold=kind == "hold", rebake=(finding.subject,) if kind == "rebake" else False, export=True)
     proving = prove(_Copy(source.path, copy), candidate, work, replace(options, repair=False), task)
     proof = yield from portion(proving, 0.6 if is_search else 0.05, 1, "On trial: ")
@@ -93,10 +87,10 @@ def try_repair(kind: Kind, finding: Finding, work: Path, options: Options) -> St
     baked = {each.subject: each for each in simulations_of(bpy.context.scene) if each.is_baked}
     frames = {subject: own for subject, own in proof.prepared.exported.items() if subject in baked}
     for subject in baked.keys() & relinked:
-        frames[subject] = brought.get(name_of(baked[subject]), {})
+        frames[subject] = brought.get(baked[subject].frame_name, {})
     nothing = "It changes nothing. Fluid and geometry-nodes bakes are made again only by a commit with Repair ticked."
-    description = found["description"] or " ".join(proof.report.details["repairs"]) or nothing
-    return Trial(kind, finding, proof.report, description, found["change"], frames, proof.prepared.bakes)
+    description = found.description or " ".join(proof.report.details["repairs"]) or nothing
+    return Trial(kind, finding, proof.report, description, found.change, frames, proof.prepared.bakes)
 
 
 def apply_repair(scene: bpy.types.Scene, trial: Trial) -> Steps[None]:
@@ -113,7 +107,7 @@ def apply_repair(scene: bpy.types.Scene, trial: Trial) -> Steps[None]:
             simulation.cache.frame_end = max(simulation.cache.frame_end, scene.frame_end)
         with frame_restored(scene):
             baking.empty(scene, [each for each in rebaked if each not in had_bake])
-        yield from adopt_bakes(scene, working, new, trial.frames, world=any(not each.modifier for each in had_bake))
+        yield from adopt_bakes(scene, working, new, trial.frames, world=any(each.is_world for each in had_bake))
     adopted = {each.subject for each in had_bake}
     records = trial.bakes
     provenance.keep_records(scene, {subject: records[subject] for subject in adopted & records.keys()})
@@ -122,7 +116,7 @@ def apply_repair(scene: bpy.types.Scene, trial: Trial) -> Steps[None]:
 def _relink(orphan: Path, folder: Path) -> Steps[list[str]]:
     """Copy the frames of each of the scene's caches that has none. Returns their subjects."""
     lost, present = frames_in(orphan), frames_in(folder)
-    names = {each.subject: name_of(each) for each in simulations_of(bpy.context.scene) if each.is_baked}
+    names = {each.subject: each.frame_name for each in simulations_of(bpy.context.scene) if each.is_baked}
     if not (wanted := {subject: name for subject, name in names.items() if name in lost and name not in present}):
         raise BadInput(f"{orphan} holds no frames that this scene lacks. Validate the scene again.")
     folder.mkdir(exist_ok=True)

@@ -11,13 +11,12 @@ import bpy
 
 from ...cache_io.cache_paths import point_at
 from ...cache_io.folders import copy_file, copy_tree
-from ...cache_io.names import external_name, frames_in
 from ...cache_io.save_as import open_at, save
 from ...core.path_limit import require_short
 from ...core.progress import Progress, Steps
 from ...scene.opening import open_blend
-from ...scene.outside_files import absolute, matches
-from ...scene.path_properties import PathProperty, path_properties
+from ...scene.path_properties import path_properties
+from ...scene.paths import absolute
 from .packing import Gather
 
 
@@ -46,7 +45,7 @@ def gather(job: Gather) -> Steps[list[str]]:
     libraries = [each.path for each in wanted if isinstance(each.block, bpy.types.Library) and each.path.is_file()]
     for done, each in enumerate(wanted):
         yield Progress(f"Copying {each.path.name}", 0.7 * done / len(wanted))
-        for file in _files_of(each):
+        for file in each.files():
             pack.places[each.path] = pack.place_for(each.path)
             if file not in libraries:
                 _copy(file, pack.places[each.path] / os.path.relpath(file, each.path))
@@ -58,20 +57,6 @@ def gather(job: Gather) -> Steps[list[str]]:
         _redirect(pack, pack.places[library])
     open_blend(blend)
     return sorted({str(path) for path in _read_paths() if not path.is_relative_to(pack.folder)})
-
-
-def _files_of(found: PathProperty) -> list[Path]:
-    """The files, or the folder, that a path stands for. There are none if it leads nowhere."""
-    path, holder = found.path, found.holder
-    if isinstance(holder, bpy.types.PointCache):
-        name = external_name(holder.name, holder.index)
-        return list(frames_in(path).get(name, {}).values())
-    if isinstance(holder, bpy.types.ImageStrip):
-        return [path / each.filename for each in holder.elements if (path / each.filename).is_file()]
-    is_sequence = getattr(holder, "source", "") == "SEQUENCE" or getattr(holder, "is_sequence", False)
-    if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for an overlong name
-        return [path]
-    return list(matches(path, is_sequence))
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -112,7 +97,7 @@ def _unused_data_kept() -> Iterator[None]:
 
 def _read_paths() -> Iterator[Path]:
     """What the open file reads: by our list, and by Blender's own in case ours lacks a kind."""
-    yield from (each.path for each in path_properties() if _files_of(each))
+    yield from (each.path for each in path_properties() if each.files())
     texts = {absolute(each.filepath, each.library) for each in bpy.data.texts}
     listed = {Path(os.path.normpath(each)) for each in bpy.utils.blend_paths(absolute=True, packed=False)}
     origins = {absolute(each) for each in _appended_from()}

@@ -10,8 +10,8 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ..as_rendered import as_rendered
-from ..recorder import frame_restored, timeline_of
-from ..temporary import changed
+from ..recorder import timeline_of
+from ..temporary import changed, frame_restored
 from ..view.opacity import Materials
 from .camera_track import CameraPose, CameraTrack
 from .character import Character

@@ -15,17 +15,13 @@ from ...core.arrays import Array
 from ...core.recording import Timeline
 from ..cloth import carried_twin, carriers_of, pins_can_change, pins_of
 from ..frame_batches import Arrays, Read, Run, Vertices
-from ..simulations import simulations_of
+from ..simulations import cloths_of
 from . import Probe
 
 
 def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[CarrierFacts] | None:
     depsgraph = bpy.context.evaluated_depsgraph_get()
-    cloths = [
-        each
-        for each in simulations_of(scene)
-        if each.kind == "cloth" and each.owner.type == "MESH" and each.is_evaluated
-    ]
+    cloths = [each for each in cloths_of(scene) if each.owner.type == "MESH" and each.is_evaluated]
     if not cloths:
         return None
     pins = [pins_of(cloth, cloth.owner.evaluated_get(depsgraph).data) for cloth in cloths]

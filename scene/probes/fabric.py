@@ -15,9 +15,9 @@ from ...core.arrays import Array
 from ...core.recording import Timeline
 from ..collisions import Collider, colliders_of
 from ..frame_batches import Arrays, Run, Vertices
-from ..recorder import frame_restored
 from ..shapes import world_vertices
-from ..simulations import Simulation, objects_of, scene_frames, simulations_of
+from ..simulations import Simulation, cloths_of, objects_of, scene_frames
+from ..temporary import frame_restored
 from . import Probe
 
 _EDGES = 1000  # measured on each frame, evenly spread
@@ -69,7 +69,7 @@ class _Fabric:
 
 
 def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[FabricFacts] | None:
-    cloths = [each for each in simulations_of(scene) if each.kind == "cloth" and each.owner.type == "MESH"]
+    cloths = [each for each in cloths_of(scene) if each.owner.type == "MESH"]
     if not (cloths := [each for each in cloths if each.is_evaluated]):
         return None
     with frame_restored(scene):

@@ -11,9 +11,9 @@ from ...core.arrays import Array
 from ...core.recording import Timeline
 from ..frame_batches import Arrays, Run
 from ..joints import allowed_travel, bodies_of, faults_of, is_animated, is_control, joints_of
-from ..recorder import frame_restored
 from ..shapes import matrices
 from ..simulations import scene_frames
+from ..temporary import frame_restored
 from . import Probe
 
 

@@ -49,7 +49,7 @@ def _blocked_drivers(scene: bpy.types.Scene, simulations: list[Simulation]) -> l
 
 def _differences(scene: bpy.types.Scene, simulation: Simulation) -> Iterator[RenderDifference]:
     """A bake is made from the viewport's mesh. A render that builds another mesh cannot use it."""
-    stack, is_fabric = list(simulation.owner.modifiers), simulation.kind in ("cloth", "soft body")
+    stack, is_fabric = list(simulation.owner.modifiers), simulation.is_fabric
     if simulation.owner.hide_render:
         return
     if not simulation.modifier.show_render and is_fabric:

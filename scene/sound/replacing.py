@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..outside_files import absolute, relative
+from ..paths import absolute, relative
 
 
 def normalised_path(sound: Any) -> Path:

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 
 from ..compat import strip_frames
-from ..outside_files import absolute
+from ..paths import absolute
 
 
 @dataclass

@@ -13,7 +13,7 @@ from ...core.errors import BadInput
 from ...core.findings import Report
 from ...core.progress import Progress, Steps
 from ...solvers.handheld import Deck, NoPlace, Operator, Placement, place_handheld
-from ..recorder import frame_restored
+from ..temporary import frame_restored
 from .frustum import Frustum
 from .surfaces import Surface
 

@@ -15,7 +15,7 @@ import bpy
 
 from ...core.errors import Failure
 from ...core.progress import Progress, Steps
-from ..file_caches import unplayable_fluids
+from ..simulations import unplayable_caches
 from ..temporary import changed
 
 Visit = Callable[[int, Any, bool], object]
@@ -41,7 +41,7 @@ def visit_frames(scene: bpy.types.Scene, frames: Sequence[int], visit: Visit, la
 def camera_alone(scene: bpy.types.Scene) -> Iterator[None]:
     """Render nothing but the 3D view: no compositing, strips or stamps, and no fluid that would abort this Blender."""
     with ExitStack() as stack:
-        stack.enter_context(changed([each.modifier for each in unplayable_fluids(scene)], "show_render", False))
+        stack.enter_context(changed([each.modifier for each in unplayable_caches(scene)], "show_render", False))
         for name in ("use_compositing", "use_sequencer", "use_multiview", "use_freestyle", "use_border", "use_stamp"):
             stack.enter_context(changed([scene.render], name, False))
         yield

@@ -1,6 +1,5 @@
 import stages
 
-from stagecheck.cache_io.state import state_of
 from stagecheck.scene.simulations import simulations_of
 
 
@@ -9,5 +8,5 @@ def test_a_bake_of_over_a_thousand_frames_in_memory_is_counted_whole(tmp_path):
     stages.body("Stone")
     stages.bake_by_hand()
     [world] = simulations_of(scene)
-    state = state_of(scene, world, tmp_path)
+    state = world.state(scene, tmp_path)
     assert (state.frames, state.bad_frames) == (1100, 0)

@@ -9,8 +9,8 @@ from stages import add, bake_by_hand, cache_of, curtain, draw, judged, new_scene
 import stagecheck
 from stagecheck import Store
 from stagecheck.cache_io.provenance import outcome_of
-from stagecheck.scene.file_caches import file_caches_of
-from stagecheck.scene.outside_files import matches
+from stagecheck.scene.paths import matches
+from stagecheck.scene.simulations import file_caches_of
 
 LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 

@@ -19,7 +19,7 @@ from stages import (
     save,
 )
 
-from stagecheck.cache_io.baking import pose_before_forming
+from stagecheck.cache_io.kinds.rigid_body import pose_before_forming
 
 
 def refused_then_repaired(cli, shot):

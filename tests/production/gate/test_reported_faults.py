@@ -25,7 +25,7 @@ from stages import (
     save,
 )
 
-from stagecheck.cache_io.baking import pose_before_forming
+from stagecheck.cache_io.kinds.rigid_body import pose_before_forming
 
 
 def shown(name, frame):

@@ -1,0 +1,17 @@
+"""The Cloth modifier."""
+
+from typing import Any
+
+from .simulation import Simulation
+
+
+class Cloth(Simulation):
+    kind = "cloth"
+    found_on = ("CLOTH",)
+    is_fabric = keeps_points = True
+
+    def touched_by(self, objects: list[Any]) -> list[Any]:
+        collisions = self.settings.collision_settings
+        if not collisions.use_collision:
+            return []
+        return super().touched_by(list(collisions.collection.all_objects) if collisions.collection else objects)

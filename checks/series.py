@@ -12,7 +12,7 @@ NOT_MEASURED = -1.0
 _PLOT_POINTS = 60
 
 
-class Plot(TypedDict):
+class PlotValues(TypedDict):
     """For a finding's details. Each value is the worst of `step` frames, or None where there is no figure."""
 
     first: int
@@ -55,6 +55,6 @@ class Series:
     def first_over(self, subject: int) -> int:
         return int(self._first_over[subject])
 
-    def plot(self, subject: int) -> Plot:
+    def plot(self, subject: int) -> PlotValues:
         values = [round(value, 4) if 0 <= value < math.inf else None for value in self._plot[:, subject].tolist()]
         return {"first": self._frames.start, "step": self._step, "values": values}

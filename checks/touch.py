@@ -14,7 +14,7 @@ from .catalogue import Check
 TOUCH_LIMIT = Limit("touch", "Touch", 5.0, "mm")
 
 
-class Touch(TypedDict):
+class PromisedTouch(TypedDict):
     name: str
     who: str
     label: str
@@ -40,7 +40,7 @@ class Prediction(TypedDict):
 
 class PlayFacts(TypedDict):
     format: int
-    touches: list[Touch]
+    touches: list[PromisedTouch]
     movers: list[Mover]
     predicted: dict[str, Prediction]  # by joint
 
@@ -59,7 +59,7 @@ def _judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
         yield _finding(recording, limits, touch)
 
 
-def _finding(recording: Recording, limits: Limits, touch: Touch) -> Finding:
+def _finding(recording: Recording, limits: Limits, touch: PromisedTouch) -> Finding:
     subject, owner, timeline = touch["name"], touch["who"], recording.timeline
     frames = range(max(touch["first"], timeline.first), min(touch["last"], timeline.last) + 1)
     if touch["rows"] is None or not frames:

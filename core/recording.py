@@ -94,7 +94,7 @@ class Recording:
         if isinstance(track, str):
             return self._facts[track]
         if track.name not in self._typed:
-            self._typed[track.name] = _structurer()(self._facts[track.name], track.facts)
+            self._typed[track.name] = _structurer(track)(self._facts[track.name], track.facts)
         return self._typed[track.name]
 
     def array(self, track: str, name: str, frames: range | None = None) -> Array:
@@ -175,13 +175,13 @@ def _dumps(value: object) -> str:
 
 
 @cache
-def _structurer() -> Callable[[object, type], object]:
+def _structurer(track: Track[Any]) -> Callable[[object, Any], object]:
     from cattrs import Converter
 
     converter = Converter(detailed_validation=False)
     # A number that was not finite is stored as null.
     converter.register_structure_hook(float, lambda value, _: math.nan if value is None else value)
-    return converter.structure
+    return converter.get_structure_hook(track.facts)
 
 
 def _row_bytes(stored: _Stored) -> int:

@@ -14,7 +14,7 @@ SLIGHT_FILL = 1.0
 
 
 @dataclass
-class Entry:
+class CameraEntry:
     """One camera of the catalogue. `in_front` and `others` give, for each subject, the shares of other objects."""
 
     camera: str
@@ -27,7 +27,7 @@ class Entry:
     others: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
-def judge_entry(entry: Entry, limits: Limits) -> Iterator[Finding]:
+def judge_entry(entry: CameraEntry, limits: Limits) -> Iterator[Finding]:
     """One finding for each subject; with no subject, one for the camera. A waived refusal makes no choice poor."""
     camera = entry.camera
     if entry.view is None:
@@ -50,7 +50,7 @@ def judge_entry(entry: Entry, limits: Limits) -> Iterator[Finding]:
         yield finding
 
 
-def _crowding(entry: Entry, subject: str, shown: float) -> str:
+def _crowding(entry: CameraEntry, subject: str, shown: float) -> str:
     in_front, others = entry.in_front[subject], entry.others[subject]
     if sum(in_front.values()) > MOSTLY:
         return f"Its view is mostly filled by what stands in front: {listed(in_front)}."

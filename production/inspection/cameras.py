@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from ...checks.view.choice import ID, Entry, judge_entry
+from ...checks.view.choice import ID, CameraEntry, judge_entry
 from ...core.errors import BadInput
 from ...core.files import File, make_folder, write_atomically
 from ...core.findings import Finding, Report
@@ -67,13 +67,13 @@ def _unbaked(names: Sequence[str]) -> list[Finding]:
     return [Finding(ID, "not_measured", "Simulations", cause=cause, fix="Bake first.")] if names else []
 
 
-def _page(judged: Iterable[tuple[Entry, list[Finding]]], notes: list[Finding], frame: int) -> str:
+def _page(judged: Iterable[tuple[CameraEntry, list[Finding]]], notes: list[Finding], frame: int) -> str:
     sections = "".join(_section(*each) for each in judged)
     parts = (f"<h1>Cameras at frame {frame}</h1>", _paragraphs(notes), f"<main>{sections}</main>")
     return page("Cameras", parts, style=_STYLE, pictures="'self' file:")
 
 
-def _section(entry: Entry, findings: list[Finding]) -> str:
+def _section(entry: CameraEntry, findings: list[Finding]) -> str:
     name = escape(entry.camera)
     rows = "".join(
         f'<tr><td>{escape(owner)}</td><td><meter max="100" value="{share:.1f}"></meter></td><td>{share:.1f}%</td></tr>'

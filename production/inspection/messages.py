@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...checks.sound.targets import Target
-from ...checks.view.choice import Entry
+from ...checks.view.choice import CameraEntry
 from ...core.limits import Limits
 from ..workers.job import Job
 
@@ -33,7 +33,7 @@ class RecordTrack(Job[Limits], function=".jobs:record_track"):
 @dataclass(frozen=True)
 class Catalogue:
     frame: int
-    cameras: list[Entry]
+    cameras: list[CameraEntry]
     unbaked: list[str]
     limits: Limits
 

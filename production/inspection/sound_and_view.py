@@ -23,7 +23,8 @@ def measure_scene_sound(scene: Scene, target: Target | None = None, options: Opt
     with scratch() as work:
         recording, limits = yield from _record(scene, "sound", work, options, target=target)
         if not recording.has("sound"):
-            return Report((Finding("loudness", "not_measured", "Scene mix", cause="The scene has no sound."),))
+            silence = Finding("loudness", "not_measured", "Scene mix", cause="The scene has no sound.")
+            return Report((silence,), details={"limits": limits.to_json()})
         facts = recording.facts(SOUND)
         sounds = [*(voice["sound"] for voice in facts["voices"] if "sound" in voice), facts["mix"]]
         details = {"sounds": [each.to_json() for each in sounds], "limits": limits.to_json()}

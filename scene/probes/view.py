@@ -18,9 +18,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[Vi
     if not live_cameras(scene)(timeline.show_start):
         return None
     screening = Screening(scene, timeline.show)
-    return Probe(
-        lambda: survey(scene, screening.suspects(), []), lambda graph: screening.sample(scene.frame_current, graph)
-    )
+    return Probe(lambda: survey(scene, screening.suspects(), []), screening.sample)
 
 
 def on_every_frame(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[ViewFacts]:

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...checks.view.choice import Entry
+from ...checks.view.choice import CameraEntry
 from ...core.progress import Progress, Steps, portion
 from ..temporary import changed
 from .frustum import Frustum
@@ -26,10 +26,10 @@ _GROUND_SHARE_OF_HEIGHT = 0.05
 
 def catalogue(
     scene: bpy.types.Scene, frame: int, subjects: Sequence[Subject], thumbnails: Path | None
-) -> Steps[list[Entry]]:
+) -> Steps[list[CameraEntry]]:
     """One entry for each camera of the scene. Thumbnails are rendered into the folder `thumbnails`, if one is given."""
     cameras = sorted((each for each in scene.objects if each.type == "CAMERA"), key=lambda each: each.name_full)
-    entries = [Entry(camera.name_full, unmeasurable(camera)) for camera in cameras]
+    entries = [CameraEntry(camera.name_full, unmeasurable(camera)) for camera in cameras]
     snapshots = Snapshots(scene.render.engine)
 
     def visit(frame: int, depsgraph: Any, is_new: bool) -> None:

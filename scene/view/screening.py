@@ -24,7 +24,7 @@ class Screening:
     """Call `sample` on every frame of the show, then `suspects`."""
 
     def __init__(self, scene: bpy.types.Scene, show: range) -> None:
-        self._objects, self._camera_at = scene.objects, live_cameras(scene)
+        self._scene, self._objects, self._camera_at = scene, scene.objects, live_cameras(scene)
         self._solid, self._boxes = np.zeros(0, bool), np.zeros((0, 8, 3), np.float32)
         self._shifting: list[tuple[int, Any]] = []  # the objects whose boxes can change, with their rows
         self._lens = LENS_METRES / scene.unit_settings.scale_length
@@ -32,7 +32,8 @@ class Screening:
         self._frames = {*show[:: math.ceil(len(show) / MOST_SCREENED_FRAMES) or 1], *cuts}
         self._nearness: dict[int, float] = {}
 
-    def sample(self, frame: int, depsgraph: Any) -> None:
+    def sample(self, depsgraph: Any) -> None:
+        frame = self._scene.frame_current
         if frame not in self._frames or unmeasurable(camera := self._camera_at(frame)):
             return
         if len(self._objects) != len(self._solid):

@@ -20,11 +20,12 @@ FRAMES = 140  # more than one run
 @pytest.fixture(autouse=True)
 def settings(addon):
     """As in a worker: the scene's settings can be read, and nothing listens to the frame."""
-    handlers = bpy.app.handlers.frame_change_post
-    ours = handlers[:]
-    handlers.clear()
+    before, after = bpy.app.handlers.frame_change_pre, bpy.app.handlers.frame_change_post
+    ours = before[:], after[:]
+    before.clear()
+    after.clear()
     yield
-    handlers[:] = ours
+    before[:], after[:] = ours
 
 
 def recorded(folder, scripts=True):

@@ -15,6 +15,7 @@ from ..core.limits import Limit, Limits
 
 if TYPE_CHECKING:
     from ..core.recording import Earlier, Recording
+    from .faces import Faces
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Check:
     """`needs` names the tracks that it reads (modules of `scene/probes`), and `may_read` those it can do without.
 
     `judge` looks at one recording. `compare` gets the reopened file's, and the playbacks that came before it.
+    `faces` gives those to colour for one of its findings. `edition` is the one in which it became as strict as it is.
     """
 
     id: str
@@ -31,6 +33,8 @@ class Check:
     limits: tuple[Limit, ...] = ()
     compare: Callable[["Recording", Sequence["Earlier"], Limits], Iterable[Finding]] | None = None
     may_read: tuple[str, ...] = ()
+    faces: Callable[["Recording", Finding], "Faces | None"] | None = None
+    edition: int = 1
 
 
 _registered: dict[str, Check] = {}

@@ -8,6 +8,8 @@ from typing import Any, Self
 from .errors import BadInput
 from .findings import Finding, Status
 
+EDITION = 2  # of the checks. It rises with each release that adds a check, or makes one stricter.
+
 
 @dataclass(frozen=True)
 class Limit:
@@ -71,11 +73,15 @@ class Waiver:
 
 @dataclass(frozen=True)
 class Limits:
-    """The values in force. A subject's own value wins over the scene's, and that over the default."""
+    """The values in force. A subject's own value wins over the scene's, and that over the default.
+
+    A version keeps the `edition` of the checks that accepted it, so that later ones do not judge it again.
+    """
 
     scene: Mapping[str, float] = field(default_factory=dict)
     subjects: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     waivers: tuple[Waiver, ...] = ()
+    edition: int = EDITION
 
     def __post_init__(self) -> None:
         for values in (self.scene, *self.subjects.values()):
@@ -110,8 +116,10 @@ class Limits:
             "scene": dict(self.scene),
             "subjects": {name: dict(own) for name, own in self.subjects.items()},
             "waivers": [asdict(waiver) for waiver in self.waivers],
+            "edition": self.edition,
         }
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls(data["scene"], data["subjects"], tuple(Waiver(**each) for each in data.get("waivers", ())))
+        waivers = tuple(Waiver(**each) for each in data.get("waivers", ()))
+        return cls(data["scene"], data["subjects"], waivers, data.get("edition", 1))

@@ -17,6 +17,7 @@ from .probes import Probe
 from .set_dressing import dressing_of
 from .simulations import scene_frames, simulations_of
 from .temporary import frame_restored
+from .view.rendering import visit_frames
 
 _LONG_SHOT = 100  # frames; in fewer, taking the dressing out and putting it back costs more than it saves
 
@@ -55,20 +56,40 @@ def record(
     with frame_restored(scene), ExitStack() as attached:
         scene.frame_set(timeline.first)
         for track in tracks:
-            attach = (own_probes or {}).get(track) or importlib.import_module(f".probes.{track}", __package__).attach
-            if probe := attach(scene, timeline, folder):
+            attach = (own_probes or {}).get(track) or _attach_of(track, stage)
+            if probe := attach and attach(scene, timeline, folder):
                 probes[track] = probe
                 if probe.close:
                     attached.callback(probe.close)
         facts = {track: probe.facts for track, probe in probes.items()}
         later = [track for track in facts if callable(facts[track])]
-        share = 1 / (1 + len(later))
+        is_rendered = any(probe.rendered for probe in probes.values())
+        share = 1 / (1 + is_rendered + len(later))
         dressing = set() if is_scripted or len(timeline.frames) < _LONG_SHOT else dressing_of(scene)
         with only(scene, set(scene.objects) - dressing):
             yield from portion(_play(scene, timeline.frames, probes, writer), 0, share)
-        for done, track in enumerate(later, 1):
+        if is_rendered:
+            yield from portion(_render(scene, timeline, probes, writer), share, 2 * share)
+        for done, track in enumerate(later, 1 + is_rendered):
             facts[track] = yield from portion(facts[track](), share * done, share * (done + 1))
     return writer.close(facts)
+
+
+def _attach_of(track: str, stage: Stage) -> Attach | None:
+    module = importlib.import_module(f".probes.{track}", __package__)
+    return None if getattr(module, "IN_RENDER", False) and stage != "reopened" else module.attach
+
+
+def _render(
+    scene: bpy.types.Scene, timeline: Timeline, probes: Mapping[str, Probe[Any]], writer: RecordingWriter
+) -> Steps[None]:
+    def visit(frame: int, depsgraph: bpy.types.Depsgraph, is_new: bool) -> None:
+        for track, probe in probes.items():
+            if row := probe.rendered and probe.rendered(frame, depsgraph):
+                for _ in range(timeline.first if frame == timeline.show_start else frame, frame + 1):
+                    writer.append(track, row)
+
+    return visit_frames(scene, timeline.show, visit, "Evaluating the render of frame")
 
 
 def _play(

@@ -139,11 +139,11 @@ def played(name, path=None):
     return np.array(rows)
 
 
-def judged(check, limits=None):
-    """One check's findings on the open scene, by subject, with no worker and no bake."""
+def judged(check, limits=None, stage="live"):
+    """One check's findings on the open scene, by subject, with no worker and no bake. Only "reopened" is rendered."""
     home = Path(bpy.data.filepath).parent
     with tempfile.TemporaryDirectory() as work:
-        recording = finish(record_exposed(bpy.context.scene, needed_tracks([check]), Path(work), "live", home))
+        recording = finish(record_exposed(bpy.context.scene, needed_tracks([check]), Path(work), stage, home))
         return {finding.subject: finding for finding in judge(recording, limits or Limits(), [check])}
 
 

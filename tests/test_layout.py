@@ -1,5 +1,6 @@
 """Rules of the layout that import-linter cannot hold."""
 
+import ast
 import importlib
 import pkgutil
 import typing
@@ -27,3 +28,15 @@ def test_each_job_names_a_function_that_takes_it_and_gives_its_answer():
         answer = hints["return"]
         answer = typing.get_args(answer)[2] if typing.get_origin(answer) is Generator else answer
         assert (hints["job"], answer or type(None)) == (kind, kind.answer)
+
+
+def test_findings_are_built_with_keywords_after_check_status_and_subject():
+    sources = [path for package in ROOT.glob("*/__init__.py") for path in package.parent.rglob("*.py")]
+    positional = [
+        f"{path.relative_to(ROOT)}:{node.lineno}"
+        for path in sources
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Finding"
+        if len(node.args) > 3 or any(isinstance(each, ast.Starred) for each in node.args)
+    ]
+    assert not positional

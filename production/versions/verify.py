@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...checks import replay
-from ...checks.catalogue import judge
+from ...checks.catalogue import all_checks, judge
 from ...checks.replay_limit import REPLAY
 from ...checks.trace import Trace
 from ...core.findings import Finding, Report
@@ -51,12 +51,14 @@ def replayed(store: Store, version: str, blend: Path, work: Path, options: Optio
     """Play the version, or a copy of it, in a fresh process. It is judged by its limits and compared with its trace."""
     record = store.manifest(version)
     limits = Limits.from_json(record.limits)
-    recording = yield from play(blend, work, options)
+    checks = [check.id for check in all_checks() if check.edition <= limits.edition]
+    recording = yield from play(blend, work, options, checks)
+    findings = judge(recording, limits, checks)
     if not integrity.is_whole(store, version, TRACE):
         cause = f"{version}/{TRACE} is missing or damaged, so the playback was not compared with the committed one."
         lost = Finding(check=REPLAY.id, status="not_measured", subject=version, cause=cause, stage="reopened")
-        return (*judge(recording, limits), lost)
+        return (*findings, lost)
     differences = Trace.load(store.folder / version / TRACE).differences(Trace.of(recording))
     then = f"when {version} was committed with Blender {record.blender}"
     fix = "Play it with that Blender and the outside files of that day, and allow scripts if the commit did."
-    return (*judge(recording, limits), *limits.waived(replay.findings_of([differences], recording, limits, then, fix)))
+    return (*findings, *limits.waived(replay.findings_of([differences], recording, limits, then, fix)))

@@ -5,6 +5,9 @@ name, and the check that reads it declares the `Track` and the type of its facts
 
 `attach` is called once, on the timeline's first frame. It returns None when the scene has nothing for it, and may keep
 files in `folder`. It leaves the scene as it found it.
+
+A module with `IN_RENDER = True` measures what a renderer receives. It is attached only to the reopened file, and all
+such probes share one pass through the render's depsgraph, which follows the viewport's.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -27,6 +30,8 @@ class Probe(Generic[Facts]):
     `sample` gets the evaluated depsgraph of every frame in turn, and returns arrays whose shapes never change.
     `measure` is far quicker, where copies of Blender's values are enough. It gets what `reads` copied on a run of
     frames, and returns arrays with a row for each of them.
+    `rendered` is like `sample`, in the render pass. It gets each frame of the show and the render's depsgraph, of which
+    it must keep nothing. Its first row also stands for the frames before the show.
     `close` undoes whatever the probe set up, however the recording ends.
     """
 
@@ -35,3 +40,4 @@ class Probe(Generic[Facts]):
     close: Callable[[], object] | None = None
     reads: Sequence[Read] = ()
     measure: Callable[[Run], Mapping[str, Array]] | None = None
+    rendered: Callable[[int, Any], Mapping[str, ArrayLike] | None] | None = None

@@ -84,7 +84,9 @@ def _render_some(scene: bpy.types.Scene, waiting: deque[int], visit: Visit, seco
         stack.enter_context(changed([layer], "use_grease_pencil", False))
         stack.enter_context(changed([layer], "use", True))
         stack.enter_context(changed([other for other in scene.view_layers if other != layer], "use", False))
-        scene.camera = camera or next(each for each in bpy.data.objects if each.type == "CAMERA")
+        if not camera:  # Blender renders nothing without one
+            scene.camera = bpy.data.objects.new("Stand-in", bpy.data.cameras.new("Stand-in"))
+            stack.callback(bpy.data.batch_remove, [scene.camera, scene.camera.data])
         bpy.ops.render.render(scene=scene.name)
     if raised:
         raise raised[0]

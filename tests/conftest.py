@@ -22,7 +22,13 @@ class Outcome(NamedTuple):
         return [each for each in self.report["findings"] if all(each[key] == wanted[key] for key in wanted)]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests that are marked slow")
+
+
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+        pytest.skip("It runs with --slow")
     if item.get_closest_marker("posix") and os.name != "posix":
         pytest.skip("It needs a POSIX system")
 

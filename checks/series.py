@@ -29,8 +29,7 @@ class Series:
         self._step = max(math.ceil(len(frames) / _PLOT_POINTS), 1)
         subjects = len(self._limits)
         self._plot = np.full((math.ceil(len(frames) / self._step), subjects), NOT_MEASURED)
-        self._first_over = np.full(subjects, frames.stop)
-        self._last_over = np.full(subjects, frames.start - 1)
+        self._runs: list[list[list[int]]] = [[] for _ in range(subjects)]
         self.worst = np.full(subjects, NOT_MEASURED)
         self.worst_frame = np.full(subjects, frames.start)
 
@@ -42,18 +41,30 @@ class Series:
         self.worst_frame = np.where(peak > self.worst, numbers[values.argmax(axis=0)], self.worst_frame)
         self.worst = np.maximum(self.worst, peak)
         over = values > self._limits
-        self._first_over = np.minimum(self._first_over, np.where(over, numbers[:, None], self._frames.stop).min(axis=0))
-        self._last_over = np.maximum(self._last_over, np.where(over, numbers[:, None], self._last_over).max(axis=0))
+        for subject in np.flatnonzero(over.any(axis=0)):
+            edges = frames.start + np.flatnonzero(np.diff(over[:, subject], prepend=False, append=False))
+            self._runs[subject] += (edges.reshape(-1, 2) - [0, 1]).tolist()
         points, starts = np.unique((numbers - self._frames.start) // self._step, return_index=True)
         self._plot[points] = np.maximum(self._plot[points], np.maximum.reduceat(values, starts))
 
     def frames_over(self, subject: int) -> str:
         """Such as "frames 3-8"."""
-        first, last = self._first_over[subject], self._last_over[subject]
+        first = self.first_over(subject)
+        last = max((last for _, last in self._runs[subject]), default=self._frames.start - 1)
         return f"frame {first}" if first == last else f"frames {first}-{last}"
 
     def first_over(self, subject: int) -> int:
-        return int(self._first_over[subject])
+        return min((first for first, _ in self._runs[subject]), default=self._frames.stop)
+
+    def runs_over(self, subject: int) -> list[list[int]]:
+        """The first and last frame of each run past the limit, for a finding's `bad_frames`."""
+        runs: list[list[int]] = []
+        for first, last in sorted(self._runs[subject]):
+            if runs and first <= runs[-1][1] + 1:
+                runs[-1][1] = max(runs[-1][1], last)
+            else:
+                runs.append([first, last])
+        return runs
 
     def plot(self, subject: int) -> PlotValues:
         values = [round(value, 4) if 0 <= value < math.inf else None for value in self._plot[:, subject].tolist()]

@@ -17,11 +17,19 @@ def picture_name(finding: Finding) -> str:
 
 
 def readable(findings: Iterable[Finding]) -> list[Finding]:
-    """Without each finding that the next stage only repeats. Within a status, causes stay ahead of their effects."""
+    """Without each finding that the next stage only repeats.
+
+    Within a status, causes stay ahead of their effects. Faults that the camera weighs come last, the largest first.
+    """
     last = {
         (each.check, each.subject, each.status, each.unit, str(each.details.get("scene"))): each for each in findings
     }
-    return sorted(last.values(), key=lambda each: (STATUSES.index(each.status), each.check != "held_frame"))
+    return sorted(last.values(), key=_urgency)
+
+
+def _urgency(finding: Finding) -> tuple[int, bool, float]:
+    pixels = finding.details.get("pixels")
+    return STATUSES.index(finding.status), finding.check != "held_frame", -math.inf if pixels is None else -pixels
 
 
 def headline_findings(report: Report) -> list[Finding]:

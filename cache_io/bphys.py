@@ -25,7 +25,7 @@ _DYNAMIC_PAINT = 5
 # Index, location, velocity, rotation, angular velocity (a cloth's pin target), size, times, boid state.
 _CHANNEL_BYTES = (4, 12, 12, 16, 12, 4, 12, 20)
 _EXTRA_BYTES = {1: 16, 2: 12}  # a fluid spring; a cloth's acceleration
-_PAINT_BYTES = {0: 44, 1: 4, 2: 4, 3: 16}  # a point of paint, displacement, weight, wave
+_PAINT_BYTES = {0: 40, 1: 4, 2: 4, 3: 16}  # a point of paint, displacement, weight, wave
 _PLAIN, _LZO, _LZMA = 0, 1, 2  # any other method is Zstandard, which Blender 5 always uses
 
 

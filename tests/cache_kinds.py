@@ -1,13 +1,17 @@
 """One small scene for each kind of cache. Each builder gets the project's folder and returns the subject's name."""
 
 import struct
+from pathlib import Path
 
 import bmesh
 import bpy
 import numpy as np
-from stages import add, block, mesh, move
+import pytest
+from stages import add, block, curtain, draw, mesh, move
 
 from stagecheck.scene.simulations import simulations_of
+
+needs_dynamics = pytest.mark.skipif(bpy.app.version < (5, 2), reason="These node assets come with Blender 5.2")
 
 
 def sheet(name, at=(0, 0, 0)):
@@ -82,10 +86,58 @@ def node_simulation(folder, bake_node=False):
     return "Snail"
 
 
+def essential(owner, asset, **inputs):
+    """A modifier from Blender's dynamics assets, linked and packed as the Add Modifier menu does it."""
+    assets = Path(bpy.utils.system_resource("DATAFILES", path="assets"))
+    library = assets / "nodes" / "geometry_nodes_dynamics_assets.blend"
+    with bpy.data.libraries.load(str(library), link=True, pack=True) as (offered, taken):
+        taken.node_groups = [name for name in offered.node_groups if name.startswith(asset)]
+    modifier = owner.modifiers.new(asset, "NODES")
+    modifier.node_group = taken.node_groups[0]
+    for name, value in inputs.items():
+        node_input(modifier, name.replace("_", " ")).value = value
+    return modifier
+
+
+def node_input(modifier, name):
+    sockets = (each for each in modifier.node_group.interface.items_tree if getattr(each, "in_out", "") == "INPUT")
+    return getattr(modifier.properties.inputs, next(each.identifier for each in sockets if each.name == name))
+
+
+def node_cloth(folder=None, **inputs):
+    """A curtain, "Drape", with Cloth Dynamics. Its top row is hooked to "Drape Traveller", which draws it."""
+    drape = curtain("Drape", y=2)
+    drape.modifiers.remove(drape.modifiers["Cloth"])
+    pins = node_input(essential(drape, "Cloth Dynamics", **inputs), "Pin Group")
+    pins.type, pins.attribute_name = "ATTRIBUTE", "Pins"
+    draw(drape, 2, 20, 0.3)
+    return drape.name
+
+
+def node_hair(folder=None, **inputs):
+    """Nine strands, "Locks", with Hair Dynamics. They are 0.3 m long, and hang from "Head", which moves."""
+    head = sheet("Head", (-3, 0, 2))
+    head.add_rest_position_attribute = True
+    uv_map = head.data.uv_layers.new(name="UVMap")
+    for corner in head.data.loops:
+        uv_map.uv[corner.index].vector = [each + 0.5 for each in head.data.vertices[corner.vertex_index].co.xy]
+    roots = np.array([(x, y) for x in (-0.3, 0.05, 0.3) for y in (-0.3, 0.05, 0.3)])
+    curves = bpy.data.hair_curves.new("Locks")
+    curves.add_curves([4] * len(roots))
+    curves.position_data.foreach_set("vector", np.ravel([(*root, -0.1 * i) for root in roots for i in range(4)]))
+    curves.attributes.new("surface_uv_coordinate", "FLOAT2", "CURVE").data.foreach_set("vector", (roots + 0.5).ravel())
+    curves.surface, curves.surface_uv_map = head, uv_map.name
+    locks = add("Locks", curves)
+    locks.parent = head
+    essential(locks, "Hair Dynamics", **{"Mode": "Physics (Experimental)", **inputs})
+    move(head, 0.3, 2, 20, index=1)
+    return locks.name
+
+
 def bake_nodes(directory=None, name="Snail"):
     """As an artist would: packed, or into a folder."""
     snail = bpy.data.objects[name]
-    modifier = snail.modifiers["Creep"]
+    modifier = next(each for each in snail.modifiers if each.type == "NODES" and each.bakes)
     if directory:
         modifier.bake_target, modifier.bake_directory = "DISK", directory
     which = {"session_uid": snail.session_uid, "modifier_name": modifier.name, "bake_id": modifier.bakes[0].bake_id}

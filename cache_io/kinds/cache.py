@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import bpy
 
@@ -62,6 +62,11 @@ class Cache(ABC):
     def rank(self) -> int:
         """Its place among the caches of one modifier."""
         return 0
+
+    @property
+    def node_dynamics(self) -> Literal["cloth", "hair"] | None:
+        """What Blender's own solver moves in it, if it is a node simulation such as Cloth Dynamics or Hair Dynamics."""
+        return None
 
     @property
     def is_on(self) -> bool:

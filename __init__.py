@@ -24,6 +24,7 @@ _API = {
     "commit": ".api",
     "hold": ".api",
     "set_limit": ".scene.settings.gate",
+    "set_severity": ".scene.settings.gate",
     "solve": ".api",
     "validate": ".api",
     "verify": ".api",

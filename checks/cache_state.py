@@ -69,7 +69,14 @@ def _finding(cache: CacheState, show_end: int) -> Finding:
         cause = f"{name} ends at frame {cache.last_played}, but the show runs to {show_end}."
         fix = "Unless it should freeze there, move the cache's end to the show's, and rebake."
         fix = fix if cache.can_rebake else "Unless it should stop there, make its files again, up to the show's end."
-        return replace(finding, status="warning", frame=cache.last_played, cause=cause, fix=fix)
+        return replace(
+            finding,
+            status="warning",
+            frame=cache.last_played,
+            measured=show_end - cache.last_played,
+            cause=cause,
+            fix=fix,
+        )
     return finding
 
 

@@ -1,9 +1,8 @@
 """The checks that the gate runs: every module here that defines `CHECK`, and those that studios register."""
 
-import difflib
 import importlib
 import pkgutil
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from ..core.errors import BadInput
 from ..core.findings import Finding
-from ..core.limits import Limit, Limits
+from ..core.limits import Limit, Limits, switched_off
 
 if TYPE_CHECKING:
     from ..core.recording import Earlier, Recording
@@ -24,6 +23,7 @@ class Check:
 
     `judge` looks at one recording. `compare` gets the reopened file's, and the playbacks that came before it.
     `faces` gives those to colour for one of its findings. `edition` is the one in which it became as strict as it is.
+    `parts` are the ids, other than its own, that its findings may carry.
     """
 
     id: str
@@ -35,6 +35,7 @@ class Check:
     may_read: tuple[str, ...] = ()
     faces: Callable[["Recording", Finding], "Faces | None"] | None = None
     edition: int = 1
+    parts: tuple[str, ...] = ()
 
 
 _registered: dict[str, Check] = {}
@@ -76,49 +77,23 @@ def in_force(limits: Limits) -> Limits:
     return limits.over(Limits({name: limit.default for name, limit in all_limits().items()}))
 
 
-def loosened(limits: Limits, accepted: Limits, version: str) -> Iterator[Finding]:
-    """A warning for each limit that is looser than it was in the accepted version."""
-    for limit in all_limits().values():
-        own = {name for each in (limits, accepted) for name, values in each.subjects.items() if limit.id in values}
-        for subject in ("", *sorted(own)):
-            now, then = limits.of(limit, subject), accepted.of(limit, subject)
-            if limit.is_looser(now, than=then):
-                name = f"{limit.title} of {subject}" if subject else limit.title
-                cause = f"The limit {name} is {now:g} {limit.unit}. {version} was judged by {then:g} {limit.unit}."
-                fix = "Put it back, unless the change is meant."
-                yield Finding(
-                    "looser_limit",
-                    "warning",
-                    name,
-                    measured=now,
-                    limit=then,
-                    unit=limit.unit,
-                    cause=cause,
-                    fix=fix,
-                    stage="plan",
-                )
-
-
-def unknown_limits(limits: Limits) -> Iterator[Finding]:
-    """A mistyped limit would bind nothing. It is only a warning, since it may belong to a check not loaded here."""
-    others = {name for values in (limits.scene, *limits.subjects.values()) for name in values} - {*all_limits()}
-    known = known_limits() if others else {}  # it imports SciPy, which a commit can do without
-    for name in sorted(others - {*known}):
-        cause = f"A limit is set for {name}, which no check here has, so it binds nothing."
-        close = difflib.get_close_matches(name.lower(), known, n=1)
-        fix = f"Did you mean {close[0]}?" if close else f"The limits are {', '.join(known)}."
-        yield Finding("unknown_limit", "warning", name, cause=cause, fix=fix, stage="plan")
-
-
 def judge(
     recording: "Recording", limits: Limits, only: Collection[str] | None = None, compared_with: Sequence["Earlier"] = ()
 ) -> tuple[Finding, ...]:
     """Run every check whose tracks were recorded. A probe records no track where the scene has nothing for it."""
     checks = [check for check in all_checks(only) if all(map(recording.has, check.needs))]
-    findings = [finding for check in checks for finding in check.judge(recording, limits)]
-    for compare in (check.compare for check in checks if check.compare and compared_with):
-        findings += compare(recording, compared_with, limits)
-    return limits.waived(replace(finding, stage=recording.stage) for finding in findings)
+    running = [check for check in checks if not limits.is_off(check.id)]
+    found = [(check, check.judge(recording, limits)) for check in running]
+    found += [
+        (each, each.compare(recording, compared_with, limits)) for each in running if each.compare and compared_with
+    ]
+    findings = [finding for check, own in found for finding in limits.waived(own, part_of=check.id)]
+    return tuple(replace(finding, stage=recording.stage) for finding in (*findings, *unjudged(checks, limits)))
+
+
+def unjudged(checks: Iterable[Check], limits: Limits) -> list[Finding]:
+    """One finding for each of these checks that is off."""
+    return [switched_off(Finding(each.id, "not_measured", "Scene")) for each in checks if limits.is_off(each.id)]
 
 
 @cache

@@ -35,6 +35,7 @@ class SoundFacts(TypedDict):
 
 
 SOUND = Track("sound", SoundFacts)
+_PARTS = ("true_peak", "clipping", "silence", "decoded", "listened", "animated_mute")
 
 
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
@@ -59,4 +60,4 @@ def _judge_voice(voice: Heard, fps: float) -> Iterator[Finding]:
         yield replace(finding, details={**finding.details, "sound": voice["file"]})
 
 
-CHECK = Check(ID, "Loudness", ("sound",), judge, LIMITS)
+CHECK = Check(ID, "Loudness", ("sound",), judge, LIMITS, parts=_PARTS)

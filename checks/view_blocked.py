@@ -15,7 +15,6 @@ ID = "view_blocked"
 BLOCKED = Limit(ID, "Subject Blocked", 25.0, "%")
 LENS_COVERED = Limit("lens_covered", "Lens Covered", 50.0, "%")
 VIEW_FILLED = Limit("view_filled", "View Filled", 95.0, "%")
-_NOTICEABLE_SHARE_OF_LIMIT = 0.2
 
 
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
@@ -82,16 +81,16 @@ def _on_lens(views: Sequence[WholeView], limits: Limits) -> Finding:
     """With no subject, a thing at the lens may be a macro shot's whole point, so it is only a warning."""
     limit = limits.of(LENS_COVERED, views[0].camera)
     view = worst(views, lambda view: view.covered + 100 * (view.covered > limit and view.subjects_due > 0))
-    blocker, noticeable = next(iter(view.on_lens), None), limit * _NOTICEABLE_SHARE_OF_LIMIT
+    blocker = next(iter(view.on_lens), None)
     finding = replace(_about(view, "passed", "on_lens", blocker), measured=view.covered, limit=limit)
-    if view.covered <= noticeable:
+    if view.covered <= limit:
         return finding
     return replace(
         finding,
-        status="refused" if view.covered > limit and view.subjects_due else "warning",
+        status="refused" if view.subjects_due else "warning",
         cause=f"{blocker} sits on the lens of {view.camera} at frame {view.frame}: {view.covered:.0f}% of the view is "
         f"covered (limit {limit:g}%).",
-        fix=f"Move it or the camera on {frames_of(each for each in views if each.covered > noticeable)}."
+        fix=f"Move it or the camera on {frames_of(each for each in views if each.covered > limit)}."
         + ("" if view.subjects_due else " If it is what the shot shows, declare it a subject."),
     )
 

@@ -1,8 +1,8 @@
-"""A project's `stagecheck.toml`: limits and waivers for every scene in its folder and below."""
+"""A project's `stagecheck.toml`: limits, severities and waivers for every scene in its folder and below."""
 
 from pathlib import Path
 
-from .limits import Limits, Waiver
+from .limits import SEVERITIES, Limits, Waiver
 from .toml.document import Dialect, Document, Schema
 from .toml.vocabulary import advised, table
 
@@ -35,6 +35,11 @@ _PROJECT = table(
     {
         "format": advised("number", _OTHER_FORMAT, minimum=PROJECT_FORMAT, maximum=PROJECT_FORMAT),
         "limits": _table_of(_number()),
+        "severity": _table_of(
+            advised(
+                "string", '$name is $value. Write "off", "warning" or "refused".', pattern=f"^({'|'.join(SEVERITIES)})$"
+            )
+        ),
         "subjects": _table_of(_table_of(_number(' Put a name that has a dot in quotes, as in [subjects."Elbow.L"].'))),
         "waiver": advised("array", "Write each waiver under [[waiver]], with two brackets.", items=_WAIVER, default=[]),
     },
@@ -61,7 +66,7 @@ def project_limits(blend: Path) -> Limits:
         if scene.match(row.get("scene", "*").replace("\\", "/"))
     )
     subjects = {name: _floats(own) for name, own in data["subjects"].items()}
-    return Limits(_floats(data["limits"]), subjects, tuple(waivers))
+    return Limits(_floats(data["limits"]), subjects, tuple(waivers), severity=data["severity"])
 
 
 def _floats(numbers: dict[str, float]) -> dict[str, float]:

@@ -33,6 +33,7 @@ def state(scene: bpy.types.Scene) -> State:
         world and (world.point_cache.frame_start, world.point_cache.frame_end),
         [(row.limit, row.subject, row.value) for row in own.limits],
         [(row.check, row.subject, row.reason, row.is_bounded, row.up_to) for row in own.waivers],
+        [(row.check, row.severity) for row in own.severities],
     )
 
 

@@ -1,4 +1,4 @@
-"""Set a limit, waive a refusal, and take either back."""
+"""Set a limit or a severity, waive a refusal, and take any of them back."""
 
 import math
 from typing import Any
@@ -7,7 +7,8 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ..core.errors import BadInput
-from ..scene.settings.gate import set_limit, waive
+from ..core.limits import COLLECTION
+from ..scene.settings.gate import SEVERITY_ITEMS, set_limit, set_severity, waive
 from .findings import OnFinding
 from .running import QuickOperator
 
@@ -24,12 +25,13 @@ def _limit_ids(_: Any, context: bpy.types.Context, typed: str) -> list[tuple[str
     return [(limit.id, limit.title) for limit in all_limits().values()]
 
 
-def _object_names(_: Any, context: bpy.types.Context, typed: str) -> list[str]:
-    return [each.name_full for each in context.scene.objects]
+def _subject_names(_: Any, context: bpy.types.Context, typed: str) -> list[str]:
+    collections = (COLLECTION + each.name_full for each in context.scene.collection.children_recursive)
+    return [*collections, *(each.name_full for each in context.scene.objects)]
 
 
 class STAGECHECK_OT_set_limit(_Setting):
-    """Set this limit for the scene, or for one subject. A report points out a limit that has been loosened"""
+    """Set this limit for the scene, or for some subjects. A report points out a limit that has been loosened"""
 
     bl_idname = "stagecheck.set_limit"
     bl_label = "Set Limit"
@@ -37,8 +39,8 @@ class STAGECHECK_OT_set_limit(_Setting):
     limit: StringProperty(name="Limit", description="The id of the limit, such as joint_gap", search=_limit_ids)
     subject: StringProperty(
         name="Subject",
-        description="The one subject that this value is for; empty for the whole scene",
-        search=_object_names,
+        description="A name, a pattern such as Knee.*, or collection:NAME. Empty for the whole scene",
+        search=_subject_names,
         options={"SKIP_SAVE"},
     )
     value: FloatProperty(name="Value", description="The limit, in its own unit", precision=3)
@@ -63,6 +65,24 @@ class STAGECHECK_OT_set_limit(_Setting):
         set_limit(context.scene, self.limit, self.value, self.subject)
 
 
+class STAGECHECK_OT_set_severity(_Setting):
+    """Choose what this check's faults do in this scene. A report points out a severity that has been lowered"""
+
+    bl_idname = "stagecheck.set_severity"
+    bl_label = "Set Severity"
+
+    check: StringProperty(name="Check", description="The id of the check, such as joint_gap")
+    severity: EnumProperty(name="Severity", description="What a fault that this check finds does", items=SEVERITY_ITEMS)
+
+    def act(self, context: bpy.types.Context) -> None:
+        from ..checks.catalogue import all_checks
+
+        checks = [name for check in all_checks() for name in (check.id, *check.parts)]
+        if self.check not in checks:
+            raise BadInput(f"There is no check called {self.check}. The checks are {', '.join(checks)}.")
+        set_severity(context.scene, self.check, self.severity)
+
+
 class STAGECHECK_OT_waive(OnFinding, _Setting):
     """Excuse this refusal, with a reason that every report will show. The limit stays"""
 
@@ -71,6 +91,12 @@ class STAGECHECK_OT_waive(OnFinding, _Setting):
     bl_property = "reason"
 
     reason: StringProperty(name="Reason", description="Why this is acceptable", options={"SKIP_SAVE"})
+    subjects: StringProperty(
+        name="For",
+        description="A pattern such as Knee.*, or collection:NAME, to excuse more than this subject",
+        search=_subject_names,
+        options={"SKIP_SAVE"},
+    )
     is_bounded: BoolProperty(
         name="Refuse If It Gets Worse", description="Excuse only a figure as good as today's", default=True
     )
@@ -79,7 +105,7 @@ class STAGECHECK_OT_waive(OnFinding, _Setting):
         return context.window_manager.invoke_props_dialog(self, width=_WIDTH)
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.layout.label(text=self.subject, translate=False)
+        self.layout.prop(self, "subjects", placeholder=self.subject)
         self.layout.prop(self, "reason", text="", placeholder="Reason (required)")
         self.layout.prop(self, "is_bounded")
 
@@ -88,7 +114,7 @@ class STAGECHECK_OT_waive(OnFinding, _Setting):
         measured, limit = finding.measured, finding.limit
         if self.is_bounded and measured is not None and limit is not None and math.isfinite(measured):
             up_to = measured + math.copysign(abs(measured) / 1000, measured - limit)  # room for rounding
-        waive(context.scene, finding.check, finding.subject, self.reason, up_to)
+        waive(context.scene, finding.check, self.subjects or finding.subject, self.reason, up_to)
 
 
 class STAGECHECK_OT_remove_setting(_Setting):
@@ -98,7 +124,13 @@ class STAGECHECK_OT_remove_setting(_Setting):
     bl_label = "Remove"
 
     kind: EnumProperty(
-        name="Kind", description="The list", items=[("limits", "Limit", "A limit"), ("waivers", "Waiver", "A waiver")]
+        name="Kind",
+        description="The list",
+        items=[
+            ("limits", "Limit", "A limit"),
+            ("waivers", "Waiver", "A waiver"),
+            ("severities", "Severity", "A severity"),
+        ],
     )
     index: IntProperty(name="Index", description="Its place in that list")
 
@@ -106,4 +138,4 @@ class STAGECHECK_OT_remove_setting(_Setting):
         getattr(context.scene.stagecheck, self.kind).remove(self.index)
 
 
-CLASSES = (STAGECHECK_OT_set_limit, STAGECHECK_OT_waive, STAGECHECK_OT_remove_setting)
+CLASSES = (STAGECHECK_OT_set_limit, STAGECHECK_OT_set_severity, STAGECHECK_OT_waive, STAGECHECK_OT_remove_setting)

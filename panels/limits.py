@@ -1,4 +1,4 @@
-"""The limits, each under its check, and the waivers."""
+"""The limits, each under its check, the waivers, and each check's severity."""
 
 import time
 from functools import lru_cache
@@ -40,6 +40,30 @@ class STAGECHECK_PT_limits(Sidebar, bpy.types.Panel):
         setting.subject = context.active_object.name_full if context.active_object else ""
 
 
+class STAGECHECK_PT_severity(Sidebar, bpy.types.Panel):
+    bl_label = "Severity"
+    bl_parent_id = "STAGECHECK_PT_limits"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        from ..checks.catalogue import all_checks
+
+        project, _ = _project(bpy.data.filepath, time.monotonic() // _REREAD_SECONDS)
+        rows = context.scene.stagecheck.severities
+        own = {row.check: index for index, row in enumerate(rows)}
+        titles = {name: summary.title_of(name) for name in (*own, *project.severity)}
+        for check, title in sorted((titles | {each.id: each.title for each in all_checks()}).items()):
+            line = _line(self.layout, context, title, units=5.5)
+            if check in own:
+                line.prop(rows[own[check]], "severity", text="")
+                _remove(line, "severities", own[check])
+            else:
+                text, icon = project.severity.get(check, "default"), "LINKED" if check in project.severity else "NONE"
+                line.operator_menu_enum(
+                    "stagecheck.set_severity", "severity", text=text.title(), icon=icon
+                ).check = check
+
+
 @lru_cache(maxsize=1)
 def _project(blend: str, moment: float) -> tuple[Limits, str]:
     """The project's limits and a sentence about them. The disk is asked once in a while, not on every redraw."""
@@ -74,12 +98,12 @@ def _draw_limit(layout: bpy.types.UILayout, context: bpy.types.Context, limit: L
             draw_value(_line(box, context, subject), subject)
 
 
-def _line(layout: bpy.types.UILayout, context: bpy.types.Context, title: str) -> bpy.types.UILayout:
+def _line(layout: bpy.types.UILayout, context: bpy.types.Context, title: str, units: float = 4.7) -> bpy.types.UILayout:
     """Draws the title, over several lines if need be, and returns the place for its value."""
     row = layout.row()
-    paragraph(row, context, title, margin=170)
+    paragraph(row, context, title, margin=round(76 + 20 * units))
     value = row.row(align=True)
-    value.ui_units_x = 4.7
+    value.ui_units_x = units
     return value
 
 
@@ -102,4 +126,4 @@ def _remove(layout: bpy.types.UILayout, kind: str, index: int) -> None:
     remove.kind, remove.index = kind, index
 
 
-CLASSES = (STAGECHECK_PT_limits,)
+CLASSES = (STAGECHECK_PT_limits, STAGECHECK_PT_severity)

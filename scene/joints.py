@@ -1,6 +1,8 @@
 """Find the joints of a scene, and the controls that drive them."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
@@ -9,6 +11,15 @@ from .compat import fcurves, slot_fcurves
 
 _FREE = None
 _LOCKED = (0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Assembly:
+    """Joints and bodies that hang together. It is called after the simulated body that has the most joints."""
+
+    name: str
+    joints: list[bpy.types.Object]
+    bodies: list[bpy.types.Object]
 
 
 def joints_of(scene: bpy.types.Scene) -> list[bpy.types.Object]:
@@ -22,8 +33,50 @@ def bodies_of(joint: bpy.types.Object) -> tuple[Any, Any]:
 
 
 def working_joints(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    """Those that Blender forms, and that restrain or drive a body."""
     faults = faults_of(scene)
-    return [joint for joint in joints_of(scene) if joint not in faults]
+    return [joint for joint in joints_of(scene) if joint not in faults and not is_slack(joint)]
+
+
+def assemblies_of(scene: bpy.types.Scene) -> list[Assembly]:
+    """A body that never moves joins nothing: two lamps on one ceiling are two assemblies. Nor does a slack joint."""
+    joints = joints_of(scene)
+    links: dict[Any, list[Any]] = {joint: [] for joint in joints}
+    moves = {body: is_simulated(body) or is_control(body) for joint in joints for body in bodies_of(joint) if body}
+    for joint in joints:
+        ends = [body for body in bodies_of(joint) if body and moves[body]]
+        for body in sorted(ends, key=is_simulated)[-1:] if is_slack(joint) else ends:
+            links[joint].append(body)
+            links.setdefault(body, []).append(joint)
+    assemblies, seen, are_joints = [], set(), set(joints)
+    for joint in joints:
+        if joint not in seen:
+            seen.add(joint)
+            members = [joint]
+            for member in members:  # it grows meanwhile
+                members += (new := {*links[member]} - seen)
+                seen |= new
+            own = sorted(are_joints.intersection(members), key=lambda each: each.name_full)
+            counts = Counter(body for each in own for body in links[each])
+            hub = min(counts, key=lambda body: (not is_simulated(body), -counts[body], body.name_full), default=joint)
+            assemblies.append(Assembly(hub.name_full, own, list(counts)))
+    return assemblies
+
+
+def is_slack(joint: bpy.types.Object) -> bool:
+    """Whether it is free on every axis. Rigs use such joints only to keep two bodies from colliding."""
+    constraint = joint.rigid_body_constraint
+    if constraint.type not in ("GENERIC", "GENERIC_SPRING"):
+        return False
+    switches = ["use_limit_ang", *(["use_spring", "use_spring_ang"] if constraint.type == "GENERIC_SPRING" else [])]
+    is_restrained = any(getattr(constraint, f"{switch}_{axis}") for switch in switches for axis in "xyz")
+    return not is_restrained and not any(allowed_travel(constraint))
+
+
+def compound_of(body: bpy.types.Object) -> bpy.types.Object | None:
+    """The Compound body of which it is only a part of the shape. Blender forms no joint on such a part."""
+    parent = body.parent
+    return parent if parent and parent.rigid_body and parent.rigid_body.collision_shape == "COMPOUND" else None
 
 
 def faults_of(scene: bpy.types.Scene) -> dict[bpy.types.Object, str]:

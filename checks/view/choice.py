@@ -36,7 +36,7 @@ def judge_entry(entry: CameraEntry, limits: Limits) -> Iterator[Finding]:
         return
     (whole,) = limits.waived([view_blocked.judge_camera([entry.view], limits)])
     if not entry.sightings:
-        status: Status = "passed" if whole.status == "passed" else "warning"
+        status: Status = "warning" if whole.status == "refused" else whole.status
         yield replace(whole, check=ID, status=status, details={**whole.details, "camera": camera})
     for seen in entry.sightings:
         shown = seen.fills * (1 - seen.blocked / 100)

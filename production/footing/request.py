@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -71,7 +71,7 @@ class Request:
             subject: {name: value for name, value in own.items() if name not in self.limits}
             for subject, own in in_force.subjects.items()
         }
-        limits = Limits({**in_force.scene, **self.limits}, subjects, in_force.waivers)
+        limits = replace(in_force, scene={**in_force.scene, **self.limits}, subjects=subjects)
         for subject, limit in product(("", *subjects), (SUPPORT, CORRECTION_SPEED)):  # the plan divides by these
             _require_positive(limit.id, limits.of(limit, subject))
         return limits

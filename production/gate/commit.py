@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ...checks.catalogue import loosened
+from ...checks.limit_warnings import loosened
 from ...core.errors import BadInput, Failure
 from ...core.findings import Finding, Report
 from ...core.limits import Limits
@@ -84,7 +84,9 @@ def _prove(
         raise
     if proof.report.refusals:
         blame_full_disk(candidate.parent, work)
-    looser = loosened(proof.prepared.limits, Limits.from_json(accepted.limits), accepted.version) if accepted else ()
+    if not accepted:
+        return proof
+    looser = loosened(proof.prepared.limits, Limits.from_json(accepted.limits), accepted.version, proof.report.findings)
     return replace(proof, report=replace(proof.report, findings=(*proof.report.findings, *looser)))
 
 

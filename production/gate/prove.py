@@ -4,7 +4,8 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...checks.catalogue import all_checks, judge, unknown_limits
+from ...checks.catalogue import all_checks, judge
+from ...checks.limit_warnings import unknown_limits
 from ...core.findings import Finding, Report
 from ...core.progress import Steps
 from ...core.recording import Recording
@@ -56,7 +57,9 @@ def _report(findings: tuple[Finding, ...], candidate: Candidate, recording: Reco
     details = {
         "scene": candidate.source.path,
         "limits": prepared.limits.to_json(),
-        "checks": [check.id for check in all_checks(candidate.treatment.checks)],
+        "checks": [
+            check.id for check in all_checks(candidate.treatment.checks) if not prepared.limits.is_off(check.id)
+        ],
         **{field: getattr(prepared, field) for field in ("blender", "found", "baked", "reused", "repairs")},
     }
     return illustrated(Report(findings, details=details), recording)

@@ -53,7 +53,7 @@ def search(job: Search) -> Steps[Found]:
     register_settings()
     path, joint, scripts = job.blend, job.joint, job.scripts
     scene = open_at(path, path, scripts=scripts)
-    bench = _Bench(scene, joint, replace(limits_in_force(scene, job.working), waivers=()), job.work)
+    bench = _Bench(scene, joint, replace(limits_in_force(scene, job.working), waivers=(), severity={}), job.work)
     if (start := (yield from bench.measure("As it is"))).status == "passed":
         raise BadInput(f"{joint} holds when it is baked afresh, at {start.measured:.3f} mm. Rebake its cache instead.")
     change = yield from (_lowest_steps(bench) if job.kind == "substeps" else _mildest_slow_down(bench, start))

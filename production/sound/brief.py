@@ -21,13 +21,13 @@ class Brief:
         """Whichever name the findings give the file: a draft or an attempt has another."""
         findings = tuple(findings)
         waivers = (replace(each, subject=finding.subject) for each in self.limits.waivers for finding in findings)
-        return Limits(waivers=tuple(waivers)).waived(findings)
+        return replace(self.limits, waivers=tuple(waivers)).waived(findings, part_of="loudness")
 
 
 def brief_for(path: Path, target: Target | None, *, use_project: bool = True) -> Brief:
     """In `stagecheck.toml`, a sound's subject is its file name, without folders."""
     project = project_limits(path.parent.resolve() / path.name) if use_project else Limits()
-    values = {**project.scene, **project.subjects.get(path.name, {})}
-    waivers = tuple(each for each in project.waivers if each.subject == path.name)
+    values = project.values_for(path.name)
+    waivers = project.waivers_for(path.name)
     own = Limits(subjects={} if target else {path.name: values}).only({limit.id for limit in LIMITS})
-    return Brief(target_within(own, target, path.name), replace(own, waivers=waivers))
+    return Brief(target_within(own, target, path.name), replace(own, waivers=waivers, severity=project.severity))

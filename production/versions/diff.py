@@ -22,6 +22,7 @@ from ..store.store import Store
 from .choosing import store_of, version_in
 
 _SAME_FIGURE = 5e-4  # figures are shown with three decimals
+_SEVERITY = "severity of "
 
 
 class LimitChange(TypedDict):
@@ -137,10 +138,15 @@ def _limit_changes(old: Limits, new: Limits) -> Iterator[LimitChange]:
 
 
 def _values(limits: Limits) -> dict[tuple[str, str], float | str]:
-    """By subject and limit. A waiver counts as a limit, whose value is its reason."""
+    """By subject and limit. A waiver counts as a limit, whose value is its reason, and so does a severity."""
     scopes = {"": limits.scene, **limits.subjects}
     waivers = {(each.subject, f"waiver of {each.check}"): each.reason for each in limits.waivers}
-    return {(subject, name): value for subject, own in scopes.items() for name, value in own.items()} | waivers
+    severities = {("", _SEVERITY + check): severity for check, severity in limits.severity.items()}
+    return (
+        {(subject, name): value for subject, own in scopes.items() for name, value in own.items()}
+        | waivers
+        | severities
+    )
 
 
 def _figure_changes(old: Report, new: Report) -> Iterator[FigureChange]:
@@ -166,6 +172,8 @@ def _file_changes(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[di
 
 def _limit_sentence(change: LimitChange) -> str:
     before, after = ("none" if each is None else each for each in (change["before"], change["after"]))
+    if change["limit"].startswith(_SEVERITY):
+        return f"{change['limit']}: {change['before'] or 'default'} to {change['after'] or 'default'}"
     return f"{change['limit']} of {change['subject'] or 'the scene'}: {before} to {after}"
 
 

@@ -1,22 +1,39 @@
-"""The settings of Validate & Commit: a scene's limits and waivers, and what is set for one sitting only."""
+"""The settings of Validate & Commit: a scene's limits, severities and waivers, and what is set for one sitting."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from ...checks.sound.targets import as_limits
 from ...core.errors import BadInput
-from ...core.limits import Limits, Waiver
+from ...core.limits import Limits, Severity, Waiver
 from ...core.project_file import project_limits
+from ..subject_groups import groups_in
 from .sound import target_of
 
 FORMAT = 1
 
+# A file keeps the number.
+SEVERITY_ITEMS = [
+    ("off", "Off", "Do not run this check. Reports list it as not measured", 0),
+    ("warning", "Warning", "Whatever this check finds is a warning", 1),
+    ("refused", "Refused", "Whatever this check finds refuses the commit", 2),
+]
+
 
 class StagecheckLimit(bpy.types.PropertyGroup):
     limit: StringProperty(name="Limit", description="The id of the limit, such as joint_gap")
-    subject: StringProperty(name="Subject", description="The one subject that this value is for; empty for the scene")
+    subject: StringProperty(name="Subject", description="The subjects that this value is for; empty for the scene")
     value: FloatProperty(
         name="Value", description="The limit, in its own unit", precision=3, options=set()
     )  # with no options it cannot be keyed
@@ -30,10 +47,20 @@ class StagecheckWaiver(bpy.types.PropertyGroup):
     up_to: FloatProperty(name="Up To", description="The worst figure that is excused", precision=3, options=set())
 
 
+class StagecheckSeverity(bpy.types.PropertyGroup):
+    check: StringProperty(name="Check", description="The id of the check, such as joint_gap")
+    severity: EnumProperty(
+        name="Severity", description="What a fault that this check finds does", items=SEVERITY_ITEMS, options=set()
+    )
+
+
 class StagecheckSettings(bpy.types.PropertyGroup):
     format: IntProperty(name="Format", description="The layout of these settings", default=1, options={"HIDDEN"})
     limits: CollectionProperty(name="Limits", description="Limits that differ from the default", type=StagecheckLimit)
     waivers: CollectionProperty(name="Waivers", description="Refusals that are excused", type=StagecheckWaiver)
+    severities: CollectionProperty(
+        name="Severities", description="Checks that are off, only warn, or always refuse", type=StagecheckSeverity
+    )
     caches: StringProperty(
         name="Caches", description="Names the cache files that a repair left, for Undo to follow", options={"HIDDEN"}
     )
@@ -58,12 +85,13 @@ class StagecheckSession(bpy.types.PropertyGroup):
     )
 
 
-CLASSES = (StagecheckLimit, StagecheckWaiver, StagecheckSettings, StagecheckSession)
+CLASSES = (StagecheckLimit, StagecheckWaiver, StagecheckSeverity, StagecheckSettings, StagecheckSession)
 
 
 def limits_in_force(scene: bpy.types.Scene, working: Path) -> Limits:
     """What every flow judges a scene by: its own limits and waivers, over those of the working file's project."""
-    return limits_of(scene).over(project_limits(working))
+    limits = limits_of(scene).over(project_limits(working))
+    return replace(limits, groups=groups_in(scene, [*limits.subjects, *(each.subject for each in limits.waivers)]))
 
 
 def limits_of(scene: bpy.types.Scene) -> Limits:
@@ -77,19 +105,29 @@ def limits_of(scene: bpy.types.Scene) -> Limits:
         Waiver(row.check, row.subject, row.reason, _as_typed(row.up_to) if row.is_bounded else None)
         for row in scene.stagecheck.waivers
     )
-    return Limits(as_limits(target_of(scene)) | by_subject.pop("", {}), by_subject, waivers)
+    severity = {row.check: row.severity for row in scene.stagecheck.severities}
+    return Limits(as_limits(target_of(scene)) | by_subject.pop("", {}), by_subject, waivers, severity=severity)
 
 
 def set_limit(scene: bpy.types.Scene, limit: str, value: float, subject: str = "") -> None:
-    """Set a limit for the scene, or for one subject in it."""
+    """Set a limit for the scene, or for a subject, a pattern, a `collection:` or an `assembly:` in it."""
     rows = scene.stagecheck.limits
     row = next((row for row in rows if (row.limit, row.subject) == (limit, subject)), None) or rows.add()
     row.limit, row.subject, row.value = limit, subject, value
     scene.stagecheck.format = FORMAT
 
 
+def set_severity(scene: bpy.types.Scene, check: str, severity: Severity) -> None:
+    """Switch a check "off", or make whatever it finds a "warning", or "refused"."""
+    Limits(severity={check: severity})  # refuses any other word
+    rows = scene.stagecheck.severities
+    row = next((row for row in rows if row.check == check), None) or rows.add()
+    row.check, row.severity = check, severity
+    scene.stagecheck.format = FORMAT
+
+
 def waive(scene: bpy.types.Scene, check: str, subject: str, reason: str, up_to: float | None = None) -> None:
-    """Excuse one check's refusal of one subject. The reason is required, and shows in every report."""
+    """Excuse one check's refusal of a subject, or of many. The reason is required, and shows in every report."""
     waiver, rows = Waiver(check, subject, reason.strip(), up_to), scene.stagecheck.waivers
     row = next((row for row in rows if (row.check, row.subject) == (check, subject)), None) or rows.add()
     row.check, row.subject, row.reason = waiver.check, waiver.subject, waiver.reason

@@ -3,8 +3,8 @@ import math
 import pytest
 
 from stagecheck import BadInput, Finding
-from stagecheck.checks.catalogue import unknown_limits
 from stagecheck.checks.joint_gap import GAP
+from stagecheck.checks.limit_warnings import unknown_limits
 from stagecheck.core.limits import Limits, Waiver
 from stagecheck.core.project_file import project_limits
 

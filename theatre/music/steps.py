@@ -35,7 +35,8 @@ def mix_target(book: Book, scene: Path) -> Target:
     own = Target(book.film.loudness, name="the book's loudness")
     limits = Limits(as_limits(own)).over(project_limits(scene))
     target = target_within(limits, own, MIX) or own
-    is_waived = any((waiver.check, waiver.subject) == ("loudness", MIX) for waiver in limits.waivers)
+    is_waived = any(waiver.check == "loudness" for waiver in limits.waivers_for(MIX))
+    is_waived |= limits.severity.get("loudness") in ("off", "warning")
     return replace(target, tolerance_lu=_ANY_LOUDNESS_LU) if is_waived else target
 
 

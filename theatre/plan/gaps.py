@@ -44,7 +44,7 @@ def gaps(blocking: Blocking, limits: Limits, refused_lines: set[int]) -> Iterato
             finding = waived_as(limits, GAP.id, subject, replace(finding, check="predicted_gap"))
             if finding.status != "refused":
                 yield finding
-            allowed[joint] = math.inf if finding.status == "warning" else bound
+            allowed[joint] = math.inf if finding.status != "refused" else bound
         yield from _openings(blocking, figure, allowed, refused_lines)
 
 

@@ -15,14 +15,24 @@ from .production.versions import packing, pruning, restoring
 from .production.versions import verify as verifying
 
 
-def commit(scene: File, message: str = "", *, repair: bool = False, scripts: bool = False) -> Report:
+def commit(
+    scene: File,
+    message: str = "",
+    *,
+    repair: bool = False,
+    scripts: bool = False,
+    quick: bool = False,
+    strict: bool = False,
+) -> Report:
     """Prove the scene, and make it the accepted version."""
-    return finish(committing.commit(scene, message, Options(repair, scripts)))
+    return finish(committing.commit(scene, message, Options(repair, scripts, quick=quick, strict=strict)))
 
 
-def validate(scene: File, *, repair: bool = False, scripts: bool = False) -> Report:
+def validate(
+    scene: File, *, repair: bool = False, scripts: bool = False, quick: bool = False, strict: bool = False
+) -> Report:
     """Do all that a commit does, without making a version."""
-    return finish(committing.validate(scene, Options(repair, scripts)))
+    return finish(committing.validate(scene, Options(repair, scripts, quick=quick, strict=strict)))
 
 
 def verify(scene: File, version: str | None = None, *, playback: bool = True, scripts: bool = False) -> Report:

@@ -113,7 +113,7 @@ class Describer:
             weights = [[(group.group, group.weight) for group in vertex.groups] for vertex in block.vertices]
             faces = _array(block.polygons, "loop_start", 1)
             return (
-                list(_attributes(block)),
+                list(attributes(block)),
                 faces,
                 weights,
                 self.value(block.shape_keys),
@@ -199,8 +199,8 @@ def _acting(struct: Any) -> list[Any]:
     return []
 
 
-def _attributes(mesh: bpy.types.Mesh) -> Iterator[tuple[str, str]]:
-    for attribute in sorted(mesh.attributes, key=lambda each: each.name):
+def attributes(geometry: Any) -> Iterator[tuple[str, str]]:
+    for attribute in sorted(geometry.attributes, key=lambda each: each.name):
         name, kind = attribute.name, attribute.data_type
         if (
             attribute.data

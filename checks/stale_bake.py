@@ -40,17 +40,25 @@ def _finding(audit: Audit, limit_mm: float) -> Finding:
     if audit.unmeasured:
         cause = f"{name} cannot be compared with a new simulation: {audit.unmeasured}."
         return Finding(STALE.id, "not_measured", name, cause=cause)
-    details = {"changed": list(audit.changed), "frames_compared": audit.compared}
-    if audit.by_record:
-        since = "it was baked" if audit.compared is None else f"{audit.compared} of its frames were simulated again"
-        cause = f"Neither {name}'s frames nor anything that it depends on has changed since {since}."
+    details = {"changed": list(audit.changed), "frames_compared": audit.compared, "by_record": audit.by_record}
+    if audit.compared is None or audit.frames is None:
+        cause = f"Neither {name}'s frames nor anything that it depends on has changed since it was baked."
         return Finding(STALE.id, "passed", name, cause=cause, details=details)
 
+    distance = f"is {mm:.3f} mm from" if math.isfinite(mm) else "has other points than"
+    earlier = " by an earlier run; nothing has changed since" if audit.by_record else ""
     cause = (
-        f"{name}'s bake is {mm:.3f} mm from a new simulation at frame {audit.frame} "
-        f"({audit.compared} of {audit.frames} frames compared)."
+        f"{name}'s bake {distance} a new simulation at frame {audit.frame} "
+        f"({audit.compared} of {audit.frames} frames compared{earlier})."
     )
     finding = STALE.finding(name, mm, limit_mm, frame=audit.frame, cause=cause, details=details)
+    if finding.status == "passed" and audit.compared < audit.frames:
+        cause = (
+            f"A quick check left out the last {audit.frames - audit.compared} of {name}'s {audit.frames} frames. "
+            f"On the others its bake is within {mm:.3f} mm of a new simulation."
+        )
+        fix = "Run once without the quick check to compare them all."
+        return STALE.not_measured(name, limit_mm, cause=cause, fix=fix, details=details)
     if finding.status == "passed":
         return finding
     if audit.changed:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ..production.gate.options import Options
 
+SWITCH_FLAGS = ("repair", "resimulate", "quick", "strict", "scripts")  # named as in `Options`
 # The flags of `add_workers` -> the fields of an Allowance.
 ALLOWANCE_FLAGS = {
     "timeout": "seconds",
@@ -27,11 +28,16 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_repair(parser: argparse.ArgumentParser) -> None:
+def add_judging(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--repair", action="store_true", help="rebake what no longer fits, and insert the held frame, in the candidate"
     )
-    parser.add_argument("--resimulate", action="store_true", help="compare all of every bake with a new simulation")
+    parser.add_argument("--strict", action="store_true", help="refuse warnings too, unless they are waived")
+    effort = parser.add_mutually_exclusive_group()
+    effort.add_argument("--resimulate", action="store_true", help="simulate every bake again, whatever its record says")
+    effort.add_argument(
+        "--quick", action="store_true", help="simulate only a bake's first frames again; the others are not measured"
+    )
 
 
 def add_workers(parser: argparse.ArgumentParser) -> None:
@@ -50,8 +56,7 @@ def options_from(arguments: argparse.Namespace) -> "Options":
 
     given = {field: getattr(arguments, flag) for flag, field in ALLOWANCE_FLAGS.items()}
     allowance = Allowance(**{field: value for field, value in given.items() if value is not None})
-    switches = {name: getattr(arguments, name, False) for name in ("repair", "scripts", "resimulate")}
-    return Options(allowance=allowance, **switches)
+    return Options(allowance=allowance, **{name: getattr(arguments, name, False) for name in SWITCH_FLAGS})
 
 
 def positive(text: str) -> float:

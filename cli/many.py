@@ -10,7 +10,7 @@ from ..core.errors import BadInput
 from ..core.findings import Report
 from ..core.progress import Steps
 from . import terminal
-from .gate_arguments import ALLOWANCE_FLAGS, count, options_from
+from .gate_arguments import ALLOWANCE_FLAGS, SWITCH_FLAGS, count, options_from
 
 if TYPE_CHECKING:
     from ..production.farm.orders import Command
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _INDEX = Path("stagecheck-index")
 _ON_A_CLUSTER = 100  # shots at once; each keeps a lock file open here
-_TASK_FLAGS = ("repair", "resimulate", "scripts", "version", "files_only", *ALLOWANCE_FLAGS)
+_TASK_FLAGS = (*SWITCH_FLAGS, "version", "files_only", *ALLOWANCE_FLAGS)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

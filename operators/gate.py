@@ -1,7 +1,7 @@
 """Validate & Commit Scene, and the operators beside it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
@@ -9,12 +9,15 @@ from bpy.props import BoolProperty, StringProperty
 from ..core.errors import BadInput
 from ..core.findings import Report
 from ..core.progress import Steps
+from ..scene.settings.gate import QUICK, STRICT
 from .last_report import keep
 from .running import StepsOperator
 
 if TYPE_CHECKING:
     from ..production.gate.open_scene import OpenScene
     from ..production.gate.options import Options
+
+SWITCHES = ("repair", "scripts", "quick", "strict")  # of the operators, the sidebar and `Options` alike
 
 _REPAIR = "Rebake caches that no longer fit and insert the held frame, in the candidate only"
 _SCRIPTS = "Let the file's own Python run when it is reopened. Only for files that you trust"
@@ -44,20 +47,26 @@ class GateOperator(StepsOperator):
     def gate_options(self) -> "Options":
         from ..production.gate.options import Options
 
-        return Options(repair=getattr(self, "repair", False), scripts=self.scripts)
+        switches: dict[str, Any] = {name: getattr(self, name, False) for name in SWITCHES}
+        return Options(**switches)
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
         keep(report)
 
 
-class STAGECHECK_OT_commit(GateOperator):
+class _Proving(GateOperator):
+    repair: BoolProperty(name="Repair", description=_REPAIR, options={"SKIP_SAVE"})
+    quick: BoolProperty(name="Quick Check", description=QUICK, options={"SKIP_SAVE"})
+    strict: BoolProperty(name="Strict", description=STRICT, options={"SKIP_SAVE"})
+
+
+class STAGECHECK_OT_commit(_Proving):
     """Bake, measure the playback, save, reopen in a fresh Blender and measure again. If all holds, make a version"""
 
     bl_idname = "stagecheck.commit"
     bl_label = "Validate & Commit Scene"
 
     message: StringProperty(name="Message", description="What changed in this version", options={"SKIP_SAVE"})
-    repair: BoolProperty(name="Repair", description=_REPAIR, options={"SKIP_SAVE"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         """The sidebar's message is read now: the button may have been drawn before it was typed."""
@@ -75,13 +84,11 @@ class STAGECHECK_OT_commit(GateOperator):
             context.window_manager.stagecheck.message = ""
 
 
-class STAGECHECK_OT_validate(GateOperator):
+class STAGECHECK_OT_validate(_Proving):
     """Do all that a commit does, without making a version"""
 
     bl_idname = "stagecheck.validate"
     bl_label = "Validate"
-
-    repair: BoolProperty(name="Repair", description=_REPAIR, options={"SKIP_SAVE"})
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
         from ..production.gate.commit import validate

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import bpy
 
+from ..operators.gate import SWITCHES
 from ..operators.state import Work, state
 from .sidebar import Sidebar, paragraph, progress_bar
 
@@ -33,15 +34,15 @@ def _draw_buttons(layout: bpy.types.UILayout, context: bpy.types.Context) -> Non
     row = layout.row()
     row.scale_y = 1.6
     commit = row.operator("stagecheck.commit", icon="CHECKMARK")
-    commit.repair, commit.scripts = session.repair, session.scripts
     row = layout.row(align=True)
     validate = row.operator("stagecheck.validate")
-    validate.repair, validate.scripts = session.repair, session.scripts
     row.operator("stagecheck.bake").scripts = session.scripts
     layout.operator("stagecheck.hold")
-    row = layout.row()
-    row.prop(session, "repair")
-    row.prop(session, "scripts")
+    switches = layout.grid_flow(row_major=True, columns=2)
+    for name in SWITCHES:
+        switches.prop(session, name)
+        for button in (commit, validate):
+            setattr(button, name, getattr(session, name))
 
 
 def _draw_work(layout: bpy.types.UILayout, context: bpy.types.Context, work: Work) -> None:

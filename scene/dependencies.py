@@ -61,10 +61,13 @@ def _reach(start: Iterable[Any], edges: Mapping[Any, set[Any]]) -> set[Any]:
 
 def runs_python(blocks: Iterable[Any]) -> bool:
     """Whether a handler, or a driver of these, may read what the graph knows nothing of."""
-    handlers = bpy.app.handlers
     animations = filter(None, (getattr(block, "animation_data", None) for block in blocks))
     drivers = (curve.driver for animation in animations for curve in animation.drivers)
-    return any((*handlers.frame_change_pre, *handlers.frame_change_post)) or any(map(needs_python, drivers))
+    return has_frame_handlers() or any(map(needs_python, drivers))
+
+
+def has_frame_handlers() -> bool:
+    return bool(bpy.app.handlers.frame_change_pre or bpy.app.handlers.frame_change_post)
 
 
 def needs_python(driver: bpy.types.Driver) -> bool:

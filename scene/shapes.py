@@ -1,10 +1,14 @@
 """Where things are, as arrays in world space."""
 
+from collections.abc import Iterator
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..core.arrays import Array, Singles
+
+GEOMETRY_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD", "VOLUME", "GREASEPENCIL"}
 
 # Stands in for the box of an object that has none, so that an empty's turning is measured too.
 _SMALL_BOX = 0.1 * np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)], np.float32)
@@ -47,6 +51,24 @@ def local_vertices(evaluated: Any) -> Singles:
     if not is_mesh:
         evaluated.to_mesh_clear()
     return local
+
+
+def geometry_parts(evaluated: Any) -> Iterator[Any]:
+    """Whatever has `attributes` in an evaluated object's geometry. Each part is valid only until the next is taken."""
+    if evaluated.type in GEOMETRY_TYPES:
+        yield from _parts(evaluated.evaluated_geometry())
+
+
+def _parts(geometry: Any) -> Iterator[Any]:
+    yield from filter(None, (geometry.mesh, geometry.pointcloud, geometry.curves))
+    for layer in geometry.grease_pencil.layers if geometry.grease_pencil else ():
+        if (frame := layer.current_frame()) and frame.drawing:
+            yield frame.drawing
+    if instances := geometry.instances_pointcloud():
+        yield instances
+        for reference in geometry.instance_references():
+            if reference is not None and not isinstance(reference, bpy.types.ID):
+                yield from _parts(reference)
 
 
 def matrix_of(owner: Any) -> Singles:

@@ -44,6 +44,11 @@ def pytest_sessionfinish(session):
     atexit.register(leave)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache_folder(tmp_path_factory):
+    os.environ["STAGECHECK_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture
 def scene():
     """An empty scene, with factory settings."""

@@ -8,13 +8,13 @@ import argparse
 from ...core.findings import Report
 from ...core.progress import Steps
 from .. import many
-from ..gate_arguments import add_repair, add_workers
+from ..gate_arguments import add_judging, add_workers
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     many.add_arguments(parser)
     parser.add_argument("-m", "--message", default="", help="what changed")
-    add_repair(parser)
+    add_judging(parser)
     add_workers(parser)
 
 

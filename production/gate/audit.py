@@ -1,22 +1,28 @@
 """Find out whether each bake still fits the scene: by its record if it has one that holds, else by simulating again."""
 
+import math
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 import bpy
 
-from ...cache_io.bake_record import Record
+from ...cache_io.bake_record import Comparison, Record
 from ...cache_io.fingerprint import Fingerprint
-from ...cache_io.provenance import outcome_of
-from ...cache_io.resimulation import Playback, frames_of_bakes, sample_of
+from ...cache_io.played_inputs import played_inputs
+from ...cache_io.provenance import record_as_found
+from ...cache_io.resimulation import Playback, frames_of_bakes, quick_frames
 from ...cache_io.save_as import save_as
 from ...checks.stale_bake import STALE, Audit
 from ...core.limits import Limits
-from ...core.progress import Steps
+from ...core.progress import Steps, portion
 from ...scene.dependencies import Dependencies
 from ...scene.held_frame import starts_in_motion
 from ...scene.simulations import Cache
+from . import comparisons
+from .options import Options
 
 
 @dataclass(frozen=True)
@@ -25,76 +31,133 @@ class Evidence:
 
     fingerprints: Mapping[str, Fingerprint]
     records: Sequence[Mapping[str, Record]]  # the scene's own, and the accepted version's
+    comparisons: Path  # the file that has those of earlier runs, accepted or not
     is_older_file: bool
-    compare_all: bool
 
 
 def audit(
-    scene: bpy.types.Scene, bakes: Sequence[Cache], evidence: Evidence, limits: Limits, work: Path
+    scene: bpy.types.Scene, bakes: Sequence[Cache], evidence: Evidence, limits: Limits, options: Options, work: Path
 ) -> Steps[tuple[list[Audit], dict[str, Record]]]:
-    """Returns an audit of each bake, and records of those that fit. The open file may end as a scratch copy."""
-    audits, records, doubtful = {}, {}, []
-    for bake in bakes:
-        if reason := bake.why_not_audited:
-            audits[bake.subject] = Audit(bake.subject, unmeasured=reason)
-            continue
-        now = Record(evidence.fingerprints[bake.subject].inputs, outcome_of(scene, bake), bpy.app.version_string)
-        known = [each[bake.subject] for each in evidence.records if bake.subject in each]
-        same_frames = [record for record in known if record.has_outcome(now.outcome)]
-        holds = next((record for record in same_frames if record.inputs == now.inputs), None)
-        if holds and evidence.fingerprints[bake.subject].is_complete and not evidence.compare_all:
-            audits[bake.subject], records[bake.subject] = (
-                Audit(bake.subject, compared=holds.compared, by_record=True),
-                holds,
-            )
+    """Returns an audit of each bake, and their records. The open file may end as a scratch copy."""
+    audits = {each.subject: Audit(each.subject, unmeasured=why) for each in bakes if (why := each.why_not_audited)}
+    if limits.is_off(STALE.id):
+        return list(audits.values()), {}
+    sources = (*evidence.records, comparisons.recall(evidence.comparisons))
+    leave_candidate = cache(partial(save_as, work / "audit" / Path(bpy.data.filepath).name, linking=True))
+    records, origins, doubtful = {}, {}, []
+    for bake in (each for each in bakes if each.subject not in audits):
+        subject, fingerprint = bake.subject, evidence.fingerprints[bake.subject]
+        now = record_as_found(scene, bake, fingerprint, options.scripts)
+        known = [each[subject] for each in sources if subject in each and each[subject].has_outcome(now.outcome)]
+        if not fingerprint.is_complete:
+            leave_candidate()
+            played = yield from portion(played_inputs(scene, bake, frames_of_bakes(scene, [bake])), 0, 0.1)
+            now = replace(now, played_inputs=played)
+        is_trusted = not options.resimulate and bool(fingerprint.is_complete or now.played_inputs)
+        needed = frames_of_bakes(scene, [bake])
+        fitting = (each for each in known if is_trusted and _holds(each, now, needed, subject, limits))
+        if record := next(fitting, None):
+            audits[subject], records[subject] = _audit(scene, bake, record.comparison, by_record=True), record
         else:
-            changed = _changed(now.inputs, same_frames[0].inputs) if same_frames and not holds else ()
-            is_other_blender = same_frames[0].blender != now.blender if same_frames else evidence.is_older_file
-            audits[bake.subject] = Audit(bake.subject, changed=changed, is_other_blender=is_other_blender)
-            records[bake.subject] = now
+            records[subject], origins[subject] = now, _origin(known, now, subject, limits, evidence.is_older_file)
             doubtful.append(bake)
 
-    if doubtful:
-        save_as(work / "audit" / Path(bpy.data.filepath).name, linking=True)
-    for number, group in enumerate(_groups(scene, doubtful)):
-        in_full = evidence.compare_all or any(audits[each.subject].changed for each in group)
-        measured = yield from _compare(scene, group, in_full, audits, limits, work / "audit" / str(number))
-        audits |= measured
-        for subject, result in measured.items():
-            records[subject] = replace(records[subject], compared=result.compared)
-            if result.unmeasured or result.mm > limits.of(STALE, subject):
-                del records[subject]
-    return list(audits.values()), records
+    groups = Dependencies(scene).independent_groups(doubtful) if doubtful else []
+    for number, group in enumerate(groups):
+        leave_candidate()
+        is_quick = options.quick and not options.resimulate
+        frames = quick_frames(scene, group) if is_quick else frames_of_bakes(scene, group)
+        comparing = _compare(scene, group, frames, origins, limits, work / "audit" / str(number))
+        found = yield from portion(comparing, 0.1 + 0.9 * number / len(groups), 0.1 + 0.9 * (number + 1) / len(groups))
+        for bake in group:
+            audits[bake.subject] = _audit(scene, bake, found[bake.subject], by_record=False)
+            records[bake.subject] = replace(records[bake.subject], comparison=found[bake.subject])
+        comparisons.remember(evidence.comparisons, {subject: records[subject] for subject in found})
+    return [audits[each.subject] for each in bakes], records
 
 
-def _groups(scene: bpy.types.Scene, bakes: list[Cache]) -> list[list[Cache]]:
-    return Dependencies(scene).independent_groups(bakes) if bakes else []
+@dataclass(frozen=True)
+class _Origin:
+    """How the scene that a bake came from is known to differ from today's."""
+
+    changed: tuple[str, ...]
+    is_other_blender: bool
 
 
-def _changed(now: Mapping[str, str], then: Mapping[str, str]) -> tuple[str, ...]:
-    return tuple(sorted(name for name in {*now, *then} if now.get(name) != then.get(name)))
+def _origin(known: list[Record], now: Record, subject: str, limits: Limits, is_older_file: bool) -> _Origin:
+    fitted = [each for each in known if not each.comparison or _mm(each.comparison) <= limits.of(STALE, subject)]
+    if not fitted:
+        return _Origin((), is_older_file)
+    then = next((each for each in fitted if each.inputs == now.inputs), fitted[0])
+    changed = (name for name in {*now.inputs, *then.inputs} if now.inputs.get(name) != then.inputs.get(name))
+    return _Origin(tuple(sorted(changed)), then.blender != now.blender)
+
+
+def _holds(record: Record, now: Record, needed: range, subject: str, limits: Limits) -> bool:
+    """Whether simulating again would tell nothing new."""
+    if (record.inputs, record.poses, record.played_inputs) != (now.inputs, now.poses, now.played_inputs):
+        return False
+    if not (found := record.comparison):
+        return record.is_own
+    is_whole = found.last >= needed[-1]
+    if _mm(found) <= limits.of(STALE, subject):
+        return is_whole
+    is_settled = is_whole or bool(found.unrepeatable) or _is_refused(limits, subject, _mm(found))
+    return is_settled and found.frame <= needed[-1] and record.blender == now.blender
+
+
+def _mm(comparison: Comparison) -> float:
+    return math.inf if comparison.mm is None else comparison.mm
+
+
+def _is_refused(limits: Limits, subject: str, mm: float) -> bool:
+    """Then no later frame can change the verdict. Under a waiver it can."""
+    finding = STALE.finding(subject, mm, limits.of(STALE, subject))
+    return any(each.status == "refused" for each in limits.waived([finding]))
+
+
+def _audit(scene: bpy.types.Scene, bake: Cache, found: Comparison | None, by_record: bool) -> Audit:
+    if not found:
+        return Audit(bake.subject, by_record=True)
+    needed = frames_of_bakes(scene, [bake])
+    return Audit(
+        bake.subject,
+        _mm(found),
+        found.frame,
+        compared=len(range(needed.start, min(needed.stop, found.last + 1))),
+        frames=len(needed),
+        changed=found.changed,
+        by_record=by_record,
+        is_other_blender=found.is_other_blender,
+        unmeasured=found.unrepeatable and f"Blender does not repeat it exactly: {found.unrepeatable}",
+    )
 
 
 def _compare(
-    scene: bpy.types.Scene, group: list[Cache], in_full: bool, audits: Mapping[str, Audit], limits: Limits, folder: Path
-) -> Steps[dict[str, Audit]]:
-    sample, whole = sample_of(scene, group), frames_of_bakes(scene, group)
-    playback = Playback(scene, group, whole if in_full else sample, folder)
-    limits_mm = {each.subject: limits.of(STALE, each.subject) for each in group}
-    yield from playback.record()
-    found = yield from playback.simulate(limits_mm, at_least=len(sample))
+    scene: bpy.types.Scene,
+    group: list[Cache],
+    frames: range,
+    origins: Mapping[str, _Origin],
+    limits: Limits,
+    folder: Path,
+) -> Steps[dict[str, Comparison]]:
+    playback = Playback(scene, group, frames, folder)
+    yield from portion(playback.record(), 0, 0.1)
+    found = yield from portion(playback.simulate(partial(_is_refused, limits)), 0.1, 0.9)
     results = {
-        subject: replace(
-            audits[subject], mm=each.mm, frame=each.frame, compared=len(playback.frames), frames=len(whole)
+        name: Comparison(
+            each.mm if math.isfinite(each.mm) else None, each.frame, playback.frames[-1], **vars(origins[name])
         )
-        for subject, each in found.items()
+        for name, each in found.items()
     }
     # A difference that no known change explains may be Blender's own. Accuse a bake only if the simulation repeats.
-    if suspects := [name for name, each in results.items() if each.mm > limits_mm[name] and not each.changed]:
-        again = yield from playback.simulate(limits_mm, at_least=len(playback.frames))
+    if suspects := [name for name in found if found[name].mm > limits.of(STALE, name) and not origins[name].changed]:
+        playback.frames = range(frames.start, max(found[name].frame for name in suspects) + 1)
+        again = yield from portion(playback.simulate(lambda *_: False), 0.9, 1)
         is_racy = any(each.is_world for each in group) and starts_in_motion(scene)
         for name in suspects:
-            if is_racy or again[name].mm > limits_mm[name]:
+            if is_racy or again[name].mm > limits.of(STALE, name):
                 why = "a body moves on the cache's first frames" if is_racy else "two runs of it differ"
-                results[name] = replace(results[name], unmeasured=f"Blender does not repeat it exactly: {why}")
+                results[name] = replace(results[name], unrepeatable=why)
+    shutil.rmtree(folder)
     return results

@@ -14,6 +14,7 @@ from ...core.progress import Progress, Steps, portion
 from ...core.recording import Earlier, Recording
 from ..store.store import Store
 from ..workers.launch import Standby, run_job
+from . import comparisons
 from .messages import SAVED, Prepare, Prepared, Reopen
 from .options import Options, Treatment
 from .sources import Handed, Source
@@ -77,7 +78,8 @@ class Candidate:
         self._fresh = Standby(
             Reopen, work / "logs", options.allowance, lambda: reopen if (work / SAVED).exists() else None
         )
-        job = Prepare(blend, self.source.path, self.path, work, tracks, options, treatment, *self._accepted_bakes())
+        known = (*self._accepted_bakes(), comparisons.file_for(self.source.path))
+        job = Prepare(blend, self.source.path, self.path, work, tracks, options, treatment, *known)
         return self._fresh.beside(run_job(job, work / "logs", options.allowance))
 
     def _accepted_bakes(self) -> tuple[bake_record.Records, Path]:

@@ -20,6 +20,7 @@ from .options import DEFAULTS, Options, Treatment
 from .prove import Proof, prove
 from .sealing import seal
 from .sources import Source, as_source
+from .strictness import strictly
 
 Scene = Source | os.PathLike[str] | str
 
@@ -84,10 +85,11 @@ def _prove(
         raise
     if proof.report.refusals:
         blame_full_disk(candidate.parent, work)
-    if not accepted:
-        return proof
-    looser = loosened(proof.prepared.limits, Limits.from_json(accepted.limits), accepted.version, proof.report.findings)
-    return replace(proof, report=replace(proof.report, findings=(*proof.report.findings, *looser)))
+    report, limits = proof.report, proof.prepared.limits
+    if accepted:
+        looser = loosened(limits, Limits.from_json(accepted.limits), accepted.version, report.findings)
+        report = replace(report, findings=(*report.findings, *looser))
+    return replace(proof, report=strictly(report, limits) if options.strict else report)
 
 
 def _lost_race(store: Store, parent: str | None) -> Finding:

@@ -74,8 +74,9 @@ def prepare(job: Prepare) -> Steps[Prepared]:
         record_exposed(scene, job.tracks, work, "live", job.working.parent, scripts), 0.6, 0.9
     )
     if asked.is_whole:
-        evidence = Evidence(prints, (provenance.records_in(scene), accepted), is_older_file, job.options.resimulate)
-        audits, audited = yield from portion(audit(scene, _sound(plan.kept, recording), evidence, limits, work), 0.9, 1)
+        evidence = Evidence(prints, (provenance.records_in(scene), accepted), job.comparisons, is_older_file)
+        auditing = audit(scene, _sound(plan.kept, recording), evidence, limits, job.options, work)
+        audits, audited = yield from portion(auditing, 0.9, 1)
         recording.note(AUDITS, audits)
         records |= audited
     bodies = keep_bodies(scene, baked, records, work) if asked.is_stored else None

@@ -47,6 +47,7 @@ class Prepare(Job[Prepared], function=".jobs:prepare"):
     treatment: Treatment
     accepted_bakes: Records  # those of the accepted version,
     accepted_caches: Path  # and their folder
+    comparisons: Path  # the file that keeps what earlier runs simulated again
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ class Options:
     scripts: bool = False
     allowance: Allowance = field(default_factory=Allowance)
     resimulate: bool = False  # compare every frame of every bake with a new simulation, whatever its record says
+    quick: bool = False  # simulate only the first frames of a bake again, and call the others not measured
+    strict: bool = False  # refuse warnings, unless they are waived
 
 
 DEFAULTS = Options()

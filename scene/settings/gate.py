@@ -22,6 +22,8 @@ from ..subject_groups import groups_in
 from .sound import target_of
 
 FORMAT = 1
+QUICK = "Simulate only the first frames of a bake again. The report calls the others not measured"
+STRICT = "Refuse warnings too, unless they are waived"
 
 # A file keeps the number.
 SEVERITY_ITEMS = [
@@ -78,6 +80,8 @@ class StagecheckSession(bpy.types.PropertyGroup):
         name="Run Scripts",
         description="Let the file's Python drivers and scripts run when it is reopened. Only for files that you trust",
     )
+    quick: BoolProperty(name="Quick Check", description=QUICK)
+    strict: BoolProperty(name="Strict", description=STRICT)
     overlay: BoolProperty(
         name="Overlay",
         description="Colour the joints by their gap, draw fabric-to-carrier lines, and plot the chosen finding",

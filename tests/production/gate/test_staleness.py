@@ -85,13 +85,38 @@ def test_bake_without_pins_goes_stale_only_by_what_moves_it(tmp_path):
     assert "Changed since it was baked: field Wind." in refused.cause
 
 
-def test_late_change_to_a_large_foreign_bake_is_found_on_request(cli, tmp_path):
-    scene = new_scene(40)
-    cloth = curtain(cuts=45).modifiers["Cloth"].settings
-    cloth.quality, cloth.compression_stiffness, cloth.tension_stiffness = 1, 0.1, 0.1
-    bake_by_hand()
+def late_gust(scene):
     for frame, scene.gravity.y in ((30, 0), (31, 9)):
         scene.keyframe_insert("gravity", frame=frame)
+
+
+def large_curtain():
+    scene = new_scene(34)
+    cloth = curtain(cuts=45).modifiers["Cloth"]
+    cloth.collision_settings.use_collision = False
+    cloth.settings.quality, cloth.settings.compression_stiffness, cloth.settings.tension_stiffness = 1, 0.1, 0.1
+    return scene
+
+
+@pytest.mark.slow
+def test_late_change_to_a_large_foreign_bake_is_refused_and_a_quick_check_does_not_pass_it(cli, tmp_path):
+    scene = large_curtain()
+    bake_by_hand()
+    late_gust(scene)
     shot = save(tmp_path / "shot.blend")
-    assert "24 of 40 frames compared" in cli("validate", shot).findings(check="stale_bake", status="passed")[0]["cause"]
-    assert cli("validate", shot, "--resimulate").findings(check="stale_bake", status="refused")[0]["frame"] > 30
+    (quick,) = cli("commit", shot, "--quick").findings(check="stale_bake")
+    assert (quick["status"], quick["details"]["frames_compared"]) == ("not_measured", 24)
+    assert cli("commit", shot).findings(check="stale_bake", status="refused")[0]["frame"] > 30
+
+
+def test_comparison_is_paid_once_though_the_run_is_refused_for_something_else(tmp_path):
+    new_scene(12).camera = None
+    draw(curtain(), 3, 9)
+    bake_by_hand()
+    shot = save(tmp_path / "shot.blend")
+    refused, accepted = stagecheck.commit(shot, strict=True), stagecheck.commit(shot)
+    assert refused.refusals and accepted.version
+    assert [(stale(each).status, stale(each).details["by_record"]) for each in (refused, accepted)] == [
+        ("passed", False),
+        ("passed", True),
+    ]

@@ -67,7 +67,7 @@ def decode(content: bytes, errors: str = "strict") -> str:
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(path.read_text(encoding="utf-8-sig"))
+    return json.loads(path.read_bytes())
 
 
 def flush(path: Path) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from ...core.errors import BadInput
 from ...core.limits import Limit, Limits
 
+MIX = "Scene mix"  # the subject of a scene's whole sound
+
 
 @dataclass(frozen=True)
 class Target:

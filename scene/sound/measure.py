@@ -14,6 +14,7 @@ from ...checks.sound.figures import Measurement
 from ...checks.sound.measuring import measure_blocks
 from ...checks.sound.shaping import with_gain
 from ...checks.sound.source import Source, Unreadable, open_source
+from ...checks.sound.targets import MIX
 from ...core.arrays import Singles
 from ...core.errors import Failure
 from ...core.progress import Progress, Steps, portion
@@ -25,7 +26,6 @@ from ..simulations import objects_of
 from ..temporary import changed
 from .voices import Voice, file_of
 
-MIX = "Scene mix"
 _STALLED_SECONDS = 120
 _LAYOUTS = {"MONO": layout_of(1), "STEREO_LFE": ("L", "R", "LFE")} | {
     name: layout_of(count)

@@ -7,7 +7,6 @@ from books import ADA, WELL, book_of, book_text, cue
 
 from stagecheck import finish
 from stagecheck.production.sound.measuring import measure_sound
-from stagecheck.scene.sound import measure
 from stagecheck.theatre.music.steps import MIX, make_music, mix_path
 from stagecheck.theatre.plan import check_book
 
@@ -66,7 +65,6 @@ def test_a_touch_takes_the_projects_limit_and_waiver(tmp_path):
 
 
 def test_the_music_is_mixed_to_the_projects_limits_for_the_mix(tmp_path):
-    assert MIX == measure.MIX
     (tmp_path / "stagecheck.toml").write_text(f'[subjects."{MIX}"]\nloudness = -29\nloudness_floor = -31')
     scene = tmp_path / "play.blend"
     assert not finish(make_music(book_of([cue(0, "music", 2, tune="march")], duration=2), scene)).refusals

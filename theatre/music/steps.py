@@ -5,7 +5,7 @@ from pathlib import Path
 
 import soundfile
 
-from ...checks.sound.targets import Target, as_limits, target_within
+from ...checks.sound.targets import MIX, Target, as_limits, target_within
 from ...core.errors import BadInput
 from ...core.findings import Finding, Report
 from ...core.limits import Limits
@@ -21,7 +21,6 @@ from ..book.model import Book, Music
 from ..last_run import original
 from .music_box import RATE, compose
 
-MIX = "Scene mix"  # the subject by which the commit judges it
 _FADE_OUT_SECONDS = 0.5
 _ANY_LOUDNESS_LU = 70
 

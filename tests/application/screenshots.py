@@ -11,6 +11,7 @@ from PIL import Image
 
 import stagecheck
 from stagecheck.theatre import demo
+from stagecheck.theatre.messages import BuildDemo
 
 # The photographs that stand side by side in each picture, and the height to which they are cut.
 PICTURES = {
@@ -28,7 +29,7 @@ def main():
         desk = Desk(program, folder, build_zip(folder, python_of(program)))
         desk.install()
         (shot := folder / "shot" / "demo.blend").parent.mkdir()
-        demo.build(str(shot))
+        demo.build(BuildDemo(shot))
         for script in ("first_commit", "versions_and_waivers"):
             desk.perform(script, shot)
         publish(folder)
@@ -43,7 +44,7 @@ def publish(folder):
 
 def photograph_page(shot, folder):
     """The demo's scene is built anew, so that it is refused."""
-    demo.build(str(shot))
+    demo.build(BuildDemo(shot))
     (page := folder / "report.html").write_text(stagecheck.report_page(stagecheck.validate(shot)), encoding="utf-8")
     flags = ["--headless", "--disable-background-networking", "--hide-scrollbars", "--window-size=940,1170"]
     flags += ["--no-sandbox"] if os.geteuid() == 0 else []

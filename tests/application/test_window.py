@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from stagecheck.theatre import demo
+from stagecheck.theatre.messages import BuildDemo
 
 
 @pytest.mark.timeout(3000)
 @pytest.mark.skipif(not shutil.which("Xvfb"), reason="Xvfb is not on PATH")
 def test_an_artist_gets_from_a_refusal_to_a_version_with_the_mouse(desk, tmp_path):
     shot = tmp_path / "demo.blend"
-    demo.build(str(shot))
+    demo.build(BuildDemo(shot))
 
     desk.perform("first_commit", shot)
     viewport = np.load(desk.folder / "refusal.npy")[:, :-300].astype(int)

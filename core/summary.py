@@ -12,6 +12,10 @@ THUMBNAIL = "thumbnail.png"
 MARKS = "marks.json"
 
 
+def faces_name(finding: Finding) -> str:
+    return f"{finding.check} {finding.frame} {finding.subject}.npz"
+
+
 def picture_name(finding: Finding) -> str:
     return f"{finding.check} {finding.frame} {finding.subject}.svg"
 
@@ -42,6 +46,14 @@ def headline_findings(report: Report) -> list[Finding]:
 def share(finding: Finding) -> float:
     """How much of its limit a figure uses."""
     return finding.measured / finding.limit if finding.measured and finding.limit else 0.0
+
+
+def bad_frames(finding: Finding) -> list[tuple[int, int]]:
+    """The first and the last frame of each run past the limit. A fault that lists none has its worst frame."""
+    if isinstance(runs := finding.details.get("bad_frames"), list) and runs:
+        return [(first, last) for first, last in runs]
+    is_fault = finding.status in ("refused", "warning")
+    return [(finding.frame, finding.frame)] if is_fault and finding.frame is not None else []
 
 
 def title_of(check: str) -> str:

@@ -27,7 +27,7 @@ class OnFinding:
 
 
 class STAGECHECK_OT_show_finding(OnFinding, StepsOperator):
-    """Go to this finding's frame, select its object and frame it"""
+    """Go to this finding's frame, select its object, frame it and colour its faulty faces"""
 
     bl_idname = "stagecheck.show_finding"
     bl_label = "Show Finding"
@@ -35,17 +35,18 @@ class STAGECHECK_OT_show_finding(OnFinding, StepsOperator):
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
-        return f"{properties.subject}\nGo to its worst frame, select it and frame it"
+        return f"{properties.subject}\nGo to its worst frame, select it, frame it and colour its faulty faces"
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
         return _go_to(context.scene, self.finding().frame)
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
+        from ..production.reports.coloured_faces import faces_of
         from ..scene.focus import point_at
 
         finding, current = self.finding(), shown()
         assert current
-        current.chosen = finding
+        current.chosen, current.faces = finding, faces_of(current.report, finding)
         if trouble := point_at(context, finding.subject, finding.details.get("bodies", ())):
             self.report({"INFO"}, trouble)
 

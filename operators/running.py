@@ -174,10 +174,10 @@ def _say(text: str | None) -> None:
 
 
 def redraw(only: str | None = None) -> None:
-    """The 3D views, or one kind of their regions."""
+    """The 3D views and the timelines, or one kind of their regions."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
-            for region in area.regions if area.type == "VIEW_3D" else ():
+            for region in area.regions if area.type in ("VIEW_3D", "DOPESHEET_EDITOR") else ():
                 if only in (None, region.type):
                     region.tag_redraw()
 

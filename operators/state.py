@@ -12,11 +12,12 @@ import bpy
 
 from ..core import summary
 from ..core.clock import Clock
-from ..core.findings import Finding, Report
+from ..core.findings import Finding, Report, Status
 from ..core.progress import Progress, Steps
 from . import edits
 
 if TYPE_CHECKING:
+    from ..checks.faces import Faces
     from ..production.repairs.trying import Trial
 
 
@@ -48,6 +49,7 @@ class Shown:
     report: Report
     scene_state: edits.State | None
     chosen: Finding | None = None
+    faces: "Faces | None" = None  # of the chosen finding
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -56,6 +58,12 @@ class Shown:
     @cached_property
     def marks(self) -> dict[str, Any]:
         return json.loads(self.report.attachments.get(summary.MARKS, '{"joints": {}, "cloths": {}}'))
+
+    @cached_property
+    def bad_frames(self) -> set[tuple[Status, int, int]]:
+        """Each run of frames that a refusal or a warning is about, with its first frame and its last."""
+        faults = (each for each in self.findings if each.status in ("refused", "warning"))
+        return {(each.status, *run) for each in faults for run in summary.bad_frames(each)}
 
     def find(self, check: str, subject: str) -> Finding | None:
         return next((each for each in self.findings if (each.check, each.subject) == (check, subject)), None)

@@ -1,9 +1,11 @@
-"""The report in the viewport: joints coloured by their gap, fabric-to-carrier lines, and the chosen finding's plot."""
+"""The report in the viewport: joints coloured by their gap, fabric-to-carrier lines, and the chosen finding's plot.
+
+It also attaches the other overlays.
+"""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import blf
 import bpy
@@ -14,13 +16,10 @@ from ..core.findings import Finding
 from ..operators.last_report import shown
 from ..operators.state import Shown, state
 from ..production.reports.plot import plot_of, value_at
+from . import overlay_faces, overlay_timeline
+from . import overlay_paint as paint
+from .overlay_paint import AMBER, BACKDROP, BLUE, GREEN, GREY, RED, WHITE, Colour, Point
 
-Colour = tuple[float, float, float, float]
-Point = Sequence[float]
-
-_GREEN, _AMBER, _RED = (0.25, 0.85, 0.35, 1.0), (1.0, 0.72, 0.1, 1.0), (1.0, 0.2, 0.15, 1.0)
-_GREY, _WHITE, _BLUE = (0.6, 0.6, 0.6, 1.0), (0.95, 0.95, 0.95, 1.0), (0.35, 0.6, 1.0, 1.0)
-_BACKDROP = (0.07, 0.07, 0.07, 0.88)
 _NEAR = 0.75  # of the limit, from where a figure is amber
 _PLOT_SIZE, _PLOT_MARGIN = (320, 170), 12
 _LABELS = 12
@@ -37,10 +36,8 @@ class Mark:
     @property
     def colour(self) -> Colour:
         if self.value is None or self.finding.limit is None:
-            return _GREY
-        return (
-            _RED if self.value > self.finding.limit else _AMBER if self.value > _NEAR * self.finding.limit else _GREEN
-        )
+            return GREY
+        return RED if self.value > self.finding.limit else AMBER if self.value > _NEAR * self.finding.limit else GREEN
 
 
 def marks_at(current: Shown, scene: bpy.types.Scene) -> Iterator[Mark]:
@@ -62,17 +59,17 @@ def _place(coordinates: Sequence[float | None]) -> Vector:
     return Vector([each or 0 for each in coordinates])
 
 
-def _draw() -> None:
-    context, current = bpy.context, shown()
-    if not current or not context.window_manager.stagecheck.overlay or not context.space_data.overlay.show_overlays:
-        return
-    import gpu
-
-    gpu.state.blend_set("ALPHA")
+def _draw(context: bpy.types.Context, current: Shown) -> None:
+    """The plot and the legend are at the bottom right of the view, beside the sidebar."""
     _draw_marks(context, list(marks_at(current, context.scene)), current.chosen)
     if current.chosen:
-        _draw_plot(context, current.chosen)
-    gpu.state.blend_set("NONE")
+        system = context.preferences.system
+        sidebar = next(region for region in context.area.regions if region.type == "UI")
+        right = context.region.width - sidebar.width * system.use_region_overlap
+        width, margin = _PLOT_SIZE[0] * system.ui_scale, _PLOT_MARGIN * system.ui_scale
+        left = max(right - width - margin, 0)
+        top = _draw_plot(context, current.chosen, left)
+        overlay_faces.draw_legend(context, current, (left, top + margin / 2), width)
 
 
 def _draw_marks(context: bpy.types.Context, marks: list[Mark], chosen: Finding | None) -> None:
@@ -84,93 +81,67 @@ def _draw_marks(context: bpy.types.Context, marks: list[Mark], chosen: Finding |
         for mark in marks
     ]
     placed = [(mark, ends) for mark, ends in placed if None not in ends]
-    _diamonds([end for _, ends in placed for end in ends], 8 * scale, _BACKDROP)
-    for colour in (_GREY, _GREEN, _AMBER, _RED):
+    paint.diamonds([end for _, ends in placed for end in ends], 8 * scale, BACKDROP)
+    for colour in (GREY, GREEN, AMBER, RED):
         points = [end for mark, ends in placed if mark.colour == colour for end in ends]
-        _lines(points, 3 * scale, colour, "LINES")
-        _diamonds(points, 6 * scale, colour)
+        paint.lines(points, 3 * scale, colour, "LINES")
+        paint.diamonds(points, 6 * scale, colour)
     labelled = [each for each in placed if each[0].finding is chosen]
-    labelled += [each for each in placed if each[0].colour == _RED and each[0].finding is not chosen]
+    labelled += [each for each in placed if each[0].colour == RED and each[0].finding is not chosen]
     for mark, (start, _) in labelled[:_LABELS]:
         text = f"{mark.finding.subject}  {summary.figure(mark.value, mark.finding.unit)}"
-        _text(text, (start.x + 12 * scale, start.y - 4 * scale), _WHITE)
+        paint.text(text, (start.x + 12 * scale, start.y - 4 * scale), WHITE)
 
 
-def _draw_plot(context: bpy.types.Context, finding: Finding) -> None:
-    """At the bottom right of the view, beside the sidebar."""
+def _draw_plot(context: bpy.types.Context, finding: Finding, left: float) -> float:
+    """Returns the height that it reaches."""
     if not (plot := plot_of(finding)):
-        return
+        return 0
     scale = context.preferences.system.ui_scale
-    sidebar = next(region for region in context.area.regions if region.type == "UI")
-    right = context.region.width - sidebar.width * context.preferences.system.use_region_overlap
     width, height, margin = _PLOT_SIZE[0] * scale, _PLOT_SIZE[1] * scale, _PLOT_MARGIN * scale
-    left = max(right - width - margin, 0)
 
     def at(x: float, y: float) -> Point:
         return left + margin + x * (width - 2 * margin), 3.2 * margin + y * (height - 6 * margin)
 
-    corners = [(left + x * width, margin + y * height) for x, y in ((0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1))]
-    _triangles(corners, _BACKDROP)
-    _lines([at(0, 1), at(0, 0), at(1, 0)], scale, _GREY)
-    colour = _GREEN if finding.status == "passed" else _RED
+    paint.box(left, margin, width, height, BACKDROP)
+    paint.lines([at(0, 1), at(0, 0), at(1, 0)], scale, GREY)
+    colour = GREEN if finding.status == "passed" else RED
     for line in plot.lines:
-        _lines([at(*point) for point in line], 2 * scale, colour)
+        paint.lines([at(*point) for point in line], 2 * scale, colour)
     if plot.limit is not None:
-        _lines([at(dash / 39, plot.limit) for dash in range(40)], scale, _WHITE, "LINES")
+        paint.lines([at(dash / 39, plot.limit) for dash in range(40)], scale, WHITE, "LINES")
     if 0 <= (now := plot.across(context.scene.frame_current)) <= 1:
-        _lines([at(now, 0), at(now, 1)], 1.5 * scale, _BLUE)
-    _diamonds([at(*plot.worst)] if plot.worst else [], 5 * scale, colour)
+        paint.lines([at(now, 0), at(now, 1)], 1.5 * scale, BLUE)
+    paint.diamonds([at(*plot.worst)] if plot.worst else [], 5 * scale, colour)
     title = finding.subject if len(finding.subject) <= 40 else f"{finding.subject[:20]}...{finding.subject[-17:]}"
-    _text(title, (left + margin, height - 0.5 * margin), _WHITE)
-    _text(
+    paint.text(title, (left + margin, height - 0.5 * margin), WHITE)
+    paint.text(
         f"{summary.title_of(finding.check)}: {summary.against_limit(finding)}",
         (left + margin, height - 1.9 * margin),
-        _GREY,
+        GREY,
     )
-    _text(f"frame {plot.first}", (left + margin, 1.8 * margin), _GREY)
-    _text(str(plot.last), (left + width - margin - blf.dimensions(0, str(plot.last))[0], 1.8 * margin), _GREY)
+    paint.text(f"frame {plot.first}", (left + margin, 1.8 * margin), GREY)
+    paint.text(str(plot.last), (left + width - margin - blf.dimensions(0, str(plot.last))[0], 1.8 * margin), GREY)
+    return margin + height
 
 
-def _lines(points: Sequence[Point], width: float, colour: Colour, kind: str = "LINE_STRIP") -> None:
+def _if_shown(draw: Callable[[bpy.types.Context, Shown], None]) -> None:
+    context, current = bpy.context, shown()
+    is_off_here = context.area.type == "VIEW_3D" and not context.space_data.overlay.show_overlays
+    if not current or not context.window_manager.stagecheck.overlay or is_off_here:
+        return
     import gpu
 
-    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-    shader.bind()
-    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-    shader.uniform_float("lineWidth", width)
-    _batch(shader, kind, points, colour)
-
-
-def _diamonds(centres: Sequence[Point], radius: float, colour: Colour) -> None:
-    corners = ((-1, 0), (0, -1), (1, 0), (-1, 0), (1, 0), (0, 1))
-    _triangles([(x + right * radius, y + up * radius) for x, y in centres for right, up in corners], colour)
-
-
-def _triangles(points: Sequence[Point], colour: Colour) -> None:
-    import gpu
-
-    _batch(gpu.shader.from_builtin("UNIFORM_COLOR"), "TRIS", points, colour)
-
-
-def _batch(shader: Any, kind: str, points: Sequence[Point], colour: Colour) -> None:
-    from gpu_extras.batch import batch_for_shader
-
-    if len(points) > 1:
-        shader.bind()
-        shader.uniform_float("color", colour)
-        batch_for_shader(shader, kind, {"pos": [(x, y, 0) for x, y in points]}).draw(shader)
-
-
-def _text(text: str, at: Point, colour: Colour) -> None:
-    blf.size(0, 11 * bpy.context.preferences.system.ui_scale)
-    blf.color(0, *colour)
-    blf.position(0, *at, 0)
-    blf.enable(0, blf.SHADOW)
-    blf.shadow(0, 6, 0, 0, 0, 1)
-    blf.draw(0, text.encode(errors="replace").decode())
-    blf.disable(0, blf.SHADOW)
+    gpu.state.blend_set("ALPHA")
+    draw(context, current)
+    gpu.state.blend_set("NONE")
 
 
 def register() -> None:
-    handle = bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL")
-    state.on_disable.callback(bpy.types.SpaceView3D.draw_handler_remove, handle, "WINDOW")
+    for space, draw, when in (
+        (bpy.types.SpaceView3D, overlay_faces.draw, "POST_VIEW"),
+        (bpy.types.SpaceView3D, _draw, "POST_PIXEL"),
+        (bpy.types.SpaceDopeSheetEditor, overlay_timeline.draw, "POST_PIXEL"),
+    ):
+        handle = space.draw_handler_add(_if_shown, (draw,), "WINDOW", when)
+        state.on_disable.callback(space.draw_handler_remove, handle, "WINDOW")

@@ -1,4 +1,4 @@
-"""What a report carries beside its JSON: pictures of the worst frames, a thumbnail, and the overlay's marks."""
+"""What a report carries beside its JSON: pictures of the worst frames, a thumbnail, and what the overlay draws."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -15,6 +15,7 @@ from ...core.arrays import Array
 from ...core.findings import Finding, Report, plain
 from ...core.recording import Recording
 from ...core.summary import MARKS, THUMBNAIL, headline_findings, picture_name
+from .coloured_faces import packed_faces
 from .formats import as_png, as_svg
 from .sketch import Moment, sketch
 
@@ -44,6 +45,7 @@ def illustrated(report: Report, recording: Recording) -> Report:
     attachments = {
         THUMBNAIL: as_png(sketch(moments[middle], _THUMBNAIL_SIZE)),
         MARKS: json.dumps(plain(marks)).encode(),
+        **packed_faces(report, recording),
     }
     for finding, frame in zip(pictured, frames, strict=True):
         if frame == finding.frame:

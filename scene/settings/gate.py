@@ -84,7 +84,7 @@ class StagecheckSession(bpy.types.PropertyGroup):
     strict: BoolProperty(name="Strict", description=STRICT)
     overlay: BoolProperty(
         name="Overlay",
-        description="Colour the joints by their gap, draw fabric-to-carrier lines, and plot the chosen finding",
+        description="Draw joints, carriers, faulty faces and a plot in the viewport, bad frames in the timeline",
         default=True,
     )
 

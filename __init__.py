@@ -26,6 +26,7 @@ _API = {
     "set_limit": ".scene.settings.gate",
     "set_severity": ".scene.settings.gate",
     "solve": ".api",
+    "tune": ".api",
     "validate": ".api",
     "verify": ".api",
     "finish": ".core.progress",

@@ -10,6 +10,7 @@ from .core.progress import finish
 from .production.gate import commit as committing
 from .production.gate import rewrite
 from .production.gate.options import Options
+from .production.repairs import tune as tuning
 from .production.versions import diff as diffing
 from .production.versions import packing, pruning, restoring
 from .production.versions import verify as verifying
@@ -48,6 +49,18 @@ def hold(scene: File, output: File, *, scripts: bool = False) -> Report:
 def bake(scene: File, output: File, *, scripts: bool = False) -> Report:
     """Write the scene to `output` with every simulation baked afresh."""
     return finish(rewrite.bake(scene, output, Options(scripts=scripts)))
+
+
+def tune(
+    scene: File,
+    output: File | None = None,
+    *,
+    checks: Sequence[str] = (),
+    jobs: int | None = None,
+    scripts: bool = False,
+) -> Report:
+    """Find the cheapest solver settings with which the take passes. With `output`, write the scene with them."""
+    return finish(tuning.tune(scene, output, checks, jobs, Options(scripts=scripts)))
 
 
 def restore(scene: File, version: str | None = None, *, scripts: bool = False) -> Report:

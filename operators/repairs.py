@@ -57,6 +57,8 @@ class STAGECHECK_OT_try_repair(OnFinding, GateOperator):
             finally:
                 state.file.on_trial = None
             state.file.offer = Offer(trial, files.pop_all(), scene_state)
+        if trial.failure:
+            return Report((Finding("no_fix", "refused", finding.subject, cause=trial.failure),))
         return Report() if trial.is_cure else Report(tuple(filter(None, [trial.after])) or trial.report.refusals)
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:

@@ -121,7 +121,9 @@ def _draw_card(layout: bpy.types.UILayout, context: bpy.types.Context, current: 
 
 def _draw_repairs(layout: bpy.types.UILayout, context: bpy.types.Context, current: Shown, finding: Finding) -> None:
     for kind in offers(finding, {each.check for each in current.report.refusals}):
-        repair = layout.operator("stagecheck.try_repair", text=REPAIRS[kind][0], icon=_REPAIR_ICONS[kind])
+        repair = layout.operator(
+            "stagecheck.try_repair", text=REPAIRS[kind][0], icon=_REPAIR_ICONS.get(kind, "VIEWZOOM")
+        )
         repair.kind, repair.scripts = kind, context.window_manager.stagecheck.scripts
         _point(repair, finding)
 
@@ -146,10 +148,11 @@ def _draw_trial(layout: bpy.types.UILayout, context: bpy.types.Context, offer: O
         row.label(text=title)
         fallback = summary.status_word(finding.status) if finding else "cured" if trial.is_cure else "not measured"
         row.label(text=(finding and summary.figure(finding.measured, finding.unit)) or fallback)
-    paragraph(box, context, trial.description, margin=82)
+    if trial.description:
+        paragraph(box, context, trial.description, margin=82)
     others = [each for each in summary.readable(trial.report.refusals) if each is not trial.after]
     if not trial.is_cure:
-        paragraph(box, context, "This repair does not cure it.", margin=82)
+        paragraph(box, context, trial.failure or "This repair does not cure it.", margin=82)
     elif others:
         more = f" And {len(others) - 1} more." if len(others) > 1 else ""
         paragraph(box, context, f"Still refused: {others[0].cause}{more}", margin=82)

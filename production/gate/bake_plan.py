@@ -10,6 +10,7 @@ from ...scene.as_rendered import as_rendered
 from ...scene.dependencies import Dependencies
 from ...scene.held_frame import insert_held_frame
 from ...scene.simulations import Cache, Simulation, file_caches_of, objects_of, simulations_of
+from ...scene.solver_settings import set_all
 from .options import Treatment
 
 
@@ -23,6 +24,7 @@ class Plan:
 
 
 def plan_bakes(scene: bpy.types.Scene, task: Treatment) -> Plan:
+    set_all(scene, task.settings)
     with as_rendered(scene):
         found: list[Cache] = [*simulations_of(scene), *([] if task.export else file_caches_of(scene))]
         found = [each for each in found if each.is_evaluated]

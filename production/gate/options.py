@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ...core.processes import Allowance
+from ...core.solver_settings import Setting
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Treatment:
     checks: tuple[str, ...] | None = None
     export: bool = False  # also list the files of the new bakes, for an open scene to adopt
     is_stored: bool = False  # the candidate is to become a version
+    settings: tuple[Setting, ...] = ()  # to change first; `rebake` must name their simulations
+    past_refusals: bool = False  # reopen it even if it is refused, so that every check has its say
 
     @property
     def is_whole(self) -> bool:

@@ -36,7 +36,7 @@ def prove(source: Source, path: Path, work: Path, options: Options, asked: Treat
             findings = judge(live, candidate.limits, asked.checks)
 
         findings += tuple(unknown_limits(candidate.limits))
-        if Report(findings).refusals:
+        if Report(findings).refusals and not asked.past_refusals:
             return Proof(_report(findings, candidate, live), candidate.prepared)
 
         reopened = yield from candidate.reopen_and_record(known=findings)

@@ -1,12 +1,13 @@
 """Write a changed copy of a scene, with its caches, once that copy is proven."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ...cache_io.names import cache_folder, frames_in
 from ...core.errors import BadInput
 from ...core.files import File, make_folder
-from ...core.findings import Report
+from ...core.findings import Finding, Report
 from ...core.progress import Steps
 from ...core.reserves import blame_full_disk
 from ...core.scratch import scratch
@@ -31,18 +32,25 @@ def bake(scene: File, output: File, options: Options = DEFAULTS) -> Steps[Report
     return rewrite(scene, output, BAKE, options)
 
 
-def rewrite(scene: File, output: File, task: Treatment, options: Options) -> Steps[Report]:
+def rewrite(
+    scene: File,
+    output: File,
+    task: Treatment,
+    options: Options,
+    further_refusals: Callable[[Report], Sequence[Finding]] = lambda report: (),
+) -> Steps[Report]:
     """After a refusal, a failure or a cancel, `output` and its caches are as they were."""
     source, target = as_source(scene), output_path(output)
     require_room(source.path, target.parent, options.allowance)
     with replacement(target) as candidate, scratch() as work:
         proof = yield from prove(source, candidate, work, options, task)
-        if proof.report.refusals:
+        report = replace(proof.report, findings=(*proof.report.findings, *further_refusals(proof.report)))
+        if report.refusals:
             blame_full_disk(target.parent, work)
-            return proof.report
+            return report
         yield from take_name(candidate, target, work, options)
         swap_in(target, replaced=frames_in(cache_folder(source.path)).keys())
-    return replace(proof.report, details={**proof.report.details, "output": target})
+    return replace(report, details={**report.details, "output": target})
 
 
 def output_path(output: File) -> Path:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ...core.findings import Finding
 
-Kind = Literal["hold", "relink", "rebake", "substeps", "slow"]
+Kind = Literal["hold", "relink", "rebake", "substeps", "slow", "tune"]
 
 # A title and a tooltip for each.
 REPAIRS: dict[Kind, tuple[str, str]] = {
@@ -14,11 +14,16 @@ REPAIRS: dict[Kind, tuple[str, str]] = {
     "rebake": ("Rebake This Cache", "Bake this simulation afresh, with those that depend on it"),
     "substeps": ("Find Lowest Substeps", "Find the lowest substeps and iterations that hold this joint"),
     "slow": ("Find Mildest Slow-Down", "Find the fewest extra frames for the control's move that hold this joint"),
+    "tune": ("Find the Fix", "Bake takes with other solver settings, and offer the cheapest that passes"),
 }
+# The checks whose faults a solver's settings can cause.
+TUNABLE = ("cloth_collision", "self_collision", "cloth_stretch", "jitter", "pop", "runaway", "joint_gap")
 
 
 def offers(finding: Finding, refused_checks: Collection[str]) -> list[Kind]:
     """The likeliest first. While the held frame is refused, nothing else can close a joint."""
+    if finding.check in TUNABLE and finding.check != "joint_gap":  # a joint has searches of its own
+        return ["tune"] if finding.status in ("refused", "warning") else []
     if finding.status != "refused":
         return []
     if finding.repair == "hold" or (finding.check == "joint_gap" and "held_frame" in refused_checks):

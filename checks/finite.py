@@ -7,7 +7,7 @@ import numpy as np
 from ..core.findings import Finding
 from ..core.limits import Limits
 from ..core.recording import Recording
-from . import motion
+from . import geometry, motion
 from .catalogue import Check
 from .replay import point_subjects
 
@@ -16,8 +16,9 @@ ID = "finite"
 
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
     first_bad: dict[str, int] = {}
-    for subject, frame in (*_bad_points(recording), *_bad_objects(recording)):
-        first_bad.setdefault(subject, frame)
+    shapes = _bad_shapes(recording) if limits.edition > 1 else ()  # the first edition looked at boxes and samples
+    for subject, frame in (*shapes, *_bad_points(recording), *_bad_objects(recording)):
+        first_bad[subject] = min(frame, first_bad.get(subject, frame))
     for subject, frame in first_bad.items():
         cause = f"{subject} has NaN or infinite coordinates from frame {frame}."
         fix = "Look for a driver that divides by zero, a damaged cache, or a simulation that blows up."
@@ -25,7 +26,18 @@ def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
     if not first_bad:
         objects, frames = len(recording.facts(motion.OBJECTS)["names"]), len(recording.timeline.show)
         cause = f"Every coordinate of {objects} objects is a number on all {frames} frames."
+        if limits.edition == 1:
+            cause = f"The boxes of {objects} objects are numbers on all {frames} frames."
         yield Finding(ID, "passed", "Scene", cause=cause)
+
+
+def _bad_shapes(recording: Recording) -> Iterator[tuple[str, int]]:
+    shapes, seen = geometry.shapes_of(recording), set()
+    for piece in geometry.entries(recording):
+        for row, index in piece[~piece["is_finite"]][["row", "index"]].tolist():
+            if index not in seen:
+                seen.add(index)
+                yield shapes[index].subject, recording.timeline.show_start + row
 
 
 def _bad_objects(recording: Recording) -> Iterator[tuple[str, int]]:
@@ -48,4 +60,4 @@ def _bad_points(recording: Recording) -> Iterator[tuple[str, int]]:
                 break
 
 
-CHECK = Check(ID, "Finite Coordinates", ("objects",), judge)
+CHECK = Check(ID, "Finite Coordinates", ("objects",), judge, may_read=("points", "geometry"))

@@ -1,4 +1,4 @@
-"""The file in which the `objects` track keeps the corners of every object's box.
+"""The file in which the `objects` track keeps every object's pose and the corners of its box.
 
 It has one `CHANGE` for each object on each frame of the show on which that changed, in order. The first frame lists
 every object.
@@ -15,7 +15,8 @@ import numpy as np
 from ..core.arrays import Array, Singles
 from ..core.recording import Recording, Track
 
-CHANGE = np.dtype([("row", "<i4"), ("index", "<i4"), ("corners", "<f4", (8, 3))])  # row 0 is the show's first frame
+# Row 0 is the show's first frame. A pose is the first three rows of the world matrix.
+CHANGE = np.dtype([("row", "<i4"), ("index", "<i4"), ("corners", "<f4", (8, 3)), ("pose", "<f4", (3, 4))])
 _PIECE = 2048  # changes
 
 
@@ -32,10 +33,11 @@ class ChangesWriter:
         self._file = path.open("wb")
         self._rows = 0
 
-    def extend(self, frames: int, rows: Array, indices: Array, corners: Array) -> None:
+    def extend(self, frames: int, rows: Array, indices: Array, corners: Array, matrices: Array) -> None:
         """The next so many frames. `rows` counts from the first of them."""
         piece = np.empty(len(rows), CHANGE)
         piece["row"], piece["index"], piece["corners"] = rows + self._rows, indices, corners
+        piece["pose"] = matrices[:, :3]
         self._file.write(piece.data)
         self._rows += frames
 
@@ -63,7 +65,13 @@ def changes(recording: Recording, frames: Sequence[int] | None = None) -> Iterat
 
     Given some `frames`, in order, it has the latest change of each object since the one before.
     """
-    show, coming, waiting = recording.timeline.show, pieces(recording), np.empty(0, CHANGE)
+    for frame, found in by_frame(pieces(recording), recording.timeline.show, frames):
+        yield frame, found["index"], found["corners"]
+
+
+def by_frame(coming: Iterator[Array], show: range, frames: Sequence[int] | None = None) -> Iterator[tuple[int, Array]]:
+    """Deal out records that have a `row` and an `index`, and come in the order of their rows."""
+    waiting = next(coming, np.empty(0, CHANGE))
     for frame in show if frames is None else frames:
         found = waiting[:0]
         while True:
@@ -71,7 +79,7 @@ def changes(recording: Recording, frames: Sequence[int] | None = None) -> Iterat
             found = _latest(np.concatenate([found, waiting[:count]]) if len(found) else waiting[:count])
             if len(waiting := waiting[count:]) or not len(waiting := next(coming, waiting)):
                 break
-        yield frame, found["index"], found["corners"]
+        yield frame, found
 
 
 def _latest(piece: Array) -> Array:

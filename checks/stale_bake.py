@@ -41,7 +41,7 @@ def _finding(audit: Audit, limit_mm: float) -> Finding:
         cause = f"{name} cannot be compared with a new simulation: {audit.unmeasured}."
         return Finding(STALE.id, "not_measured", name, cause=cause)
     details = {"changed": list(audit.changed), "frames_compared": audit.compared, "by_record": audit.by_record}
-    if audit.compared is None or audit.frames is None:
+    if audit.by_record and audit.compared is None:
         cause = f"Neither {name}'s frames nor anything that it depends on has changed since it was baked."
         return Finding(STALE.id, "passed", name, cause=cause, details=details)
 
@@ -52,9 +52,9 @@ def _finding(audit: Audit, limit_mm: float) -> Finding:
         f"({audit.compared} of {audit.frames} frames compared{earlier})."
     )
     finding = STALE.finding(name, mm, limit_mm, frame=audit.frame, cause=cause, details=details)
-    if finding.status == "passed" and audit.compared < audit.frames:
+    if finding.status == "passed" and (left_out := (audit.frames or 0) - (audit.compared or 0)):
         cause = (
-            f"A quick check left out the last {audit.frames - audit.compared} of {name}'s {audit.frames} frames. "
+            f"A quick check left out the last {left_out} of {name}'s {audit.frames} frames. "
             f"On the others its bake is within {mm:.3f} mm of a new simulation."
         )
         fix = "Run once without the quick check to compare them all."

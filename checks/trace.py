@@ -1,4 +1,7 @@
-"""A trace: a small sample of a playback, kept with a version so that later playbacks can be compared with it."""
+"""A trace: what a version keeps of its playback, so that later playbacks can be compared with it.
+
+A hash of each subject shows that it plays exactly as it did. Where it does not, a small sample shows how far off it is.
+"""
 
 import json
 import math
@@ -11,7 +14,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.errors import BadInput
 from ..core.recording import Recording
-from . import motion
+from . import geometry, motion
 from .replay import Difference, point_subjects, widest_distance
 
 TRACE_FORMAT = 1
@@ -25,6 +28,8 @@ class Trace:
 
     frames: tuple[int, ...]
     places: dict[str, Array]
+    hashes: dict[str, str]  # of every point on every frame; the oldest traces have none
+    entire: frozenset[str] = frozenset()  # the subjects so small that their sample is all of them; it is not stored
 
     @classmethod
     def of(cls, recording: Recording) -> Self:
@@ -32,10 +37,18 @@ class Trace:
         frames = tuple(show[index] for index in _spread(len(show), _FRAMES))
         corners = np.array([now.copy() for now in motion.corners(recording, frames)])
         places = dict(zip(recording.facts(motion.OBJECTS)["names"], corners.swapaxes(0, 1), strict=True))
+        entire = places.keys() - {each.subject for each in geometry.shapes_of(recording)}
         for row, subject in enumerate(point_subjects(recording)):
             rows = (recording.array("points", str(row), range(frame, frame + 1))[0] for frame in frames)
             places[subject] = np.array([points[_spread(len(points), _POINTS)] for points in rows])
-        return cls(frames, {name: _shortened(own).astype(float) * mm_per_unit for name, own in places.items()})
+            counts = (recording.array("points", "counts", range(frame, frame + 1))[0, row] for frame in frames)
+            kept = recording.array("points", str(row), show[:1]).shape[1]
+            entire -= {subject}
+            entire |= {subject} if kept <= _POINTS and {*counts} == {kept} else set()
+        places = {name: _shortened(own).astype(float) * mm_per_unit for name, own in places.items()}
+        return cls(
+            frames, places, geometry.subject_hashes(recording), frozenset(entire if len(show) <= _FRAMES else ())
+        )
 
     def differences(self, other: "Trace") -> dict[str, Difference]:
         """By subject, on the frames that both traces have."""
@@ -44,12 +57,14 @@ class Trace:
         for subject in sorted(self.places.keys() & other.places.keys()) if len(frames) else ():
             here, there = self.places[subject], other.places[subject]
             apart = widest_distance(here[rows % len(here)], there[other_rows % len(there)])
-            found[subject] = Difference(float(apart.max()), int(frames[apart.argmax()]))
+            is_same = subject in self.hashes and self.hashes[subject] == other.hashes.get(subject)
+            is_whole = is_same or (self.frames == other.frames and subject in other.entire)
+            found[subject] = Difference(float(apart.max()), int(frames[apart.argmax()]), is_whole)
         return found
 
     def save(self, path: Path) -> None:
         shapes = {subject: own.shape for subject, own in self.places.items()}
-        index = json.dumps({"format": TRACE_FORMAT, "frames": self.frames, "shapes": shapes})
+        index = json.dumps({"format": TRACE_FORMAT, "frames": self.frames, "shapes": shapes, "hashes": self.hashes})
         values = np.concatenate([np.empty(0), *(own.ravel() for own in self.places.values())])
         np.savez_compressed(path, index=np.frombuffer(index.encode(), np.uint8), values=values)
 
@@ -63,7 +78,7 @@ class Trace:
         places = {
             name: part.reshape(shape) for (name, shape), part in zip(index["shapes"].items(), parts, strict=False)
         }
-        return cls(tuple(index["frames"]), places)
+        return cls(tuple(index["frames"]), places, index.get("hashes", {}))
 
 
 def _spread(count: int, at_most: int) -> list[int]:

@@ -55,7 +55,10 @@ def local_vertices(evaluated: Any) -> Singles:
 
 def geometry_parts(evaluated: Any) -> Iterator[Any]:
     """Whatever has `attributes` in an evaluated object's geometry. Each part is valid only until the next is taken."""
-    if evaluated.type in GEOMETRY_TYPES:
+    if evaluated.type == "MESH" and evaluated.mode == "EDIT":  # its evaluated mesh has no attributes then
+        yield evaluated.to_mesh()
+        evaluated.to_mesh_clear()
+    elif evaluated.type in GEOMETRY_TYPES:
         yield from _parts(evaluated.evaluated_geometry())
 
 

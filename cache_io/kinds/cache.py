@@ -32,7 +32,7 @@ class Cache(ABC):
     is_fabric: ClassVar[bool] = False  # it simulates the vertices that the earlier modifiers give it
     can_play: ClassVar[bool] = True  # in this Blender
     keeps_points: ClassVar[bool] = False  # it has the same points on every frame
-    gains_points: ClassVar[bool] = False  # it may start with none
+    has_own_points: ClassVar[bool] = False  # they are not, or not only, those of its object's geometry
 
     def __init_subclass__(cls) -> None:
         for modifier_type in cls.found_on if "kind" in vars(cls) else ():

@@ -15,6 +15,7 @@ from .simulation import Simulation
 class DynamicPaint(Simulation):
     kind = "dynamic paint"
     found_on = ("DYNAMIC_PAINT",)
+    has_own_points = True
 
     @classmethod
     def settings_in(cls, modifier: Any) -> Sequence[Any]:

@@ -27,6 +27,7 @@ class Fluid(FolderBake):
     found_on = ("FLUID",)
     path_types = (bpy.types.FluidDomainSettings,)
     can_play = FLUIDS_PLAY
+    has_own_points = True
 
     @classmethod
     def settings_in(cls, modifier: Any) -> Sequence[Any]:

@@ -8,7 +8,6 @@ from .nodes import Nodes
 
 class NodeSimulation(Nodes):
     kind = "node simulation"
-    gains_points = True
 
     @classmethod
     def settings_in(cls, modifier: Any) -> Sequence[Any]:

@@ -16,7 +16,7 @@ from .simulation import Simulation
 class Particles(Simulation):
     kind = "particles"
     found_on = ("PARTICLE_SYSTEM",)
-    gains_points = True
+    has_own_points = True
     has_own_range = False  # it always claims the longest range that Blender has
 
     @classmethod

@@ -47,7 +47,7 @@ class RigidBody(Simulation):
         return len(self.moved_objects())
 
     def points(self, depsgraph: bpy.types.Depsgraph) -> Array:
-        return box_corners(read(self._bodies, "bound_box", 8, 3), matrices(self._bodies))[:, (0, 2, 5)].reshape(-1, 3)
+        return box_corners(read(self._bodies, "bound_box", 8, 3), matrices(self._bodies)).reshape(-1, 3)
 
     def pose(self, depsgraph: bpy.types.Depsgraph) -> Array:
         return matrices(self._bodies)

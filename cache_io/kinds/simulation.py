@@ -113,8 +113,14 @@ class Simulation(Cache):
 
     def stores(self, frame: int) -> bool:
         """Blender plays neither a first frame nor one before 1 from a cache, and interpolates between its steps."""
-        first, step = self.span[0], self.cache.frame_step
-        return frame > max(first, 0) and (step == 1 or frame == first + step)
+        is_played = frame > max(self.span[0], 0)
+        if not is_played or self.cache.frame_step == 1:
+            return is_played
+        render = bpy.context.scene.render
+        own, between = divmod(frame * render.frame_map_old, render.frame_map_new)
+        if self.is_on_disk:
+            return not between and (self.folder / self.frame_name.of(own)).exists()
+        return not between and (own - self.span[0]) % self.cache.frame_step == 0
 
     def unnamed_inputs(self, objects: list[Any]) -> list[Any]:
         return fields_among(objects) + self.touched_by(objects)
@@ -182,7 +188,7 @@ class Simulation(Cache):
         if not self.is_baked:
             return replace(state, bad_frames=state.frames, faults=((cache.frame_start, "is not baked"),))
         if not self.is_on_disk:
-            lost = [] if cache.frame_step > 1 else wanted[self.frames_in_memory() :]
+            lost = wanted[self.frames_in_memory() * cache.frame_step :]
             return replace(state, bad_frames=len(lost), faults=((lost[0], "is missing"),)) if lost else state
         files = self.frame_files()
         state = replace(state, orphan=None if files else _orphaned_folder(self.frame_name, home))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
 from typing import Any, TypedDict
 
 from ...checks import replay
@@ -65,7 +64,7 @@ def diff(
         frames, differences = _traced(store, before, after)
     limits = Limits.from_json(new.limits)
     motion = [
-        {"subject": subject, **asdict(difference)}
+        {"subject": subject, "mm": difference.mm if math.isfinite(difference.mm) else None, "frame": difference.frame}
         for subject, difference in sorted(differences.items(), key=lambda item: item[1], reverse=True)
         if difference.mm > limits.of(REPLAY, subject)
     ]
@@ -76,7 +75,7 @@ def diff(
         "limits": list(_limit_changes(Limits.from_json(old.limits), limits)),
         "figures": list(_figure_changes(*reports)),
         "frames_compared": frames,
-        "motion": [{**each, "mm": each["mm"] if math.isfinite(each["mm"]) else None} for each in motion],
+        "motion": motion,
         "outside_files": list(_file_changes(old.outside_files, new.outside_files)),
     }
     return Report(details=details)

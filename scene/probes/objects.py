@@ -52,7 +52,7 @@ class _Boxes:
         boxes[:, slice(None) if new_boxes.shape == boxes.shape else self._shifting] = new_boxes
         now = np.dstack([poses.reshape(count, objects, 16), boxes[:, :, 0], boxes[:, :, 6]])
         moved = np.nonzero((now != np.concatenate([self._before[None], now[:-1]])).any(axis=2))
-        self._changes.extend(count, moved[0], moved[1], box_corners(boxes[moved], poses[moved]))
+        self._changes.extend(count, moved[0], moved[1], box_corners(boxes[moved], poses[moved]), poses[moved])
         self._boxes, self._before = boxes[-1], now[-1]
         return {}
 

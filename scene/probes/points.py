@@ -1,10 +1,10 @@
 """The points of every cache but the rigid bodies': vertices, particles, hair tips, instances, paint and smoke.
 
 Facts: `subjects`, in the order of their arrays. Arrays: `"0"`, `"1"`... `(points, 3)`, and `counts (subjects,)`. Where
-the number of points changes during the shot, an even sample of them is kept.
+the number of points can change, this has an even sample of them. The `geometry` track has them all.
 """
 
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 import bpy
@@ -20,34 +20,40 @@ from . import Probe
 _SAMPLE = 2048
 
 
+@dataclass(frozen=True)
+class CachePoints:
+    """A read of a cache's points."""
+
+    cache: Cache
+
+    def __call__(self, depsgraph: bpy.types.Depsgraph) -> Arrays:
+        return (self.cache.points(depsgraph),)
+
+
+def played_caches(scene: bpy.types.Scene) -> list[Cache]:
+    return [each for each in caches_of(scene) if each.modifier and each.is_evaluated and each.can_play]
+
+
 def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[PointFacts] | None:
     depsgraph = bpy.context.evaluated_depsgraph_get()
-    simulations = [each for each in caches_of(scene) if each.modifier and each.is_evaluated and each.can_play]
+    simulations = played_caches(scene)
     if not simulations:
         return None
     sizes = [len(each.points(depsgraph)) if each.keeps_points else _SAMPLE for each in simulations]
     cloths = cloths_of(scene)
     reads: list[Read] = [
-        Vertices(each.owner) if each in cloths and each.owner.type == "MESH" else partial(_sampled, each, size)
-        for each, size in zip(simulations, sizes, strict=True)
+        Vertices(each.owner) if each in cloths and each.owner.type == "MESH" else CachePoints(each)
+        for each in simulations
     ]
 
     def measure(run: Run) -> dict[str, Array]:
         rows, counts = {}, np.empty((len(run.frames), len(reads)), int)
         for index, (own, size) in enumerate(zip(reads, sizes, strict=True)):
-            if isinstance(own, Vertices):
-                vertices = run.vertices(own.owner)
-                rows[str(index)], counts[:, index] = evenly(vertices, size), vertices.shape[1]
-            else:
-                rows[str(index)], counts[:, index : index + 1] = run.arrays[own]
+            points = run.vertices(own.owner) if isinstance(own, Vertices) else run.arrays[own][0]
+            rows[str(index)], counts[:, index] = evenly(points, size), points.shape[1]
         return {**rows, "counts": counts}
 
     return Probe({"subjects": [each.subject for each in simulations]}, reads=reads, measure=measure)
-
-
-def _sampled(simulation: Cache, size: int, depsgraph: bpy.types.Depsgraph) -> Arrays:
-    points = simulation.points(depsgraph)
-    return evenly(points, size), np.array([len(points)])
 
 
 def evenly(points: Array, size: int) -> Singles:

@@ -1,6 +1,9 @@
 """The faces that a finding is about, for the viewport to colour."""
 
+from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from ..core.arrays import Singles
 
@@ -10,3 +13,15 @@ class Faces(NamedTuple):
 
     triangles: Singles  # (triangles, 3, 3)
     heat: Singles | None = None  # (triangles, 3)
+
+
+def keep_faces(folder: Path, kind: str, row: int, faces: Faces) -> None:
+    """Store them with a recording, for one kind of fault of one subject."""
+    np.savez(folder / f"faces {kind} {row}.npz", *(each for each in faces if each is not None))
+
+
+def kept_faces(folder: Path, kind: str, row: int) -> Faces | None:
+    if not (path := folder / f"faces {kind} {row}.npz").exists():
+        return None
+    with np.load(path) as arrays:
+        return Faces(*arrays.values())

@@ -106,7 +106,7 @@ def test_cited_paths_and_tests_exist():
 
 
 def test_every_check_is_in_the_reference_and_has_a_fix_in_the_guide():
-    only_warn = {"absolute_path", "cloth_collision", "gap_prediction", "through_floor"}
+    only_warn = {"absolute_path", "gap_prediction", "through_floor"}
     described = "".join(text for page, text in PAGES.items() if page.parent.name in ("reference", "tools"))
     assert not [check.id for check in all_checks() if f"`{check.id}`" not in described]
     titles = {title_of(check.id) for check in all_checks() if check.id not in only_warn}

@@ -1,87 +1,68 @@
-"""How far each cloth stretches, and how deep it goes into or through its colliders.
+"""How far each cloth and soft body stretches, on every edge of the mesh that is simulated.
 
-Arrays: `stretch (cloths, 2)`, the longest and the mean edge as multiples of their rest lengths; `depth (cloths,)`; and
-`collider (cloths,)`, the index of the deepest one.
+Array: `stretch (fabrics, 2)`, the growth of the worst and of the mean edge. The faces of the worst frame are kept.
 """
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
 
-from ...checks.cloth_stretch import Cloth, FabricFacts
+from ...checks.cloth_stretch import SIMULATED, FabricFacts
+from ...checks.faces import Faces, keep_faces
 from ...core.arrays import Array
 from ...core.recording import Timeline
-from ..collisions import Collider, colliders_of
-from ..frame_batches import Arrays, Run, Vertices
-from ..shapes import world_vertices
-from ..simulations import Simulation, cloths_of, objects_of, scene_frames
+from ..fabric.discovery import fabric_caches
+from ..fabric.meshes import Mesh
+from ..fabric.stretch import Edges
+from ..frame_batches import Run, Vertices
+from ..shapes import read, world_vertices
+from ..simulations import Cache
 from ..temporary import frame_restored
 from . import Probe
 
-_EDGES = 1000  # measured on each frame, evenly spread
-_VERTICES = 64  # tested against each collider on each frame
 
-
-class _Fabric:
-    def __init__(self, scene: bpy.types.Scene, cloth: Simulation, objects: list[Any]) -> None:
-        self.cloth = cloth
-        scene.frame_set(scene_frames(scene, *cloth.span).start)
-        depsgraph = bpy.context.evaluated_depsgraph_get()
-        evaluated = cloth.owner.evaluated_get(depsgraph)
-        vertices, mesh = world_vertices(evaluated), evaluated.data
-        edges, in_faces = np.empty((len(mesh.edges), 2), np.int32), np.empty(len(mesh.loops), np.int32)
-        mesh.edges.foreach_get("vertices", edges.ravel())
-        mesh.loops.foreach_get("edge_index", in_faces)
-        edges = edges[np.unique(in_faces)] if len(in_faces) else edges  # beside faces, a loose edge is a sewing spring
-        self.count, self.ends = len(vertices), edges[:: len(edges) // _EDGES + 1].T.copy()
-        lengths = self._lengths(vertices)
-        shortest = np.median(lengths) / 2 + 1e-9 if len(lengths) else 0  # slivers say nothing
-        self.rest = np.maximum(lengths, shortest)
-        self.tested = slice(None, None, len(vertices) // _VERTICES + 1)
-        self.colliders = [Collider(each, depsgraph, vertices[self.tested]) for each in colliders_of(cloth, objects)]
+class _Simulated:
+    def __init__(self, scene: bpy.types.Scene, cache: Cache, show: range) -> None:
+        self.cache, self._show = cache, show
+        scene.frame_set(cache.frames(scene).start)
+        evaluated = cache.owner.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        vertices, self._triangles, data = world_vertices(evaluated), Mesh.of(evaluated).triangles, evaluated.data
+        ends = read(data.edges, "vertices", 2, dtype=np.int32)
+        in_faces = np.unique(read(data.loops, "edge_index", dtype=np.int32))
+        # Beside faces, a loose edge is a sewing spring.
+        self._edges = Edges((ends[in_faces] if len(in_faces) else ends).T.copy(), vertices)
+        self._worst, self._shape = -np.inf, vertices
 
     def stretch(self, run: Run) -> Array:
         """`(frames, 2)`."""
-        vertices = run.vertices(self.cloth.owner)
-        if not self._fits(vertices):
-            return np.ones((len(run.frames), 2), np.float32)
-        stretch = self._lengths(vertices) / self.rest
-        return np.stack([stretch.max(axis=1), stretch.mean(axis=1)], axis=1)
+        vertices = run.vertices(self.cache.owner)
+        if vertices.shape[1:] != self._shape.shape or not len(self._edges.rest):
+            return np.zeros((len(run.frames), 2), np.float32)
+        stretch = self._edges.stretch(vertices)
+        worst = stretch.max(axis=1)
+        shown = np.where(np.array(run.frames) >= self._show.start, worst, -np.inf)
+        if shown.max() > self._worst:
+            self._worst, self._shape = shown.max(), vertices[shown.argmax()].copy()
+        return np.stack([worst, stretch.mean(axis=1)], axis=1)
 
-    def deepest(self, depsgraph: bpy.types.Depsgraph) -> tuple[float, int]:
-        """It asks the colliders themselves, so it cannot wait for the end of a run."""
-        if not self.colliders or not self._fits(vertices := world_vertices(self.cloth.owner.evaluated_get(depsgraph))):
-            return 0, 0
-        depths = [collider.depth(depsgraph, vertices[self.tested]) for collider in self.colliders]
-        return max(depths), depths.index(max(depths))
-
-    def _fits(self, vertices: Array) -> bool:
-        return vertices.shape[-2] == self.count and len(self.rest) > 0
-
-    def _lengths(self, vertices: Array) -> Array:
-        """`(..., edges)` from `(..., vertices, 3)`."""
-        by_axis = np.ascontiguousarray(vertices.T)  # so that each vertex is fetched for all frames at once
-        with np.errstate(all="ignore"):
-            x, y, z = np.square(by_axis.take(self.ends[0], axis=1) - by_axis.take(self.ends[1], axis=1))
-            return np.ascontiguousarray(np.sqrt(x + y + z).T)
+    def faces(self) -> Faces:
+        heat = self._edges.at_vertices(self._edges.stretch(self._shape), len(self._shape))
+        return Faces(self._shape[self._triangles], heat[self._triangles])
 
 
 def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[FabricFacts] | None:
-    cloths = [each for each in cloths_of(scene) if each.owner.type == "MESH"]
-    if not (cloths := [each for each in cloths if each.is_evaluated]):
+    if not (caches := [each for each in fabric_caches(scene) if each.is_fabric and each.is_evaluated]):
         return None
     with frame_restored(scene):
-        fabrics = [_Fabric(scene, cloth, objects_of(scene)) for cloth in cloths]
-
-    def depths(depsgraph: bpy.types.Depsgraph) -> Arrays:
-        return (np.array([fabric.deepest(depsgraph) for fabric in fabrics], np.float32),)
+        fabrics = [_Simulated(scene, cache, timeline.show) for cache in caches]
 
     def measure(run: Run) -> dict[str, Array]:
-        stretch = np.stack([fabric.stretch(run) for fabric in fabrics], axis=1).astype(np.float32)
-        (deepest,) = run.arrays[depths]
-        return {"stretch": stretch, "depth": deepest[..., 0], "collider": deepest[..., 1].astype(np.int32)}
+        return {"stretch": np.stack([fabric.stretch(run) for fabric in fabrics], axis=1).astype(np.float32)}
 
-    facts = [Cloth(name=each.cloth.subject, colliders=[one.name for one in each.colliders]) for each in fabrics]
-    return Probe({"cloths": facts}, reads=[depths, *(Vertices(cloth.owner) for cloth in cloths)], measure=measure)
+    def close() -> None:
+        for row, fabric in enumerate(fabrics):
+            keep_faces(folder, SIMULATED, row, fabric.faces())
+
+    facts: FabricFacts = {"cloths": [{"name": each.subject} for each in caches]}
+    return Probe(facts, reads=[Vertices(each.owner) for each in caches], measure=measure, close=close)

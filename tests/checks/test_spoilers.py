@@ -27,15 +27,15 @@ def test_cloth_that_stretches_warns_and_cloth_that_explodes_is_refused(stage, st
 
 
 @pytest.mark.parametrize(("solid", "catches"), [(False, True), (False, False), (True, True), (True, False)])
-def test_cloth_that_passes_through_its_collider_warns(solid, catches):
+def test_cloth_that_passes_through_its_collider_is_refused(solid, catches):
     sheet = add("Sheet", mesh(bmesh.ops.create_grid, x_segments=4, y_segments=4, size=0.4), (0, 0, 0.2))
     cloth = sheet.modifiers.new("Cloth", "CLOTH")
     (block("Floor", (0, 0, -1), 2) if solid else floor()).modifiers.new("Collision", "COLLISION")
     if not catches:
         sheet.vertex_groups.new(name="Ghost").add(range(25), 1, "REPLACE")
         cloth.collision_settings.vertex_group_object_collisions = "Ghost"
-    finding = judged("cloth_collision")["Sheet"]
-    assert finding.status == ("passed" if catches else "warning")
+    finding = judged("cloth_collision", stage="reopened")["Sheet"]
+    assert finding.status == ("passed" if catches else "refused")
     assert "Floor" in finding.cause
 
 

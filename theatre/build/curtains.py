@@ -10,6 +10,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...core.arrays import Floats
+from ...scene.fabric.discovery import EXEMPT
 from .. import layout
 from ..art.brush import GOLD, Pixels, rgb
 from ..book.model import Book, Curtain
@@ -48,6 +49,8 @@ def _curtain(into: Any, name: str, side: int, ring: Any) -> None:
     curtain = add(into, f"Theatre.Curtain.{name}", fabric)
     pins = list(range(0, columns, _COLUMNS_A_FOLD))
     curtain.vertex_groups.new(name="Pins").add(pins, 1, "REPLACE")
+    # Gathered pleats do pass through each other, since the curtains are simulated without collisions, for speed.
+    curtain.vertex_groups.new(name=EXEMPT).add(range(len(points)), 1, "REPLACE")
     for number, pin in enumerate(pins, start=1):
         traveller = add(into, f"Theatre.Traveller.{name}.{number:02}", ring, points[pin])
         traveller["closed_x"], traveller["open_x"] = x[pin], side * (_OUTER_X - share[pin] * _GATHERED_WIDTH)

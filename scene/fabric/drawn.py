@@ -1,0 +1,74 @@
+"""What the render's depsgraph holds of chosen objects, frame after frame."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Array
+from ..shapes import matrix_of, transformed
+from ..simulations import SCAFFOLD
+from .meshes import Mesh
+
+
+class Drawn:
+    """Meshes stay in the space in which they are simulated, even if a collection's instance draws them elsewhere."""
+
+    def __init__(self) -> None:
+        self.instancers: dict[Any, Any] = {}  # of each mesh object that renders; None if it is drawn where it is
+        self.depsgraph: Any = None
+        self._meshes: dict[tuple[Any, ...], Mesh] = {}
+        self._read: set[tuple[Any, ...]] = set()
+
+    @contextmanager
+    def on(self, depsgraph: Any) -> Iterator[None]:
+        for instance in () if self.instancers else depsgraph.object_instances:
+            if instance.object.type == "MESH" and instance.show_self:
+                drawn, parent = instance.object.original, instance.parent and instance.parent.original
+                if not parent or (drawn not in self.instancers and parent.instance_type == "COLLECTION"):
+                    self.instancers[drawn] = parent
+        self.depsgraph, self._read = depsgraph, set()
+        try:
+            yield
+        finally:
+            self.depsgraph = None
+
+    def renders(self, original: Any) -> bool:
+        evaluated = original.evaluated_get(self.depsgraph)
+        if not evaluated.is_evaluated or evaluated.hide_render or not evaluated.visible_camera:
+            return False
+        if original not in self.instancers and original.animation_data and evaluated in self.depsgraph.objects.values():
+            self.instancers[original] = None  # it has been keyed into view
+        return original in self.instancers
+
+    def mesh(self, originals: Iterable[Any]) -> Mesh:
+        """These objects as one. While they keep still it is the very same mesh, with its tree."""
+        if (key := tuple(originals)) not in self._read:
+            evaluated = (each.evaluated_get(self.depsgraph) for each in key)
+            mesh = Mesh.joined([Mesh.of(each) for each in evaluated if each.is_evaluated])
+            if key not in self._meshes or not mesh.is_like(self._meshes[key]):
+                self._meshes[key] = mesh
+            self._read.add(key)
+        return self._meshes[key]
+
+    def placed(self, original: Any, points: Array) -> Array:
+        """Where the camera finds points of this object."""
+        if self.instancers.get(original):
+            for instance in self.depsgraph.object_instances:
+                if instance.is_instance and instance.object.original == original:
+                    own = np.linalg.pinv(matrix_of(original.evaluated_get(self.depsgraph)))
+                    return transformed(points, np.array(instance.matrix_world) @ own)
+        return points
+
+
+def hold_in_render(scene: bpy.types.Scene, originals: Iterable[Any]) -> bpy.types.Object:
+    """Add an empty that depends on these meshes, since a render evaluates no hidden collider. The caller removes it."""
+    holder = bpy.data.objects.new("Stagecheck Colliders", None)
+    holder[SCAFFOLD], holder.hide_viewport = True, True
+    for each in originals:
+        constraint = holder.constraints.new("SHRINKWRAP")
+        constraint.target, constraint.influence = each, 0
+    scene.collection.objects.link(holder)
+    return holder

@@ -23,13 +23,9 @@ class Regions:
         size = len(mesh.vertices)
         ends = np.array([mesh.triangles.ravel(), mesh.triangles[:, [1, 2, 0]].ravel()], np.int64)
         if cuts:
-            suspects = np.flatnonzero(np.isin(np.arange(size), cuts.ends)[ends[0]])
-            is_cut = np.isin(_keys(*ends[:, suspects], size), _keys(*cuts.ends.T, size))
-            # The tree may miss a triangle that barely touches, so a vertex on the surface joins nothing.
-            to_surface = np.linalg.norm(mesh.vertices[cuts.ends] - cuts.places[:, None], axis=-1)
-            is_on = np.isin(np.arange(size), cuts.ends[to_surface < _SAME_PLACE * np.abs(mesh.box).max()])
-            ends = np.delete(ends, suspects[is_cut], axis=1)
-            ends = ends[:, ~(is_on[ends[0]] | is_on[ends[1]])]
+            suspects = np.flatnonzero(np.isin(ends, cuts.ends).any(axis=0))
+            is_cut = np.isin(_keys(ends[:, suspects], size), _keys(cuts.ends.T, size))
+            ends = np.delete(ends, suspects[is_cut | _leave_the_surface(mesh, cuts, ends[:, suspects])], axis=1)
         self.of_vertex = _components(ends, size)
         first, second, third = (mesh.vertices[corner] for corner in mesh.triangles.T)
         areas = np.linalg.norm(np.cross(second - first, third - first), axis=1)
@@ -55,7 +51,7 @@ class Regions:
         near, far = self.of_vertex[outward].T
         start, along = self._mesh.vertices[outward[:, 0]], np.diff(self._mesh.vertices[outward], axis=1)[:, 0]
         ways = cuts.normals * np.sign(np.einsum("nk,nk->n", cuts.normals, along))[:, None]
-        gone, edges = np.linalg.norm(cuts.places - start, axis=1), _keys(*outward.T, len(self.of_vertex))
+        gone, edges = np.linalg.norm(cuts.places - start, axis=1), _keys(outward.T, len(self.of_vertex))
         entries, exits = _least_of_each(edges, gone), _least_of_each(edges, -gone)
         entries = entries[(steps[near[entries]] == 0) & (steps[far[entries]] > 0)]
         exits = exits[steps[far[exits]] > steps[near[exits]]]
@@ -70,8 +66,22 @@ class Regions:
         return figures
 
 
-def _keys(first: Ints, second: Ints, size: int) -> Ints:
-    return np.minimum(first, second) * size + np.maximum(first, second)
+def _leave_the_surface(mesh: Mesh, cuts: Cuts, ends: Ints) -> Mask:
+    """Which of the edges `(2, n)` go to the far side from a vertex that lies on the surface.
+
+    The tree may miss a triangle that barely touches, and one edge left whole would join both sides.
+    """
+    near = _SAME_PLACE * np.abs(mesh.box).max()
+    heights = np.einsum("nek,nk->ne", mesh.vertices[cuts.ends] - cuts.places[:, None], cuts.normals)
+    rows, on = np.nonzero(np.abs(heights) < near)
+    to_far_side = np.zeros((len(mesh.vertices), 3))
+    to_far_side[cuts.ends[rows, on]] = cuts.normals[rows] * np.sign(heights[rows, 1 - on])[:, None]
+    return (np.einsum("enk,enk->en", mesh.vertices[ends[::-1]] - mesh.vertices[ends], to_far_side[ends]) > near).any(0)
+
+
+def _keys(ends: Ints, size: int) -> Ints:
+    """A number for each of the edges `(2, n)`, whichever way it runs."""
+    return ends.min(axis=0) * size + ends.max(axis=0)
 
 
 def _least_of_each(groups: Ints, values: Floats) -> Ints:

@@ -1,9 +1,12 @@
 """A commit against the plain script that it replaces: bake all, save, reopen, play every frame.
 
     ./dev python tests/benchmarks/commit_speed.py [--runs N] [small stage play dressed joints vertices frames]
+    ./dev python tests/benchmarks/commit_speed.py garment [--frames N]
 
 Both sides start Blender as a new process, on the same unbaked file, in the same run. Each figure is the median
 of the runs, and each ratio is taken within a run, because a machine's speed drifts.
+
+`garment` runs only when named. It gives what the checks of a take cost, in CPU time, as shares of its bake.
 """
 
 import argparse
@@ -20,18 +23,20 @@ from statistics import median
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import bpy
+import garments
 import long_play
 import stages
 
 from stagecheck import finish
 from stagecheck.cache_io import baking
 from stagecheck.checks import replay
-from stagecheck.checks.catalogue import judge, needed_tracks
+from stagecheck.checks.catalogue import all_checks, judge, needed_tracks
 from stagecheck.core import process_tree
 from stagecheck.core.limits import Limits
 from stagecheck.production.gate.jobs import record_exposed
 from stagecheck.scene.settings import register_settings
 from stagecheck.scene.simulations import simulations_of
+from stagecheck.scene.view.rendering import visit_frames
 
 USUAL = {"frames": 240, "joints": 8, "cuts": 16, "props": 0}
 SHOTS = {
@@ -43,6 +48,7 @@ SHOTS = {
     "vertices": {**USUAL, "cuts": 53},
     "frames": {**USUAL, "frames": 2400},
 }
+TAKE_CHECKS = ("cloth_collision", "self_collision", "cloth_stretch", "jitter", "pop", "runaway", "empty", "hair")
 
 PLAIN = """
 import bpy, os, sys
@@ -187,15 +193,54 @@ def measure(name, runs, folder):
         print(f"{name}, {case}: {middle} ({least} to {most})", flush=True)
 
 
+def cpu_seconds(work):
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def measure_garment(frames, folder):
+    """5,000 vertices with self-collision on a walking character, and a render mesh of 20,000 by Surface Deform."""
+    garments.walker(frames, around=100, down=50, self_collision=True)
+    scene, checks = bpy.context.scene, [each.id for each in all_checks(TAKE_CHECKS)]
+    stages.save(folder / "shot.blend")
+    bake = cpu_seconds(stages.bake_by_hand)
+    findings = []
+
+    def record_and_judge(stage, only):
+        recording = finish(record_exposed(scene, needed_tracks(only), folder, stage, folder))
+        findings.extend(judge(recording, Limits(), only))
+
+    def cost(stage):
+        """Beyond the playback, which a commit has anyway."""
+        return cpu_seconds(lambda: record_and_judge(stage, checks)) - cpu_seconds(lambda: record_and_judge(stage, []))
+
+    render = cpu_seconds(lambda: finish(visit_frames(scene, range(scene.frame_start, scene.frame_end + 1), _skip, "")))
+    taken = cost("live") + cost("reopened") - render
+    print(f"garment, bake of {frames} frames and {garments.PRE_ROLL} of pre-roll: {bake:.1f} s of CPU")
+    print(f"garment, render pass alone: {render:.1f} s, {render / bake:.1%} of the bake")
+    print(f"garment, take checks in both stages, without that pass: {taken:.1f} s, {taken / bake:.1%} of the bake")
+    for finding in (each for each in findings if each.stage == "reopened"):
+        print(f"garment, {finding.check} {finding.status}: {finding.cause}")
+
+
+def _skip(frame, depsgraph, is_new):
+    pass
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shots", nargs="*", default=SHOTS)
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--frames", type=int, default=240, help="of the garment shot")
     arguments = parser.parse_args()
     register_settings()
     print(f"Blender {bpy.app.version_string}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
     for name in arguments.shots:
         with tempfile.TemporaryDirectory() as folder:
-            measure(name, arguments.runs, Path(folder))
+            if name == "garment":
+                measure_garment(arguments.frames, Path(folder))
+            else:
+                measure(name, arguments.runs, Path(folder))
     sys.stdout.flush()
     os._exit(0)  # the bpy module's own shutdown can hang

@@ -143,8 +143,8 @@ def test_two_cloths_that_cross_warn(take):
 def test_a_wide_skirt_without_self_collision_warns(take):
     cloth = garments.walker(frames=24, around=32, down=10, gown=0, hem=0.95).skirt.modifiers["Cloth"].settings
     cloth.bending_stiffness, cloth.shear_stiffness, cloth.mass, cloth.bending_damping = 0.001, 0.5, 0.3, 0.01
-    found, _ = take("Skirt")
-    assert (found["self_collision"].status, found["cloth_collision"].status) == ("warning", "passed")
+    fold = take("Skirt")[0]["self_collision"]
+    assert (fold.status, fold.details["crosses"]) == ("warning", "Skirt")
 
 
 def test_one_stretched_corner_among_thousands_of_edges_is_found_and_is_hottest(take):
@@ -164,10 +164,9 @@ def test_one_stretched_corner_among_thousands_of_edges_is_found_and_is_hottest(t
 
 
 def test_a_follower_that_leaves_a_vertex_behind_stretches(take):
-    gown = garments.walker(frames=8).gown
-    gown.parent = None
-    gown.vertex_groups.new(name="Bound").add(range(len(gown.data.vertices) - 1), 1, "REPLACE")
-    gown.modifiers["Surface Deform"].vertex_group = "Bound"
+    hook = garments.walker(frames=8).gown.modifiers.new("Hook", "HOOK")
+    hook.object = stages.add("Nail")
+    hook.vertex_indices_set([600])
     assert take("Skirt")[0]["cloth_stretch"].status == "warning"
 
 

@@ -189,18 +189,21 @@ def _outdate(scene: bpy.types.Scene, simulations: Sequence[Simulation]) -> None:
     """Blender drops the frames of an outdated cache when it next plays the cache's start.
 
     Playing one cache's start makes particles that start sooner store that frame, so those are outdated again.
+    Each start is reached from the frame before: particles that stand on it already store it before their pre-roll.
     """
     for start in sorted({each.cache.frame_start for each in simulations}, reverse=True):
+        frame = scene_frames(scene, start, start).start
+        scene.frame_set(frame - 1)
         for cache in (each.cache for each in simulations if each.cache.frame_start <= start):
             cache.frame_step = cache.frame_step
-        scene.frame_set(scene_frames(scene, start, start).start)
+        scene.frame_set(frame)
 
 
 def _look_again(scene: bpy.types.Scene, simulations: Sequence[Simulation]) -> None:
     """Blender remembers which frames a cache has until its length changes. A baked cache survives that change."""
     for longer in (1, -1):
         for simulation in simulations:
-            simulation.cache.frame_end += longer
+            simulation.end_at(simulation.cache.frame_end + longer)
             simulation.owner.update_tag()
         scene.frame_set(scene.frame_current)
 

@@ -22,6 +22,10 @@ class DynamicPaint(Simulation):
         surfaces = modifier.canvas_settings.canvas_surfaces if modifier.canvas_settings else ()
         return [each for each in surfaces if each.is_active and each.surface_format == "VERTEX"]
 
+    def end_at(self, frame: int) -> None:
+        """Blender overwrites the cache's range with the surface's, whenever it plays."""
+        self.settings.frame_end = frame
+
     def touched_by(self, objects: list[Any]) -> list[Any]:
         return with_modifier(objects, "DYNAMIC_PAINT")
 

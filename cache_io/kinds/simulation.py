@@ -97,6 +97,9 @@ class Simulation(Cache):
             return external_name(self.cache.name, self.cache.index)
         return frame_name(self.cache.name, self.owner.name, self.cache.index)
 
+    def end_at(self, frame: int) -> None:
+        self.cache.frame_end = frame
+
     def frame_files(self) -> dict[int, Path]:
         name = self.frame_name
         return frames_in(self.folder, name.name).get(name, {})

@@ -61,6 +61,6 @@ def _release(scene: bpy.types.Scene, bake: Cache, lengthen: bool) -> str:
     if isinstance(bake, Simulation):
         baking.free(bake)
         if lengthen and bake.cache.frame_end < scene.frame_end:
-            bake.cache.frame_end = scene.frame_end
+            bake.end_at(scene.frame_end)
             return f"Rebaked {bake.subject}, now to the show's end at frame {scene.frame_end}."
     return f"Rebaked {bake.subject}."

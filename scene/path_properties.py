@@ -92,9 +92,16 @@ def _holders(block: Any) -> Iterator[Any]:
             if node.type != "OUTPUT_FILE" and getattr(node, "mode", "") != "INTERNAL":
                 yield from (node, *node.inputs)
     else:
-        is_inside = getattr(block, "packed_file", None) or getattr(block, "is_archive", False)
+        is_inside = getattr(block, "packed_file", None) or _is_packed_library(block)
         if not is_inside and getattr(block, "source", "") not in ("GENERATED", "VIEWER"):
             yield from (block, *getattr(block, "layers", ()))
+
+
+def _is_packed_library(block: Any) -> bool:
+    """From 5.0 an asset is packed into an archive. The library that it came from is listed too, and never read."""
+    if getattr(block, "is_archive", False):
+        return True
+    return bool(getattr(block, "archive_libraries", None)) and not block.users_id
 
 
 @cache

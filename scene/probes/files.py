@@ -11,6 +11,6 @@ from . import Probe
 
 
 def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[FileFacts]:
-    lost = (block for block in bpy.data.user_map() if block.is_missing)
+    lost = (block for block in bpy.data.user_map() if block.is_missing and block.library)  # a library has none
     missing = [MissingBlock(name=block.name, library=block.library.name_full) for block in lost]
     return Probe({"files": list(outside_files(scene)), "missing_blocks": missing})

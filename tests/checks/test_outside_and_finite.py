@@ -1,6 +1,8 @@
 import bpy
 from stages import block, judged, new_scene, save
 
+import stagecheck
+
 
 def textured(path, used=True):
     image = bpy.data.images.new("Poster", 2, 2)
@@ -44,3 +46,18 @@ def test_place_that_is_not_a_number_is_refused():
     prop.driver_add("scale", 0).driver.expression = "1 if frame < 7 else 100"
     finding = judged("finite")["Prop"]
     assert (finding.status, finding.frame) == ("refused", 7)
+
+
+def test_deleted_library_is_a_missing_file(tmp_path):
+    new_scene(2)
+    library = save(tmp_path / "cameras.blend")
+    scene = new_scene(2)
+    with bpy.data.libraries.load(str(library), link=True) as (_, taken):
+        taken.objects = ["Camera"]
+    scene.collection.objects.link(taken.objects[0])
+    scene.camera = taken.objects[0]
+    shot = save(tmp_path / "shot.blend")
+    library.unlink()
+    assert [(each.check, each.subject) for each in stagecheck.validate(shot).refusals] == [
+        ("missing_file", "cameras.blend")
+    ]

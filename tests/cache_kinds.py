@@ -86,11 +86,13 @@ def node_simulation(folder, bake_node=False):
     return "Snail"
 
 
+def dynamics_library():
+    return Path(bpy.utils.system_resource("DATAFILES", path="assets"), "nodes", "geometry_nodes_dynamics_assets.blend")
+
+
 def essential(owner, asset, **inputs):
     """A modifier from Blender's dynamics assets, linked and packed as the Add Modifier menu does it."""
-    assets = Path(bpy.utils.system_resource("DATAFILES", path="assets"))
-    library = assets / "nodes" / "geometry_nodes_dynamics_assets.blend"
-    with bpy.data.libraries.load(str(library), link=True, pack=True) as (offered, taken):
+    with bpy.data.libraries.load(str(dynamics_library()), link=True, pack=True) as (offered, taken):
         taken.node_groups = [name for name in offered.node_groups if name.startswith(asset)]
     modifier = owner.modifiers.new(asset, "NODES")
     modifier.node_group = taken.node_groups[0]

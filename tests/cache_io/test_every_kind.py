@@ -79,6 +79,32 @@ def test_point_cache_of_any_kind_is_checked_from_its_files(tmp_path, build):
     assert (judged("cache_state")[subject].status, judged("cache_state")[subject].frame) == ("refused", 5)
 
 
+@pytest.mark.parametrize("surface_type", ["PAINT", "DISPLACE", "WEIGHT", "WAVE"])
+def test_each_type_of_paint_surface_has_its_own_size_of_point(tmp_path, surface_type):
+    new_scene(3)
+    save(tmp_path / "shot.blend")
+    kinds.dynamic_paint(tmp_path)
+    [pond] = simulations_of(bpy.context.scene)
+    pond.settings.surface_type, pond.cache.use_disk_cache = surface_type, True
+    kinds.bake_as_played()
+    assert judged("cache_state")["Pond"].status == "passed"
+
+
+@pytest.mark.parametrize("physics", ["BOIDS", "FLUID"])
+def test_frames_of_boids_and_of_springy_particles_are_whole(tmp_path, physics):
+    new_scene(6)
+    save(tmp_path / "shot.blend")
+    kinds.particles(tmp_path)
+    [sparks] = simulations_of(bpy.context.scene)
+    settings = sparks.settings.settings
+    settings.physics_type, settings.use_rotations, settings.use_dynamic_rotation = physics, True, True
+    if physics == "FLUID":
+        settings.fluid.spring_force, settings.fluid.use_viscoelastic_springs, settings.particle_size = 1, True, 0.3
+    sparks.cache.use_disk_cache = True
+    kinds.bake_as_played()
+    assert judged("cache_state")["Sparks"].status == "passed"
+
+
 @pytest.mark.parametrize(("bake_node", "pattern"), [(False, "meta/00005*"), (False, "blobs/00005*"), (True, "blobs/*")])
 def test_node_bake_is_checked_from_its_files(tmp_path, bake_node, pattern):
     new_scene(10)

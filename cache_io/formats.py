@@ -15,6 +15,8 @@ from typing import Any
 from .bphys import Damaged, Reader
 
 _LARGEST_META_BYTES = 256 << 20
+_OGAWA_DATA = 1 << 63  # marks the place of data, as against a group
+_LATEST_SECONDS = 1e9
 
 
 def check_node_frame(meta: Path) -> None:
@@ -78,6 +80,30 @@ def check_geometry_file(path: Path) -> None:
                 raise Damaged("is cut short")
         elif not start.removeprefix(b"\xef\xbb\xbf").startswith((b"#usda", b"\x89HDF")):
             raise Damaged(f"is neither Alembic nor USD ({size} bytes)")
+
+
+def alembic_seconds(path: Path) -> tuple[float, float] | None:
+    """The first and last times of a whole Ogawa file's samples. None if nothing in it changes.
+
+    The fifth child of its root lists the samplings: how many samples, a cycle's length, and the times of one cycle.
+    """
+    with path.open("rb") as file:
+        reader = Reader(file)
+        reader.skip(_unpack(reader, "<8xQ")[0] - 16)
+        children, samplings = _unpack(reader, "<Q32xQ")
+        reader = Reader(file)
+        reader.skip(samplings & ~_OGAWA_DATA)
+        size = _unpack(reader, "<Q")[0]
+        end, times = file.tell() + size, []
+        while children > 4 and file.tell() < end:
+            samples, cycle, stored = struct.unpack("<IdI", reader.take(16))
+            first_cycle = struct.unpack(f"<{stored}d", reader.take(8 * stored))
+            if samples > 1 and stored:
+                cycles, place = divmod(samples - 1, stored)
+                times += [first_cycle[0], first_cycle[place] + cycles * cycle]
+    if not all(abs(each) < _LATEST_SECONDS for each in times):
+        raise Damaged("has damaged sample times")
+    return (min(times), max(times)) if times else None
 
 
 def mesh_cache_points(path: Path, kind: str) -> int:

@@ -28,6 +28,8 @@ class CacheState:
     orphan: str | None = None  # another folder that holds frames of this name
     unmeasured: str | None = None  # why the cache could not be read
     can_rebake: bool = True
+    first_played: int | None = None  # of an imported file that starts after the show does
+    edition: int = 1  # the first edition of the checks that finds fault with it
 
     def with_faults(self, faults: Iterable[tuple[int, str]]) -> Self:
         found = sorted(faults)
@@ -42,13 +44,17 @@ CACHES = Track("caches", CacheFacts)
 
 
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
-    return (_finding(cache, recording.timeline.last) for cache in recording.facts(CACHES)["caches"])
+    show = recording.timeline.show
+    for cache in recording.facts(CACHES)["caches"]:
+        excused = replace(cache, bad_frames=0, faults=(), first_played=None, last_played=show[-1])
+        yield _finding(cache if cache.edition <= limits.edition else excused, show)
 
 
-def _finding(cache: CacheState, show_end: int) -> Finding:
+def _finding(cache: CacheState, show: range) -> Finding:
+    show_end = show[-1]
     name = f"{cache.subject}'s {cache.kind.removesuffix(' cache')} cache"
     details = {"kind": cache.kind, "where": cache.where, "frames": cache.frames}
-    if cache.unmeasured:
+    if cache.unmeasured and not cache.faults:
         cause = f"{cache.subject}: {cache.unmeasured}."
         return Finding(ID, "not_measured", cache.subject, cause=cause, details=details)
 
@@ -65,6 +71,11 @@ def _finding(cache: CacheState, show_end: int) -> Finding:
             details["orphan"] = cache.orphan
         repair = "rebake" if cache.can_rebake else None
         return replace(finding, frame=frame, cause=cause, fix=fix, repair=repair)
+    if cache.first_played is not None:
+        held = f"{cache.first_played}-{cache.last_played}"
+        cause = f"{name} plays on frames {held}, but the show is {show[0]}-{show_end}."
+        fix = "Unless it should wait there, set its Frame Offset, or make its files again for the show's frames."
+        return replace(finding, status="warning", frame=show[0], cause=cause, fix=fix)
     if cache.last_played < show_end:
         cause = f"{name} ends at frame {cache.last_played}, but the show runs to {show_end}."
         fix = "Unless it should freeze there, move the cache's end to the show's, and rebake."

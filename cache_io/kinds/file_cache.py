@@ -91,6 +91,10 @@ class FolderBake(FileCache):
     def bake(self) -> set[str]:
         """Returns the result of Blender's operator."""
 
+    def restart(self, last: int) -> None:
+        """Have it play a new simulation, up to this frame. The open file must be a scratch copy."""
+        self.empty()
+
     def shown_frames(self, scene: bpy.types.Scene) -> range:
         """Changing a scene's range does not change its bakes: what counts is that the show's part is there."""
         frames = self.frames(scene)
@@ -131,5 +135,6 @@ class Imported(FileCache):
         if is_sequence and numbered and not self.settings.override_frame:
             wanted, found = range(max(first, min(numbered)), min(scene.frame_end, max(numbered)) + 1), numbered
             state = replace(state, frames=len(wanted), last_played=max(numbered))
+            state = replace(state, first_played=min(numbered) if min(numbered) > first else None)
         faults = [(frame, f"is in a file that {fault}") for frame, fault in faults_in(wanted, found, self.check_file)]
         return state.with_faults(self.faults_in_playing(scene, wanted.start) if wanted and not faults else faults)

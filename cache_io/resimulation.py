@@ -66,7 +66,7 @@ class Playback:
         scene, worst = self._scene, {each.subject: Difference(0.0, self.frames.start) for each in self._bakes}
         mm_per_unit, new, last = scene.unit_settings.scale_length * 1000, self._kept.with_suffix(".new"), math.inf
         for cache in (each for each in self._bakes if isinstance(each, FolderBake)):
-            cache.empty()
+            cache.restart(self.frames[-1])
         simulations = [each for each in self._bakes if isinstance(each, Simulation)]
         with (
             closing(baking.simulate(scene, simulations, self.frames)) as frames,
@@ -91,7 +91,7 @@ class Playback:
 
 
 def _points(bake: Cache) -> Array:
-    return np.ascontiguousarray(bake.points(bpy.context.evaluated_depsgraph_get()), np.float32)
+    return np.ascontiguousarray(bake.audited_points(bpy.context.evaluated_depsgraph_get()), np.float32)
 
 
 def _write(file: BinaryIO, points: Array) -> None:

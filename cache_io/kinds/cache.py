@@ -130,6 +130,15 @@ class Cache(ABC):
     def points(self, depsgraph: bpy.types.Depsgraph) -> Array:
         """`(points, 3)` in world space. A colour or a density counts as a place, so that it is compared as one."""
 
+    def audited_points(self, depsgraph: bpy.types.Depsgraph) -> Array:
+        """What a bake and a new simulation are compared by."""
+        return self.points(depsgraph)
+
+    @property
+    def scatter(self) -> float:
+        """How far those may lie apart though nothing has changed, in the scene's units."""
+        return 0.0
+
     @abstractmethod
     def state(self, scene: bpy.types.Scene, home: Path) -> CacheState:
         """What it really holds, read from its files. Frames that are lost are looked for in `home`."""

@@ -142,8 +142,10 @@ def _compare(
     folder: Path,
 ) -> Steps[dict[str, Comparison]]:
     playback = Playback(scene, group, frames, folder)
+    scatter_mm = {each.subject: each.scatter * scene.unit_settings.scale_length * 1000 for each in group}
     yield from portion(playback.record(), 0, 0.1)
-    found = yield from portion(playback.simulate(partial(_is_refused, limits)), 0.1, 0.9)
+    simulating = playback.simulate(lambda name, mm: mm > scatter_mm[name] and _is_refused(limits, name, mm))
+    found = yield from portion(simulating, 0.1, 0.9)
     results = {
         name: Comparison(
             each.mm if math.isfinite(each.mm) else None, each.frame, playback.frames[-1], **vars(origins[name])
@@ -151,12 +153,17 @@ def _compare(
         for name, each in found.items()
     }
     # A difference that no known change explains may be Blender's own. Accuse a bake only if the simulation repeats.
-    if suspects := [name for name in found if found[name].mm > limits.of(STALE, name) and not origins[name].changed]:
+    allowed_mm = {name: max(limits.of(STALE, name), scatter_mm[name]) for name in found}
+    differing = [name for name in found if found[name].mm > allowed_mm[name]]
+    for name in (name for name in found if limits.of(STALE, name) < found[name].mm <= allowed_mm[name]):
+        why = f"it is {found[name].mm:.0f} mm off, and a resumed bake or another machine may be {scatter_mm[name]:.0f}"
+        results[name] = replace(results[name], unrepeatable=why)
+    if suspects := [name for name in differing if scatter_mm[name] or not origins[name].changed]:
         playback.frames = range(frames.start, max(found[name].frame for name in suspects) + 1)
         again = yield from portion(playback.simulate(lambda *_: False), 0.9, 1)
         is_racy = any(each.is_world for each in group) and starts_in_motion(scene)
         for name in suspects:
-            if is_racy or again[name].mm > limits.of(STALE, name):
+            if is_racy or again[name].mm > allowed_mm[name]:
                 why = "a body moves on the cache's first frames" if is_racy else "two runs of it differ"
                 results[name] = replace(results[name], unrepeatable=why)
     shutil.rmtree(folder)

@@ -24,8 +24,12 @@ def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
     by_camera: dict[str, list[WholeView]] = {}
     for view in facts["views"]:
         by_camera.setdefault(view.camera, []).append(view)
-    for views in by_camera.values():
-        yield judge_camera(views, limits)
+    left_out, cameras = facts.get("left_out"), [judge_camera(views, limits) for views in by_camera.values()]
+    yield from (each for each in cameras if each.status != "passed" or not left_out)
+    if left_out:
+        cause = f"No subject is declared, so {left_out} of {len(recording.timeline.show)} frames were not looked at."
+        fix = "Declare a subject, or use Check View or `stagecheck view`."
+        yield Finding(ID, "not_measured", "Camera view", cause=cause, fix=fix)
     for reason, frame in facts["unmeasurable"].items():
         yield Finding(ID, "not_measured", "Camera view", frame=frame, cause=f"The view was not measured: {reason}.")
     if unseen := facts["subjects"] and facts["unseen"]:

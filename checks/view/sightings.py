@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypedDict, TypeVar
+from typing import NotRequired, TypedDict, TypeVar
 
 LENS_METRES = 0.5
 CLOSE_UP_FILL = 25.0
@@ -85,6 +85,7 @@ class ViewFacts(TypedDict):
     views: list[WholeView]
     unmeasurable: dict[str, int]  # each reason, and the first frame on which it holds
     unseen: list[str]  # objects of kinds that are not traced
+    left_out: NotRequired[int]  # frames that a screening did not have looked at
 
 
 LookT = TypeVar("LookT", bound=_Look)

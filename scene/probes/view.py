@@ -5,6 +5,7 @@ from pathlib import Path
 import bpy
 
 from ...checks.view.sightings import ViewFacts
+from ...core.progress import Steps
 from ...core.recording import Timeline
 from ..view.screening import Screening
 from ..view.subjects import declared_subjects
@@ -18,7 +19,14 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[Vi
     if not live_cameras(scene)(timeline.show_start):
         return None
     screening = Screening(scene, timeline.show)
-    return Probe(lambda: survey(scene, screening.suspects(), []), screening.sample)
+
+    def look() -> Steps[ViewFacts]:
+        facts = yield from survey(scene, suspects := screening.suspects(), [])
+        if suspects or not screening.sees_every_frame:
+            facts["left_out"] = len(timeline.show) - len(suspects)
+        return facts
+
+    return Probe(look, screening.sample)
 
 
 def on_every_frame(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[ViewFacts]:

@@ -30,6 +30,7 @@ class Screening:
         self._lens = LENS_METRES / scene.unit_settings.scale_length
         cuts = {marker.frame for marker in scene.timeline_markers if marker.camera and marker.frame in show}
         self._frames = {*show[:: math.ceil(len(show) / MOST_SCREENED_FRAMES) or 1], *cuts}
+        self.sees_every_frame = len(self._frames) == len(show)
         self._nearness: dict[int, float] = {}
 
     def sample(self, depsgraph: Any) -> None:

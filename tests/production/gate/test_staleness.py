@@ -1,9 +1,24 @@
+import tempfile
+from pathlib import Path
+
 import bpy
 import pytest
-from stages import add, bake_by_hand, block, curtain, draw, move, new_scene, save
+from stages import add, bake_by_hand, block, body, cache_of, curtain, draw, move, new_scene, save
 
 import stagecheck
+from stagecheck import finish
+from stagecheck.cache_io import resimulation
+from stagecheck.cache_io.bake_record import from_json
 from stagecheck.cache_io.fingerprint import fingerprints
+from stagecheck.cache_io.provenance import outcome_of
+from stagecheck.cache_io.save_as import open_at
+from stagecheck.checks.catalogue import judge
+from stagecheck.core.limits import Limits
+from stagecheck.core.recording import RecordingWriter
+from stagecheck.production.gate.audit import Evidence, audit
+from stagecheck.production.gate.bake_plan import plan_bakes
+from stagecheck.production.gate.options import WHOLE, Options
+from stagecheck.scene.recorder import timeline_of
 from stagecheck.scene.simulations import simulations_of
 
 
@@ -116,7 +131,89 @@ def test_comparison_is_paid_once_though_the_run_is_refused_for_something_else(tm
     shot = save(tmp_path / "shot.blend")
     refused, accepted = stagecheck.commit(shot, strict=True), stagecheck.commit(shot)
     assert refused.refusals and accepted.version
-    assert [(stale(each).status, stale(each).details["by_record"]) for each in (refused, accepted)] == [
-        ("passed", False),
-        ("passed", True),
-    ]
+    assert [stale(each).status for each in (refused, accepted)] == ["passed", "passed"]
+    assert [stale(each).details["by_record"] for each in (refused, accepted)] == [False, True]
+
+
+@pytest.fixture
+def audited(tmp_path):
+    """Audits the open scene's first bake in this process, and opens the scene again."""
+
+    def run(records=(), **options):
+        shot, work = save(tmp_path / "shot.blend"), Path(tempfile.mkdtemp(dir=tmp_path))
+        scene = open_at(shot, work / "candidate" / shot.name)
+        bakes, limits = plan_bakes(scene, WHOLE).kept, Limits()
+        evidence = Evidence(fingerprints(scene, bakes), records, tmp_path / "comparisons.json", False)
+        audits, _ = finish(audit(scene, bakes, evidence, limits, Options(**options), work))
+        recording = RecordingWriter(work / "live", "live", timeline_of(scene)).close({"audits": audits})
+        bpy.ops.wm.open_mainfile(filepath=str(shot))
+        finding = judge(recording, limits, ["stale_bake"])[0]
+        return finding.status, finding.details["by_record"]
+
+    return run
+
+
+def test_quick_check_and_a_longer_show_leave_frames_to_compare(audited, monkeypatch):
+    monkeypatch.setattr(resimulation, "_QUICK_POINT_FRAMES", 0)
+    scene = new_scene(34)
+    curtain(cuts=2)
+    bake_by_hand()
+    late_gust(scene)
+    scene.frame_end = 28
+    assert audited(quick=True) == ("not_measured", False)
+    assert [audited(), audited(quick=True)] == [("passed", False), ("passed", True)]
+    assert audited(resimulate=True) == ("passed", False)
+    bpy.context.scene.frame_end = 34
+    assert [audited(), audited()] == [("refused", False), ("refused", True)]
+
+
+def test_record_of_a_sample_in_the_first_format_proves_nothing(audited, tmp_path):
+    scene = new_scene(34)
+    save(tmp_path / "shot.blend")
+    cache_of(curtain(cuts=2)).use_disk_cache = True
+    bake_by_hand()
+    late_gust(scene)
+    outcome = outcome_of(scene, simulations_of(scene)[0])
+    old = {"inputs": inputs(), "outcome": outcome, "blender": bpy.app.version_string, "is_reusable": False}
+    own, sampled = (from_json({"format": 1, "records": {"Curtain": {**old, "compared": n}}}) for n in (None, 24))
+    assert [audited([own]), audited([sampled])] == [("passed", True), ("refused", False)]
+
+
+def test_one_point_of_many_is_compared(audited):
+    new_scene(3)
+    sheet = curtain(cuts=70)
+    sheet.modifiers["Cloth"].settings.quality = 1
+    sheet.shape_key_add(name="Basis")
+    bake_by_hand()
+    pin = max(range(len(sheet.data.vertices)), key=lambda index: (sheet.data.vertices[index].co.z, index))
+    sheet.data.shape_keys.key_blocks[0].data[pin].co.y = 0.002
+    assert audited()[0] == "refused"
+
+
+def test_bake_whose_inputs_have_no_fingerprint_is_paid_once_until_they_play_otherwise(audited):
+    scene = new_scene(8)
+    scene["reach"] = 0.2
+    driver = curtain(cuts=2).modifiers["Hook"].object.driver_add("location", 0).driver
+    target = driver.variables.new().targets[0]
+    target.id_type, target.id, target.data_path, driver.expression = "SCENE", scene, '["reach"]', "var * (frame > 5)"
+    bake_by_hand()
+    assert [audited(), audited()] == [("passed", False), ("passed", True)]
+    bpy.context.scene["reach"] = 0.3
+    assert audited() == ("refused", False)
+
+
+def test_bake_with_a_step_is_compared_on_every_frame_that_it_stores(audited):
+    new_scene(34)
+    cache = block("Jelly").modifiers.new("Soft", "SOFT_BODY").point_cache
+    named("Jelly").soft_body.use_goal, cache.frame_step, cache.frame_end = False, 3, 34
+    bake_by_hand()
+    assert audited()[0] == "passed"
+    late_gust(bpy.context.scene)
+    assert audited()[0] == "refused"
+
+
+def test_rigid_bodies_in_memory_are_paid_once(audited):
+    new_scene(12)
+    body("Ball")
+    bake_by_hand()
+    assert [audited(), audited()] == [("passed", False), ("passed", True)]

@@ -203,6 +203,16 @@ def test_with_no_subject_a_wall_that_fills_the_view_is_a_warning(scene, check):
     assert (finding.status, finding.details) == ("warning", {"fault": "filled", "blocker": "Wall"})
 
 
+@pytest.mark.parametrize(("frames", "left_out"), [(5, 0), (30, 24), (300, 293)])
+def test_with_no_subject_frames_that_were_not_looked_at_are_not_passed(scene, check, frames, left_out):
+    camera()
+    scene.frame_end = frames
+    box("Die", (0, -5.85, 1), (0.01, 0.01, 0.01))
+    (finding,) = check().values()
+    assert finding.status == ("not_measured" if left_out else "passed")
+    assert not left_out or f"{left_out} of {frames} frames" in finding.cause
+
+
 def test_an_empty_dome_and_a_macro_shot_are_not_refused(scene, check):
     camera()
     ball("Sky", (0, 0, 0), 50)

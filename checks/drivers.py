@@ -1,18 +1,32 @@
 """Drivers: what was measured is the real show only if every driver ran."""
 
 from collections.abc import Iterator
+from typing import TypedDict
 
 from ..core.findings import Finding
 from ..core.limits import Limits
-from ..core.recording import Recording
+from ..core.recording import Recording, Track
 from .catalogue import Check
-from .render_settings import SETUP
 
 ID = "drivers"
 _FIX = (
     "If you trust the file, allow its scripts (--scripts, or Run Scripts). If they are allowed already, the expression "
     "fails: define its functions in a registered text, or bake it to keys."
 )
+
+
+class BlockedDriver(TypedDict):
+    owner: str
+    path: str
+    feeds: bool  # whether a simulation depends on it
+
+
+class SetupFacts(TypedDict):
+    has_camera: bool
+    blocked_drivers: list[BlockedDriver]
+
+
+SETUP = Track("setup", SetupFacts)
 
 
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:

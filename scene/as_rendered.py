@@ -1,4 +1,4 @@
-"""Make the viewport's depsgraph, the only one that Python can play, show what is to be measured."""
+"""Make the viewport's depsgraph show what is to be measured."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -65,14 +65,17 @@ def _hide(objects: set[Any], hidden: bool) -> None:
 @contextmanager
 def fabric_bare(scene: bpy.types.Scene) -> Iterator[None]:
     """Switch off what follows each cloth in its stack, so that its evaluated vertices are the simulated ones."""
-    later = [
+    with changed(finishes_of_fabric(scene), "show_viewport", False):
+        yield
+
+
+def finishes_of_fabric(scene: bpy.types.Scene) -> list[Any]:
+    return [
         modifier
         for simulation in cloths_of(scene)
         for modifier in modifiers_from(simulation)[1:]
-        if modifier.type not in _PASSIVE_MODIFIERS
+        if modifier.show_viewport and modifier.type not in _PASSIVE_MODIFIERS
     ]
-    with changed(later, "show_viewport", False):
-        yield
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """A cloth's pins, and the carrier that they should follow."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import bpy
@@ -48,14 +48,18 @@ def carriers_of(cloth: Simulation) -> list[str]:
     return carriers
 
 
-@contextmanager
-def carried_twin(scene: bpy.types.Scene, cloth: Simulation) -> Iterator[bpy.types.Object]:
+def carried_twin(scene: bpy.types.Scene, cloth: Simulation) -> AbstractContextManager[bpy.types.Object]:
     """A copy of the object that stops short of its cloth. Its vertices are where the carrier puts the pins."""
-    twin = cloth.owner.copy()
+    return twin_of(scene, cloth.owner, {modifier.name for modifier in modifiers_from(cloth)})
+
+
+@contextmanager
+def twin_of(scene: bpy.types.Scene, owner: bpy.types.Object, dropped: set[str]) -> Iterator[bpy.types.Object]:
+    """A copy of the object that does not render, without these modifiers."""
+    twin = owner.copy()
     try:
         for collection in twin.users_collection:  # a copy joins the rigid-body world by itself
             collection.objects.unlink(twin)
-        dropped = {modifier.name for modifier in modifiers_from(cloth)}
         for modifier in list(twin.modifiers):
             if modifier.name in dropped or modifier.type in ("COLLISION", "PARTICLE_SYSTEM"):
                 twin.modifiers.remove(modifier)

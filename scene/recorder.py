@@ -11,7 +11,7 @@ import bpy
 from ..core.findings import Stage
 from ..core.progress import Progress, Steps, portion
 from ..core.recording import Recording, RecordingWriter, Timeline
-from .as_rendered import only
+from .as_rendered import fabric_bare, only
 from .frame_batches import Gatherer
 from .probes import Probe
 from .set_dressing import dressing_of
@@ -45,15 +45,19 @@ def record(
     own_probes: Mapping[str, Attach] | None = None,
     *,
     is_scripted: bool = True,
+    is_bare: bool = False,
 ) -> Steps[Recording]:
     """`own_probes` stand in for modules of `probes`, for tracks that only a higher layer can record.
 
     Unless the scene `is_scripted`, its still set dressing is evaluated only once, though read on every frame.
+    If it `is_bare`, the viewport plays each cloth without the modifiers that follow it.
     """
     timeline = timeline_of(scene)
     writer = RecordingWriter(folder, stage, timeline)
     probes = {}
-    with frame_restored(scene), ExitStack() as attached:
+    with frame_restored(scene), ExitStack() as bare, ExitStack() as attached:
+        if is_bare:
+            bare.enter_context(fabric_bare(scene))
         scene.frame_set(timeline.first)
         for track in tracks:
             attach = (own_probes or {}).get(track) or _attach_of(track, stage)
@@ -64,14 +68,21 @@ def record(
         facts = {track: probe.facts for track, probe in probes.items()}
         later = [track for track in facts if callable(facts[track])]
         is_rendered = any(probe.rendered for probe in probes.values())
-        share = 1 / (1 + is_rendered + len(later))
+        preludes = [probe.prelude for probe in probes.values() if probe.prelude]
+        count = len(preludes) + 1 + is_rendered + len(later)
+        shares = ((done / count, (done + 1) / count) for done in range(count))
+        for prelude in preludes:
+            bare.close()
+            yield from portion(prelude(), *next(shares))
+            if is_bare:
+                bare.enter_context(fabric_bare(scene))
         dressing = set() if is_scripted or len(timeline.frames) < _LONG_SHOT else dressing_of(scene)
         with only(scene, set(scene.objects) - dressing):
-            yield from portion(_play(scene, timeline.frames, probes, writer), 0, share)
+            yield from portion(_play(scene, timeline.frames, probes, writer), *next(shares))
         if is_rendered:
-            yield from portion(_render(scene, timeline, probes, writer), share, 2 * share)
-        for done, track in enumerate(later, 1 + is_rendered):
-            facts[track] = yield from portion(facts[track](), share * done, share * (done + 1))
+            yield from portion(_render(scene, timeline, probes, writer), *next(shares))
+        for track in later:
+            facts[track] = yield from portion(facts[track](), *next(shares))
     return writer.close(facts)
 
 

@@ -9,6 +9,7 @@ from ...cache_io import baking
 from ...scene.as_rendered import as_rendered
 from ...scene.dependencies import Dependencies
 from ...scene.held_frame import insert_held_frame
+from ...scene.render.blur import open_shutter_on_frame
 from ...scene.simulations import Cache, Simulation, file_caches_of, objects_of, simulations_of
 from ...scene.solver_settings import set_all
 from .options import Treatment
@@ -33,7 +34,7 @@ def plan_bakes(scene: bpy.types.Scene, task: Treatment) -> Plan:
     bakeable = [each for each in found if each.can_bake]
     dependencies, objects = Dependencies(scene), objects_of(scene)
     outdated = bakeable if task.rebake is True else _behind(objects, task.rebake or (), bakeable)
-    repairs = []
+    repairs = [open_shutter_on_frame(scene)] if task.shutter else []
     if task.hold and (held := insert_held_frame(scene)):
         repairs.append(held)
         outdated = outdated + [each for each in bakeable if each.is_world]

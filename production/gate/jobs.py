@@ -17,7 +17,7 @@ from ...checks.stale_bake import AUDITS
 from ...core.findings import Stage
 from ...core.progress import Progress, Steps, portion
 from ...core.recording import Recording
-from ...scene.as_rendered import as_rendered, fabric_bare
+from ...scene.as_rendered import as_rendered
 from ...scene.blendfile import saved_with
 from ...scene.inventory import inventory
 from ...scene.outside_files import written_relative
@@ -108,10 +108,10 @@ def reopen(job: Reopen) -> Steps[Path]:
 def record_exposed(
     scene: bpy.types.Scene, tracks: list[str], work: Path, stage: Stage, home: Path, scripts: bool = True
 ) -> Steps[Recording]:
-    with as_rendered(scene), fabric_bare(scene):
+    with as_rendered(scene):
         played = [track for track in tracks if track != "audits"]
         own = {"caches": partial(state.attach, home=home)}
-        return (yield from record(scene, played, work / stage, stage, own, is_scripted=scripts))
+        return (yield from record(scene, played, work / stage, stage, own, is_scripted=scripts, is_bare=True))
 
 
 def _has_frames(bake: Cache) -> TypeGuard[Simulation]:

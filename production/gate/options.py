@@ -26,6 +26,7 @@ class Treatment:
     """What to do to the scene before it is judged, and by which checks: None for all."""
 
     hold: bool = False
+    shutter: bool = False  # open it on the frame
     rebake: tuple[str, ...] | bool = False
     bake_unbaked: bool = True
     checks: tuple[str, ...] | None = None

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ...core.findings import Finding
 
-Kind = Literal["hold", "relink", "rebake", "substeps", "slow", "tune"]
+Kind = Literal["hold", "relink", "rebake", "substeps", "slow", "tune", "shutter"]
 
 # A title and a tooltip for each.
 REPAIRS: dict[Kind, tuple[str, str]] = {
@@ -14,6 +14,7 @@ REPAIRS: dict[Kind, tuple[str, str]] = {
     "rebake": ("Rebake This Cache", "Bake this simulation afresh, with those that depend on it"),
     "substeps": ("Find Lowest Substeps", "Find the lowest substeps and iterations that hold this joint"),
     "slow": ("Find Mildest Slow-Down", "Find the fewest extra frames for the control's move that hold this joint"),
+    "shutter": ("Open Shutter on Frame", "Start the motion blur on each frame, so that none looks before the show"),
     "tune": ("Find the Fix", "Bake takes with other solver settings, and offer the cheapest that passes"),
 }
 # The checks whose faults a solver's settings can cause.
@@ -33,5 +34,6 @@ def offers(finding: Finding, refused_checks: Collection[str]) -> list[Kind]:
         "substeps": finding.check == "joint_gap",
         "slow": finding.check == "joint_gap" and finding.details.get("control_speed_m_s"),
         "rebake": finding.repair == "rebake",
+        "shutter": finding.repair == "shutter",
     }
     return [kind for kind, is_so in worthwhile.items() if is_so]

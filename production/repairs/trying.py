@@ -15,6 +15,7 @@ from ...core.findings import Finding, Report
 from ...core.progress import Progress, Steps, portion
 from ...core.solver_settings import Setting
 from ...scene.held_frame import insert_held_frame
+from ...scene.render.blur import open_shutter_on_frame
 from ...scene.simulations import simulations_of
 from ...scene.solver_settings import set_all
 from ...scene.temporary import frame_restored
@@ -92,7 +93,8 @@ def try_repair(kind: Kind, finding: Finding, work: Path, options: Options) -> St
         orphan = source.path.with_name(finding.details["orphan"])
         relinked = yield from _relink(orphan, cache_folder(copy))
         found = Found({}, f"Copies the frames of {', '.join(relinked)} from {orphan.name}, which stays as it is.")
-    task = Treatment(hold=kind == "hold", rebake=(finding.subject,) if kind == "rebake" else False, export=True)
+    rebake = (finding.subject,) if kind == "rebake" else False
+    task = Treatment(hold=kind == "hold", shutter=kind == "shutter", rebake=rebake, export=True)
     proving = prove(_Copy(source.path, copy), candidate, work, replace(options, repair=False), task)
     proof = yield from portion(proving, 0.6 if is_search else 0.05, 1, "On trial: ")
 
@@ -135,6 +137,8 @@ def apply_repair(scene: bpy.types.Scene, trial: Trial) -> Steps[None]:
     with replacement(working) as new:
         if trial.kind == "hold":
             insert_held_frame(scene)
+        elif trial.kind == "shutter":
+            open_shutter_on_frame(scene)
         elif trial.change:
             changes.make(scene, trial.change)
         set_all(scene, trial.settings)

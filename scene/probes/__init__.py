@@ -32,6 +32,7 @@ class Probe(Generic[Facts]):
     frames, and returns arrays with a row for each of them.
     `rendered` is like `sample`, in the render pass. It gets each frame of the show and the render's depsgraph, of which
     it must keep nothing. Its first row also stands for the frames before the show.
+    `prelude` runs before any frame is played, with every modifier as the artist left it.
     `close` undoes whatever the probe set up, however the recording ends.
     """
 
@@ -41,3 +42,4 @@ class Probe(Generic[Facts]):
     reads: Sequence[Read] = ()
     measure: Callable[[Run], Mapping[str, Array]] | None = None
     rendered: Callable[[int, Any], Mapping[str, ArrayLike] | None] | None = None
+    prelude: Callable[[], Steps[None]] | None = None

@@ -5,11 +5,12 @@ hands the render's only to a render engine, so this is an engine that draws noth
 so it belongs in a worker.
 """
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import bpy
 
@@ -18,7 +19,9 @@ from ...core.progress import Progress, Steps
 from ..simulations import unplayable_caches
 from ..temporary import changed
 
-Visit = Callable[[int, Any, bool], object]
+_Frame = TypeVar("_Frame", int, float)
+
+Visit = Callable[[_Frame, Any, bool], object]
 """Gets the frame, the depsgraph, and whether that depsgraph is new. It must keep no Blender data past the call."""
 
 _ENGINE = "STAGECHECK_VIEW"
@@ -28,11 +31,11 @@ _FIRST_SECONDS, _LONGEST_SECONDS = 4.0, 60.0
 _STARTS_PER_RENDER = 8
 
 
-def visit_frames(scene: bpy.types.Scene, frames: Sequence[int], visit: Visit, label: str) -> Steps[None]:
-    """Call `visit` for each frame in turn. Between two steps the scene is as it was found."""
+def visit_frames(scene: bpy.types.Scene, frames: Sequence[_Frame], visit: Visit[_Frame], label: str) -> Steps[None]:
+    """Call `visit` for each frame or subframe in turn. Between two steps the scene is as it was found."""
     waiting, seconds = deque(frames), _FIRST_SECONDS
     while waiting:
-        yield Progress(f"{label} {waiting[0]}", 1 - len(waiting) / len(frames), holds_scene=True)
+        yield Progress(f"{label} {waiting[0]:.0f}", 1 - len(waiting) / len(frames), holds_scene=True)
         _render_some(scene, waiting, visit, seconds)
         seconds = min(2 * seconds, _LONGEST_SECONDS)
 
@@ -53,7 +56,7 @@ def rendered_layer(scene: bpy.types.Scene) -> bpy.types.ViewLayer:
     return next((layer for layer in (active, *scene.view_layers) if layer.use), active)
 
 
-def _render_some(scene: bpy.types.Scene, waiting: deque[int], visit: Visit, seconds: float) -> None:
+def _render_some(scene: bpy.types.Scene, waiting: deque[_Frame], visit: Visit[_Frame], seconds: float) -> None:
     """Take frames from `waiting` for about this long."""
     raised: list[BaseException] = []
     started, count = time.monotonic(), len(waiting)
@@ -87,6 +90,7 @@ def _render_some(scene: bpy.types.Scene, waiting: deque[int], visit: Visit, seco
         if not camera:  # Blender renders nothing without one
             scene.camera = bpy.data.objects.new("Stand-in", bpy.data.cameras.new("Stand-in"))
             stack.callback(bpy.data.batch_remove, [scene.camera, scene.camera.data])
+        scene.frame_current = math.floor(waiting[0])  # the depsgraph is built there, as on a farm
         bpy.ops.render.render(scene=scene.name)
     if raised:
         raise raised[0]
@@ -94,11 +98,13 @@ def _render_some(scene: bpy.types.Scene, waiting: deque[int], visit: Visit, seco
         raise Failure("Blender did not evaluate the scene for rendering, so its view cannot be checked.")
 
 
-def _visit_some(engine: Any, depsgraph: Any, waiting: deque[int], visit: Visit, started: float, seconds: float) -> None:
+def _visit_some(
+    engine: Any, depsgraph: Any, waiting: deque[_Frame], visit: Visit[_Frame], started: float, seconds: float
+) -> None:
     deadline = None
     while waiting and (deadline is None or time.monotonic() < deadline):
         frame = waiting.popleft()
-        engine.frame_set(frame, 0.0)
+        engine.frame_set(math.floor(frame), frame % 1)
         visit(frame, depsgraph, deadline is None)
         if deadline is None:
             deadline = started + max(seconds, _STARTS_PER_RENDER * (time.monotonic() - started))

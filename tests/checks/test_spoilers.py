@@ -47,17 +47,6 @@ def test_body_that_falls_through_the_floor_warns_and_one_beside_it_does_not(x, c
     assert [each.subject for each in judged("through_floor").values() if each.status == "warning"] == ["Crate"] * warned
 
 
-def test_render_that_would_build_another_mesh_is_refused():
-    sheet = curtain()
-    finer = sheet.modifiers.new("Finer", "SUBSURF")
-    assert judged("render_settings")["Curtain"].status == "passed"
-    sheet.modifiers["Hook"].show_render = False
-    assert judged("render_settings")["Curtain"].status == "warning"
-    sheet.modifiers.move(2, 0)
-    assert (finer.levels, finer.render_levels) == (1, 2)
-    assert judged("render_settings")["Curtain"].status == "refused"
-
-
 def test_scene_without_a_camera_warns(stage):
     assert not judged("render_settings")
     stage.camera = None

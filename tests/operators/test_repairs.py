@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from renders import cloth, sheet
 from stages import bake_by_hand, baked_curtain, draw, hashes, move, new_scene, played, puppet, save
 
 from stagecheck import Finding, set_limit
@@ -141,3 +142,15 @@ def test_while_the_held_frame_is_refused_it_is_the_only_repair_for_a_joint():
     gap = Finding("joint_gap", "refused", "Hip", repair="rebake", details={"control_speed_m_s": 1.2})
     assert offers(gap, {"joint_gap"}) == ["substeps", "slow", "rebake"]
     assert offers(gap, {"joint_gap", "held_frame"}) == ["hold"]
+
+
+def test_shutter_that_looks_before_the_pre_roll_is_opened_on_the_frame(tmp_path):
+    new_scene(4).render.use_motion_blur = True
+    cloth(sheet("Flap")).point_cache.frame_start = -20
+    save(tmp_path / "shot.blend")
+    refused()
+    trial = tried("shutter", "render_blur", "Flap")
+    assert trial.report.status == "passed"
+    assert bpy.context.scene.render.motion_blur_position == "CENTER"
+    apply()
+    assert bpy.context.scene.render.motion_blur_position == "START"

@@ -50,11 +50,13 @@ def test_linked_instance_plays_its_librarys_bake_and_leaves_the_library_alone(tm
     instance.instance_type, instance.instance_collection = "COLLECTION", drapes
     bpy.context.scene.collection.objects.link(instance)
     before = hashes(tmp_path / "assets")
-    states, accepted = committed(save(shot))
-    assert states == {"Curtain [set.blend]": "passed" if baked else "not_measured"}
+    report = stagecheck.commit(save(shot))
+    [state] = {each.status for each in report.findings if each.check == "cache_state"}
+    assert state == ("passed" if baked else "not_measured")
+    assert {each.check for each in report.refusals} == (set() if baked else {"render_jump"})
     assert hashes(tmp_path / "assets") == before
-    assert hem_travel("Curtain", accepted) > 0.3
     if baked:
+        assert hem_travel("Curtain", stagecheck.Store.beside(shot).blend(report.version)) > 0.3
         next(tmp_path.glob("assets/blendcache_set/*_000007_*")).unlink()
         assert stagecheck.validate(shot).refusals[0].frame == 7
 
@@ -126,7 +128,10 @@ def test_pre_roll_late_starts_and_time_stretching(tmp_path, cache_start, show_st
     else:
         bpy.data.objects.remove(bpy.data.objects["Hip"])
     scene.render.frame_map_new = 100 * stretch
-    assert set(committed(save(tmp_path / "shot.blend"))[0].values()) == {"passed"}
+    report = stagecheck.commit(save(tmp_path / "shot.blend"))
+    assert {each.status for each in report.findings if each.check == "cache_state"} == {"passed"}
+    # A farm misreads rigid bodies that start before frame 0, as tests/checks/test_render.py shows in plain Blender.
+    assert [(each.check, each.subject) for each in report.refusals] == [("render_jump", "Figure")] * (cache_start < 0)
 
 
 def test_pre_roll_that_blender_loses_on_reopening_is_kept(tmp_path):

@@ -74,8 +74,7 @@ _IGNORED_STARTS = (
 )
 _KEPT = frozenset({"show_viewport", "is_active_output", "head_local", "tail_local", "type", "show_only_shape_key"})
 _BY_NAME = (bpy.types.Object, bpy.types.Scene, bpy.types.Material, bpy.types.World)
-_ARRAYS = {"vector": 3, "color": 4, "value": 1}
-_WIDTHS = {"FLOAT2": 2, "INT32_2D": 2, "INT16_2D": 2, "QUATERNION": 4, "FLOAT4X4": 16}
+_ARRAYS = ("vector", "color", "value")
 _NEIGHBOURS = (bpy.types.Bone, bpy.types.PoseBone, bpy.types.Node, bpy.types.NodeLink, bpy.types.ShapeKey)
 _KEY_FIELDS = {"co": 2, "handle_left": 2, "handle_right": 2} | dict.fromkeys(
     ("interpolation", "easing", "back", "amplitude", "period"), 1
@@ -208,7 +207,7 @@ def attributes(geometry: Any) -> Iterator[tuple[str, str]]:
             and not name.startswith((".select", ".hide", ".uv_select", ".vs.", ".es."))
         ):
             field = next(field for field in _ARRAYS if hasattr(attribute.data[0], field))
-            yield name, _array(attribute.data, field, _WIDTHS.get(kind, _ARRAYS[field]))
+            yield name, _array(attribute.data, field, attribute.data[0].bl_rna.properties[field].array_length or 1)
 
 
 def _array(items: Any, name: str, width: int) -> str:

@@ -2,6 +2,7 @@ import tempfile
 from pathlib import Path
 
 import bpy
+import cache_kinds as kinds
 import pytest
 from stages import add, bake_by_hand, block, body, cache_of, curtain, draw, move, new_scene, save
 
@@ -216,4 +217,16 @@ def test_rigid_bodies_in_memory_are_paid_once(audited):
     new_scene(12)
     body("Ball")
     bake_by_hand()
+    assert [audited(), audited()] == [("passed", False), ("passed", True)]
+
+
+@pytest.mark.parametrize("build", [kinds.soft_body, kinds.particles, kinds.hair, kinds.node_simulation, "bodies"])
+def test_playing_its_inputs_spoils_no_kind_of_bake(audited, tmp_path, build):
+    scene = new_scene(6)
+    save(tmp_path / "shot.blend")
+    scene.driver_add("gravity", 2).driver.expression = "-9"
+    body("Ball") if build == "bodies" else build(tmp_path)
+    kinds.bake_as_played() if build is kinds.hair else bake_by_hand()
+    if build is kinds.node_simulation:
+        kinds.bake_nodes()
     assert [audited(), audited()] == [("passed", False), ("passed", True)]

@@ -103,7 +103,7 @@ def _tree(root: bpy.types.LayerCollection) -> Iterator[bpy.types.LayerCollection
         yield from _tree(child)
 
 
-def modifiers_from(simulation: Simulation) -> list[Any]:
+def modifiers_from(simulation: Cache) -> list[Any]:
     """The simulation's modifier, and those after it."""
     stack = simulation.owner.modifiers
     return list(stack)[stack.find(simulation.modifier.name) :]

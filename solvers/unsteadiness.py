@@ -9,19 +9,18 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..core.arrays import Array
 
 MARGIN = 6
-_REVERSALS = 7  # of the ten round a frame
 _CALM_STEPS = 3  # on each side of a jump. Animation on twos or threes has as long a step among them.
-_ABRUPT = 3.0  # a jump is so many times as long as any of those
+_ABRUPT = 5.0  # a jump is so many times as long as any of those
 
 
-def trembling(places: Array) -> Array:
-    """How far each point swings to and fro, where its acceleration keeps reversing from one frame to the next.
+def trembling(places: Array, times: int = 7) -> Array:
+    """How far each point swings to and fro, where its acceleration reverses so many `times` in the ten frames round each.
 
     A swing that takes more than four frames gives 0, and so does a single blow or jump.
     """
     pushes = np.diff(places, 2, axis=0)
     reversals = sliding_window_view(-_dot(pushes[1:], pushes[:-1]), 2 * MARGIN - 2, axis=0)
-    lasting = np.sort(reversals, axis=-1)[..., -_REVERSALS]
+    lasting = np.sort(reversals, axis=-1)[..., -times]
     return np.sqrt(np.maximum(lasting, 0)) / 2
 
 

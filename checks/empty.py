@@ -12,7 +12,7 @@ from .catalogue import Check
 from .series import Series
 
 FILLED = Limit("empty", "Empty", 4.0, "frames", ceiling=False)
-_FLUID_FIX = "Put a flow of the right type inside the domain, larger than a cell, and see that it is on during the show."
+_FLUID_FIX = "Put a flow of the right type inside the domain, larger than a cell, and have it on during the show."
 _FIXES = {
     "particles": "Check its number, its start and end, its lifetime, and colliders that kill particles.",
     "smoke or fire": _FLUID_FIX,
@@ -50,12 +50,14 @@ def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
         if not runs_out or (holder["lifetime"] or np.inf) <= needed:  # it begins late, or is meant to be brief
             needed = min(needed, 1)
         cause = f"{name} has {stuff} on {count} of the show's {len(show)} frames."
-        details, frame = {"amounts": amounts.plot(row)}, None
+        details: dict[str, object] = {"amounts": amounts.plot(row)}
+        frame = None
         if count < needed:
             frame = empty[-1][0]
             cause = f"{name} has no {stuff} {f'left from frame {frame}' if count else 'on any frame of the show'}."
-        fields = {"frame": frame, "cause": cause, "details": details | ({"bad_frames": empty} if count < needed else {})}
-        yield FILLED.finding(name, count, needed, past="warning", fix=_FIXES[stuff], **fields)
+            details["bad_frames"] = empty
+        fix = _FIXES[stuff]
+        yield FILLED.finding(name, count, needed, past="warning", frame=frame, cause=cause, fix=fix, details=details)
 
 
 CHECK = Check(FILLED.id, FILLED.title, (CONTENTS.name,), judge, (FILLED,), edition=2)

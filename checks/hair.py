@@ -23,7 +23,7 @@ def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
             cause = f"{course.subject} has no surface with faces, against which to measure its roots."
             yield ROOTS.not_measured(course.subject, course.bound, check=LENGTH.id, cause=cause)
             continue
-        cause = f"At frame {course.frame}, a root of {course.subject} is {course.worst:.1f} mm off its place on {surface}."
+        cause = f"At frame {course.frame}, a root of {course.subject} is {course.worst:.1f} mm off {surface}."
         fix = f"Parent it to {surface}, deform it on that surface before it is simulated, and pin its roots."
         yield course.finding(LENGTH.id, cause, fix)
 

@@ -18,7 +18,7 @@ _FIX = (
 
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
     for course in courses(recording, MOVEMENT, limits, JITTER):
-        cause = f"{course.subject} trembles {course.worst:.1f} mm more than its carriers explain, at frame {course.frame}."
+        cause = f"{course.subject} trembles {course.worst:.1f} mm beyond its carriers at frame {course.frame}."
         yield course.finding(JITTER.id, cause if course.worst else f"{course.subject} does not tremble.", _FIX)
 
 

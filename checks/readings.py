@@ -56,7 +56,7 @@ class Course:
 
     def finding(self, check: str, cause: str, fix: str, past: Status = "warning") -> Finding:
         if self.unmeasured and not self.is_over:
-            cause = f"On {self.unmeasured} frames {self.subject}'s points cannot be followed, since their number changes."
+            cause = f"On {self.unmeasured} frames {self.subject}'s points cannot be followed: their number changes."
             return self.limit.not_measured(self.subject, self.bound, check=check, cause=cause)
         details: dict[str, Any] = {"plot": self.series.plot(0)}
         if self.is_over:
@@ -71,7 +71,7 @@ class Course:
 def courses(
     recording: Recording, track: Track[Readings], limits: Limits, limit: Limit, judged_by: Limit | None = None
 ) -> Iterator[Course]:
-    """The track's readings for `limit`, if it was recorded. They may be `judged_by` another limit of the same figure."""
+    """The track's readings for `limit`, if it was recorded. Another limit may judge the same figure."""
     show, judged_by = recording.timeline.show, judged_by or limit
     for row, reading in enumerate(recording.facts(track)["readings"] if recording.has(track.name) else ()):
         if reading["limit"] == limit.id:

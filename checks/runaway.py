@@ -37,7 +37,7 @@ def _fall(course: Course) -> Finding:
     carrier = course.reading["culprit"]
     away = f"{course.worst:.0f}% of its size from where its carrier ({carrier}) would hold it, at frame {course.frame}."
     cause = f"{course.subject} {'falls off: all of it is' if course.is_over else 'is at most'} {away}"
-    fix = "Give it a pin group or a goal with weights in it, or a collider to rest on. If it is let go, raise the limit."
+    fix = "Give it a pin group or a goal with weights in it, or a collider under it. If it is let go, raise its limit."
     return course.finding(FALL.id, cause, fix)
 
 

@@ -9,7 +9,6 @@ import bpy
 from .joints import all_fcurves
 from .simulations import (
     Cache,
-    Simulation,
     caches_of,
     cloths_of,
     objects_of,

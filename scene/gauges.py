@@ -77,7 +77,7 @@ def readings(scene: bpy.types.Scene, gauges: Sequence[Gauge], folder: Path, trac
         if not gauge.kept:
             continue
         yield Progress(f"Looking at {gauge.subject}", row / len(gauges), holds_scene=True)
-        value, frame, spot = max(gauge.kept.values(), key=lambda each: (each[0], -each[1]))
+        _, frame, spot = max(gauge.kept.values(), key=lambda each: (each[0], -each[1]))
         bad = {when: where for figure, when, where in gauge.kept.values() if figure > gauge.limit.default}
         reading["culprit"] = spot.culprit or gauge.culprit
         reading["pixels"] = max(_pixels(scene, sight, *each, bool(bad)) for each in (bad or {frame: spot}).items())

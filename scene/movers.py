@@ -26,7 +26,7 @@ class Mover:
 
     owner: Any
     rest: Array | None = field(default=None, compare=False)
-    is_rigid: bool = False
+    is_own: bool = False  # since `rest` is not compared
 
     def __call__(self, depsgraph: Any) -> Arrays:
         evaluated = self.owner.evaluated_get(depsgraph)
@@ -48,7 +48,10 @@ def movers_of(cache: Cache, dependencies: Dependencies, simulated: set[Any]) -> 
     objects = (each for each in dependencies.inputs([cache.owner]) if isinstance(each, bpy.types.Object))
     others = sorted((each for each in objects if each != cache.owner and each not in simulated), key=_root_first)
     is_deformed = cache.kind not in ("hair", "particles")
-    return [*map(Mover, others), Mover(cache.owner, _box(cache.owner), True) if is_deformed else Mover(cache.owner)]
+    return [
+        *map(Mover, others),
+        Mover(cache.owner, _box(cache.owner), is_own=True) if is_deformed else Mover(cache.owner),
+    ]
 
 
 def _root_first(owner: Any) -> tuple[bool, bool, str]:

@@ -14,7 +14,7 @@ _ABRUPT = 5.0  # a jump is so many times as long as any of those
 
 
 def trembling(places: Array, times: int = 7) -> Array:
-    """How far each point swings to and fro, where its acceleration reverses so many `times` in the ten frames round each.
+    """How far each point swings to and fro, where its acceleration reverses so many `times` in ten frames.
 
     A swing that takes more than four frames gives 0, and so does a single blow or jump.
     """

@@ -8,7 +8,19 @@ import numpy as np
 from mathutils import Matrix
 from stages import add, block, body, mesh, move, new_scene
 
+from stagecheck import finish
+from stagecheck.checks.catalogue import judge, needed_tracks
+from stagecheck.core.limits import Limits
+from stagecheck.production.gate.jobs import record_exposed
+
+CHECKS = ("jitter", "pop", "runaway", "empty", "hair")
 UPRIGHT = Matrix.Rotation(math.pi / 2, 4, "X")
+
+
+def judged(work, limits=None):
+    """The open scene's recording, and its findings by the checks of movement."""
+    recording = finish(record_exposed(bpy.context.scene, needed_tracks(CHECKS), work, "live", work))
+    return recording, judge(recording, limits or Limits(), CHECKS)
 
 
 def stage(frames, fps=24, size=1.0):

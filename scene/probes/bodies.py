@@ -78,7 +78,7 @@ class _World:
         }
 
     def _find_kicks(self, frames: range, poses: Array, is_free: Mask, steps: Array, pushes: Array) -> None:
-        """A body is kicked if, just after its release, it is faster than gravity or anything that moved could make it."""
+        """A kick is the speed just after a release that neither gravity nor anything that moved explains."""
         counted = np.arange(1, len(frames) + 1)[:, None]
         ages = counted - np.maximum.accumulate(np.where(is_free, -self._ages, counted))
         fastest, pushes = np.concatenate([self._fastest, steps.max(axis=1)]), np.concatenate([self._pushes, pushes])

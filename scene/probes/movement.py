@@ -108,7 +108,9 @@ class _Follower:
         longest = steps.max(axis=1)
         excess = self._allowance.excess(longest, places[MARGIN:-MARGIN], pushes.max(axis=1))
         # Where the points were, since they may be far out of frame by now.
-        return self.gauges[2].note(self._next, excess, lambda row: self._spot(places[:-1], steps, row, longest[row] / 9))
+        return self.gauges[2].note(
+            self._next, excess, lambda row: self._spot(places[:-1], steps, row, longest[row] / 9)
+        )
 
     def _spot(self, places: Array, sizes: Array, row: int, least: float, culprit: str = "") -> Spot:
         at = places[row + len(places) - len(sizes) - MARGIN]
@@ -133,7 +135,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[Re
     gauges = [gauge for follower in followers for gauge in follower.gauges]
 
     def measure(run: Run) -> dict[str, Array]:
-        rows = {}
+        rows: dict[str, Array] = {}
         for index, follower in enumerate(followers):
             if done := list(follower.take(run)):
                 rows |= {str(3 * index + column): values for column, values in enumerate(np.concatenate(done).T)}

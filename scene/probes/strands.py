@@ -117,5 +117,7 @@ def _anchors(mesh: bpy.types.Mesh, vertices: Array, roots: Array) -> tuple[Array
         nearest, _, triangle, _ = tree.find_nearest(root)
         if nearest is not None:
             corners[row] = own = triangles[triangle]
-            weights[row] = barycentric_transform(nearest, *(places[each] for each in own), (1, 0, 0), (0, 1, 0), (0, 0, 1))
+            weights[row] = barycentric_transform(
+                nearest, *(places[each] for each in own), (1, 0, 0), (0, 1, 0), (0, 0, 1)
+            )
     return corners, weights

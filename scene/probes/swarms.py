@@ -45,14 +45,18 @@ class _Swarm:
         excess = self._allowance.excess(np.array([step]), places[None], push, self._pull)
         seen = self._before if len(self._before) else places
         self._marks, self._before = now, places
-        return self.gauge.note(frame, excess, lambda _: Spot(seen, np.full(len(seen), step), [self._cache.owner], NO_FACES))[0]
+        return self.gauge.note(
+            frame, excess, lambda _: Spot(seen, np.full(len(seen), step), [self._cache.owner], NO_FACES)
+        )[0]
 
     def _fastest(self, depsgraph: Any) -> float:
         """The longest step of a living particle, less what its settings launch it with."""
         system = self._cache.owner.evaluated_get(depsgraph).particle_systems[self._cache.settings.name]
         particles, own, frame = system.particles, system.settings, depsgraph.scene_eval.frame_current_final
         is_alive = (read(particles, "birth_time") < frame) & (frame < read(particles, "die_time"))
-        launch = abs(own.normal_factor) + abs(own.tangent_factor) + own.object_align_factor.length + 2 * own.factor_random
+        launch = (
+            abs(own.normal_factor) + abs(own.tangent_factor) + own.object_align_factor.length + 2 * own.factor_random
+        )
         self._launch = max(self._launch, launch, own.boids.air_speed_max if own.physics_type == "BOIDS" else 0)
         self._pull = max(self._pull, (pull_of(self._fields) + own.brownian_factor) / own.mass)
         return (lengths(read(particles, "velocity", 3)[is_alive]).max(initial=0) - self._launch) / self._fps

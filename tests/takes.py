@@ -53,6 +53,23 @@ def clothed(owner, pinned=None):
     return owner
 
 
+def cramped(owner, distance):
+    """Spoil a cloth: its points must keep farther apart than its edges let them."""
+    collisions = owner.modifiers["Cloth"].collision_settings
+    collisions.use_self_collision, collisions.self_distance_min = True, distance
+
+
+def key(owner, path, values, index=-1):
+    """`values` are by frame."""
+    for frame, value in values.items():
+        if index < 0:
+            setattr(owner, path, value)
+        else:
+            getattr(owner, path)[index] = value
+        owner.keyframe_insert(path, frame=frame, index=index)
+    bpy.context.scene.frame_set(1)
+
+
 def field(kind, strength, at=(0, 0, 0), turn=(0, 0, 0)):
     bpy.ops.object.effector_add(type=kind, location=at, rotation=turn)
     bpy.context.object.field.strength = strength

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import takes
 from stages import add, block
+from takes import key
 
 from stagecheck.checks.catalogue import all_checks
 from stagecheck.core.limits import Limits
@@ -24,21 +25,6 @@ def complaints(tmp_path):
         return found
 
     return judge
-
-
-def key(owner, path, values, index=-1):
-    for frame, value in values.items():
-        setattr(owner, path, value) if index < 0 else getattr(owner, path).__setitem__(index, value)
-        owner.keyframe_insert(path, frame=frame, index=index)
-    bpy.context.scene.frame_set(1)
-
-
-def cramped_flag():
-    """Its points must keep farther apart than its edges let them."""
-    flag = takes.flag(frames=30, size=0.15, cuts=8, wind=0)
-    collisions = flag.modifiers["Cloth"].collision_settings
-    collisions.use_self_collision, collisions.self_distance_min = True, 0.04
-    return flag
 
 
 def glitching_cape(keys):
@@ -72,14 +58,14 @@ def test_a_sound_take_passes_in_silence(build, complaints):
 
 
 def test_cramped_cloth_trembles_and_is_weighed_by_what_the_camera_sees(complaints):
-    cramped_flag()
+    takes.cramped(takes.flag(frames=30, size=0.15, cuts=8, wind=0), 0.04)
     seen = complaints()["jitter"]
     assert (seen.status, seen.subject) == ("warning", "Flag")
     assert any(first <= seen.frame <= last for first, last in seen.details["bad_frames"])
     assert seen.details["pixels"] > 0
     assert len(seen.details["coloured"].triangles)
 
-    screen = block("Screen", (0, -4, 1), size=3)
+    screen = block("Screen", (0, -0.7, 0.15), size=0.6)
     assert complaints()["jitter"].details["pixels"] == 0
     screen.hide_render = True
     assert complaints()["jitter"].details["pixels"] == seen.details["pixels"]

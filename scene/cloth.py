@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .as_rendered import modifiers_from
-from .simulations import SCAFFOLD, Simulation
+from .simulations import SCAFFOLD, Cache, Simulation
 
 # Blender fixes a vertex when the fourth power of its pin weight reaches 0.999. Below that, a spring only draws it.
 _PINNED_WEIGHT = 0.999**0.25
@@ -48,7 +48,7 @@ def carriers_of(cloth: Simulation) -> list[str]:
     return carriers
 
 
-def carried_twin(scene: bpy.types.Scene, cloth: Simulation) -> AbstractContextManager[bpy.types.Object]:
+def carried_twin(scene: bpy.types.Scene, cloth: Cache) -> AbstractContextManager[bpy.types.Object]:
     """A copy of the object that stops short of its cloth. Its vertices are where the carrier puts the pins."""
     return twin_of(scene, cloth.owner, {modifier.name for modifier in modifiers_from(cloth)})
 

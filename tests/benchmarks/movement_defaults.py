@@ -48,13 +48,17 @@ UNSEEN = {
     "spoiled: bricks 3% too large": partial(takes.wall, brick=1.03),
     "spoiled: 0.1 m bricks 10% too large, 60 fps": partial(takes.wall, 20, 60, 0.2, brick=1.1),
     "spoiled: cramped flag, 0.6 m, 60 fps": lambda: takes.cramped(takes.flag(50, 60, 0.3, 12, 50), 0.055),
-    "spoiled: cape, glitch of 40 mm": lambda: takes.key(takes.cape().parent, "delta_location", {14: 0, 15: 0.04, 16: 0}, 0),
+    "spoiled: cape, glitch of 40 mm": lambda: takes.key(
+        takes.cape().parent, "delta_location", {14: 0, 15: 0.04, 16: 0}, 0
+    ),
     "spoiled: hair that shrinks": partial(takes.groom, 20, -0.02),
 }
 
 
 def main(words):
-    files = {word: partial(bpy.ops.wm.open_mainfile, filepath=word, use_scripts=False) for word in words if word[0] != "-"}
+    files = {
+        word: partial(bpy.ops.wm.open_mainfile, filepath=word, use_scripts=False) for word in words if word[0] != "-"
+    }
     for name, build in (files or (UNSEEN if "--unseen" in words else SOUND)).items():
         build()
         with tempfile.TemporaryDirectory() as work:

@@ -17,6 +17,7 @@ class FormingFacts(TypedDict):
     frame: int  # the cache's second
     travel_mm: dict[str, float]  # of each jointed body and joint
     controls: list[str]
+    assemblies: dict[str, str]  # of each joint, and each body that can move
     motors: dict[str, dict[str, float]]  # their speeds, by "lin" and "ang"
 
 
@@ -24,6 +25,12 @@ FORMING = Track("forming", FormingFacts)
 
 
 def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
+    assemblies = recording.facts(FORMING)["assemblies"]
+    for finding in _findings(recording, limits):
+        yield replace(finding, details={"assembly": assemblies.get(finding.subject, finding.subject)})
+
+
+def _findings(recording: Recording, limits: Limits) -> Iterator[Finding]:
     facts = recording.facts(FORMING)
     frame = facts["frame"]
     fix = "Insert the held frame: with its button, with Repair, or with the hold command."

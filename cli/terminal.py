@@ -1,5 +1,6 @@
 """Progress and reports, for a person at a terminal."""
 
+import json
 import shutil
 import sys
 import textwrap
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 
 from ..core import summary
 from ..core.clock import Clock
+from ..core.entries import Entry, entries_of
 from ..core.findings import Finding, Report
 from ..core.progress import Progress
 
@@ -60,13 +62,16 @@ def write(text: str) -> None:
 def describe(report: Report) -> str:
     """A table of findings, the cause and fix of each that needs attention, and the verdict."""
     findings = summary.readable(report.findings)
-    listed = _worth_listing(findings)
+    entries = entries_of(findings)
+    listed = _worth_listing([entry.heading for entry in entries])
     parts = []
     if listed:
         parts.append(table(("status", "check", "subject", "stage", "frame", "measured", "limit"), map(_row, listed)))
-    if unlisted := len(findings) - len(listed):
+    if unlisted := len(entries) - len(listed):
         parts[0] += f"\nand {unlisted} more passes, further from their limits (--json and --html list them all)"
-    parts += [_explanation(finding) for finding in findings if finding.status != "passed" and finding.cause]
+    parts += [
+        _explanation(each) for each in entries if each.is_glue or (each.lead.status != "passed" and each.lead.cause)
+    ]
     parts += [printable(f"Repaired: {repair}") for repair in report.details.get("repairs", ())]
     parts += [printable(f"Waiver: {waiver}") for waiver in summary.waivers_of(report)]
     return "\n\n".join([*parts, _verdict(report, findings)])
@@ -112,8 +117,14 @@ def _row(finding: Finding) -> tuple[str, ...]:
     return summary.status_word(finding.status), finding.check, finding.subject, finding.stage, frame, *figures
 
 
-def _explanation(finding: Finding) -> str:
-    lines = [f"{finding.check}: {finding.cause}", *([f"Fix: {finding.fix}"] if finding.fix else [])]
+def _explanation(entry: Entry) -> str:
+    finding, is_many = entry.heading, len(entry.members) > 1
+    lines = [f"{finding.check}{f', {finding.subject}' * is_many}: {finding.cause}"]
+    lines += [f"  {other.subject}: {figures}" for other, figures in entry.others]
+    lines += [f"Fix: {finding.fix}"] if finding.fix else []
+    if is_many and (limit := entry.limit_to_pass):
+        table = f"[subjects.{json.dumps(entry.subjects, ensure_ascii=False)}]"
+        lines.append(f"If it is meant, put {finding.check} = {limit:g} under {table} in stagecheck.toml.")
     width = min(shutil.get_terminal_size().columns, 120)
     wrap = textwrap.TextWrapper(width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
     return "\n".join(wrap.fill(printable(line)) for line in lines)

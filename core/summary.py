@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
+from .entries import entries_of
 from .findings import STATUSES, Finding, Report, Status
 from .limits import Waiver
 
@@ -37,8 +38,11 @@ def _urgency(finding: Finding) -> tuple[int, bool, float]:
 
 
 def headline_findings(report: Report) -> list[Finding]:
-    """Those that need attention, and of each plotted check that passed, the one nearest to its limit."""
-    findings = readable(report.findings)
+    """Those that need attention, and of each plotted check that passed, the one nearest to its limit.
+
+    An assembly has only its worst.
+    """
+    findings = [entry.lead for entry in entries_of(readable(report.findings))]
     passes = sorted((each for each in findings if each.status == "passed" and "plot" in each.details), key=share)
     return [each for each in findings if each.status != "passed"] + list({each.check: each for each in passes}.values())
 

@@ -12,6 +12,7 @@ import bpy
 
 from ..core import summary
 from ..core.clock import Clock
+from ..core.entries import Entry, entries_of
 from ..core.findings import Finding, Report, Status
 from ..core.progress import Progress, Steps
 from . import edits
@@ -54,6 +55,10 @@ class Shown:
     @cached_property
     def findings(self) -> list[Finding]:
         return summary.readable(self.report.findings)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return entries_of(self.findings)
 
     @cached_property
     def marks(self) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..core import summary
+from ..core.entries import Entry
 from ..core.findings import Finding, Status
 from ..operators.last_report import shown
 from ..operators.state import Offer, Shown, state
@@ -41,14 +42,14 @@ class STAGECHECK_PT_report(Sidebar, bpy.types.Panel):
         if not (current := shown()):
             return
         _draw_verdict(self.layout, context, current)
-        if (offer := state.file.offer) and all(each is not offer.trial.before for each in current.findings):
+        if (offer := state.file.offer) and all(each.lead is not offer.trial.before for each in current.entries):
             _draw_trial(self.layout, context, offer)
         for status, title in _SECTIONS.items():
-            if findings := [each for each in current.findings if each.status == status]:
+            if entries := [each for each in current.entries if each.lead.status == status]:
                 header, body = self.layout.panel(f"stagecheck_{status}", default_closed=status not in _UNFOLDED)
-                header.label(text=f"{title} ({len(findings)})", icon=STATUS_ICONS[status])
+                header.label(text=f"{title} ({len(entries)})", icon=STATUS_ICONS[status])
                 if body:
-                    _draw_section(body, context, current, findings)
+                    _draw_section(body, context, current, entries)
 
 
 class STAGECHECK_MT_report(bpy.types.Menu):
@@ -69,37 +70,41 @@ def _draw_verdict(layout: bpy.types.UILayout, context: bpy.types.Context, curren
     row.label(text=summary.verdict(report), icon=STATUS_ICONS[report.status])
     if current.is_outdated(context.scene):
         box.label(text="The scene has changed since", icon="FILE_REFRESH")
+    for entry in page_of(box, "report_glue", [each for each in current.entries if each.is_glue], 3):
+        paragraph(box, context, f"{entry.lead.details['assembly']} assembly: {entry.heading.cause}")
     for repair in report.details.get("repairs", ()):
         paragraph(box, context, repair)
     for waiver in page_of(box, "report_waivers", summary.waivers_of(report), 3):
         paragraph(box, context, f"Waiver: {waiver}")
 
 
-def _draw_section(layout: bpy.types.UILayout, context: bpy.types.Context, current: Shown, own: list[Finding]) -> None:
-    status = own[0].status
+def _draw_section(layout: bpy.types.UILayout, context: bpy.types.Context, current: Shown, own: list[Entry]) -> None:
+    status = own[0].lead.status
     if status in _UNFOLDED:
-        for finding in page_of(layout, status, own, _CARDS_A_PAGE):
-            _draw_card(layout, context, current, finding)
+        for entry in page_of(layout, status, own, _CARDS_A_PAGE):
+            _draw_card(layout, context, current, entry)
         return
-    findings, check = page_of(layout, status, own, _ROWS_A_PAGE), None
+    entries, check = page_of(layout, status, own, _ROWS_A_PAGE), None
     column = layout.column(align=True)
-    for finding in findings:
+    for entry in entries:
+        finding = entry.lead
         if check != (check := finding.check):
             column.label(text=summary.title_of(check))
-        if finding is current.chosen:
-            _draw_card(column.column(), context, current, finding)
+        if any(each is current.chosen for each in entry.members):
+            _draw_card(column.column(), context, current, entry)
         else:
             row = column.split(factor=0.62, align=True)
-            _point(row.operator("stagecheck.show_finding", text=finding.subject, translate=False), finding)
+            _point(row.operator("stagecheck.show_finding", text=entry.heading.subject, translate=False), finding)
             figure = row.row()
             figure.alignment = "RIGHT"
             figure.label(text=summary.figure(finding.measured, finding.unit))
 
 
-def _draw_card(layout: bpy.types.UILayout, context: bpy.types.Context, current: Shown, finding: Finding) -> None:
+def _draw_card(layout: bpy.types.UILayout, context: bpy.types.Context, current: Shown, entry: Entry) -> None:
+    finding, words = entry.lead, entry.heading
     box, is_chosen = layout.box(), finding is current.chosen
     icon = "RESTRICT_SELECT_OFF"
-    go = box.operator("stagecheck.show_finding", text=finding.subject, icon=icon, depress=is_chosen, translate=False)
+    go = box.operator("stagecheck.show_finding", text=words.subject, icon=icon, depress=is_chosen, translate=False)
     _point(go, finding)
     heading = box.column(align=True)
     heading.alert = finding.status == "refused"
@@ -109,14 +114,20 @@ def _draw_card(layout: bpy.types.UILayout, context: bpy.types.Context, current: 
     if (offer := state.file.offer) and offer.trial.before is finding:
         _draw_trial(box, context, offer)
         return
-    paragraph(box, context, finding.cause)
-    if finding.fix:
-        paragraph(box, context, f"Fix: {finding.fix}")
+    paragraph(box, context, words.cause)
+    for other, figures in entry.others:
+        column, is_chosen = box.column(align=True), other is current.chosen
+        _point(
+            column.operator("stagecheck.show_finding", text=other.subject, depress=is_chosen, translate=False), other
+        )
+        paragraph(column, context, figures)
+    if words.fix:
+        paragraph(box, context, f"Fix: {words.fix}")
     if state.work and state.file.on_trial is finding:
         progress_bar(box, state.work)
     else:
         _draw_repairs(box.column(align=True), context, current, finding)
-    _draw_settings(box.row(align=True), finding)
+    _draw_settings(box.column(align=True), entry)
 
 
 def _draw_repairs(layout: bpy.types.UILayout, context: bpy.types.Context, current: Shown, finding: Finding) -> None:
@@ -128,14 +139,25 @@ def _draw_repairs(layout: bpy.types.UILayout, context: bpy.types.Context, curren
         _point(repair, finding)
 
 
-def _draw_settings(row: bpy.types.UILayout, finding: Finding) -> None:
+def _draw_settings(layout: bpy.types.UILayout, entry: Entry) -> None:
     from ..checks.catalogue import all_checks, all_limits
 
+    finding = entry.lead
+    if len(entry.members) > 1 and (value := entry.limit_to_pass):
+        at_once = layout.row(align=True)
+        at_once.operator_context = "EXEC_DEFAULT"
+        setting = at_once.operator("stagecheck.set_limit", text=f"Allow {value:g} {finding.unit} in This Assembly")
+        setting.limit, setting.subject, setting.value = finding.check, entry.subjects, value
+    row = layout.row(align=True)
+    row.operator_context = "INVOKE_DEFAULT"
     if (limit := all_limits().get(finding.check)) and finding.limit is not None and finding.unit == limit.unit:
         setting = row.operator("stagecheck.set_limit", text="Limit...")
-        setting.limit, setting.subject, setting.value = limit.id, finding.subject, finding.limit
+        setting.limit, setting.subject, setting.value = limit.id, entry.subjects, finding.limit
     if finding.status == "refused" and all_checks([finding.check]):
-        _point(row.operator("stagecheck.waive", text="Waive..."), finding)
+        waiver = row.operator("stagecheck.waive", text="Waive...")
+        worst = max((each for each in entry.members if each.status == "refused"), key=lambda each: each.measured or 0)
+        waiver.subjects = entry.subjects if len(entry.faults) > 1 else ""
+        _point(waiver, worst)
 
 
 def _draw_trial(layout: bpy.types.UILayout, context: bpy.types.Context, offer: Offer) -> None:

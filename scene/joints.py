@@ -7,10 +7,15 @@ from typing import Any
 
 import bpy
 
+from ..checks.joints.track import Unformed
 from .compat import fcurves, slot_fcurves
 
 _FREE = None
 _LOCKED = (0.0, 0.0)
+_JOIN_WORLD = (
+    "Add Scene > Rigid Body World if there is none. Put the rig's bodies in its Collection, and the joints in its "
+    "Constraints."
+)
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,17 @@ def assemblies_of(scene: bpy.types.Scene) -> list[Assembly]:
     return assemblies
 
 
+def assembly_names(scene: bpy.types.Scene) -> dict[bpy.types.Object, str]:
+    """By joint, and by body that moves."""
+    return {each: whole.name for whole in assemblies_of(scene) for each in (*whole.bodies, *whole.joints)}
+
+
+def only_slack(scene: bpy.types.Scene) -> set[bpy.types.Object]:
+    """The bodies whose every joint is slack. However they move, they pull nothing, and so are no controls."""
+    ends = [(body, is_slack(joint)) for joint in joints_of(scene) for body in bodies_of(joint)]
+    return {body for body, slack in ends if slack} - {body for body, slack in ends if not slack}
+
+
 def is_slack(joint: bpy.types.Object) -> bool:
     """Whether it is free on every axis. Rigs use such joints only to keep two bodies from colliding."""
     constraint = joint.rigid_body_constraint
@@ -79,19 +95,30 @@ def compound_of(body: bpy.types.Object) -> bpy.types.Object | None:
     return parent if parent and parent.rigid_body and parent.rigid_body.collision_shape == "COMPOUND" else None
 
 
-def faults_of(scene: bpy.types.Scene) -> dict[bpy.types.Object, str]:
-    """The joints that Blender never forms, and why not."""
+def faults_of(scene: bpy.types.Scene) -> dict[bpy.types.Object, Unformed]:
+    """The joints that Blender never forms, why not, and the cure."""
+    world, faults = scene.rigidbody_world, {}
     bodies, formed = set(_in_world(scene, "collection")), set(_in_world(scene, "constraints"))
-    faults = {}
     for joint in joints_of(scene):
-        if not scene.rigidbody_world or not scene.rigidbody_world.enabled:
-            faults[joint] = "the scene's rigid-body world is missing or switched off"
+        strays = [body for body in bodies_of(joint) if body and (body not in bodies or not body.rigid_body)]
+        if world and not world.enabled:
+            reason, fix = "the scene's rigid-body world is switched off", "Switch on Scene > Rigid Body World."
+        elif (joint.override_library or joint.library) and (joint not in formed or strays):
+            reason = "it comes from a library, and its rig is not in this scene's rigid-body world"
+            fix = f"Linking or overriding a rig does not bring its world along. {_JOIN_WORLD}"
+        elif not world:
+            reason, fix = "the scene has no rigid-body world", _JOIN_WORLD
         elif joint not in formed:
-            faults[joint] = "it is not in the rigid-body world's constraint collection"
+            reason = "it is not in the rigid-body world's constraint collection"
+            fix = "Link it to the collection in Scene > Rigid Body World > Constraints, or delete it."
         elif not all(bodies_of(joint)):
-            faults[joint] = "one of its two objects is not set"
-        elif strays := [body for body in bodies_of(joint) if body not in bodies or not body.rigid_body]:
-            faults[joint] = f"{strays[0].name_full} is not a body of the rigid-body world"
+            reason, fix = "one of its two objects is not set", "Connect it, or delete it."
+        elif strays:
+            reason = f"{strays[0].name_full} is not a body of the rigid-body world"
+            fix = "Give both its objects a Rigid Body, and link them to the world's collection."
+        else:
+            continue
+        faults[joint] = Unformed(reason=reason, fix=fix)
     return faults
 
 

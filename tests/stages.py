@@ -11,7 +11,7 @@ import numpy as np
 from mathutils import Matrix
 
 from stagecheck import finish
-from stagecheck.checks.catalogue import judge, needed_tracks
+from stagecheck.checks.catalogue import all_limits, judge, needed_tracks
 from stagecheck.core.limits import Limits
 from stagecheck.production.gate.jobs import record_exposed
 
@@ -144,7 +144,19 @@ def judged(check, limits=None, stage="live"):
     home = Path(bpy.data.filepath).parent
     with tempfile.TemporaryDirectory() as work:
         recording = finish(record_exposed(bpy.context.scene, needed_tracks([check]), Path(work), stage, home))
-        return {finding.subject: finding for finding in judge(recording, limits or Limits(), [check])}
+        findings = judge(recording, limits or Limits(), [check])
+    assert not alarms_within_limit(findings)
+    return {finding.subject: finding for finding in findings}
+
+
+def alarms_within_limit(findings):
+    """The warnings and refusals whose figure is inside the limit that they show. There must be none."""
+    floors = {limit.id for limit in all_limits().values() if not limit.ceiling}
+    alarms = (each for each in findings if each.status in ("warning", "refused") and each.check != "loudness")
+    shown = (each for each in alarms if each.measured is not None and each.limit is not None)
+    return [
+        each for each in shown if (each.measured >= each.limit if each.check in floors else each.measured <= each.limit)
+    ]
 
 
 def hashes(folder, leaving_out="refused"):

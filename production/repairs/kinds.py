@@ -29,10 +29,11 @@ def offers(finding: Finding, refused_checks: Collection[str]) -> list[Kind]:
         return []
     if finding.repair == "hold" or (finding.check == "joint_gap" and "held_frame" in refused_checks):
         return ["hold"]
+    reason = finding.details.get("reason")
     worthwhile: dict[Kind, object] = {
         "relink": finding.details.get("orphan"),
-        "substeps": finding.check == "joint_gap",
-        "slow": finding.check == "joint_gap" and finding.details.get("control_speed_m_s"),
+        "substeps": finding.check == "joint_gap" and reason in (None, "speed", "load"),
+        "slow": finding.check == "joint_gap" and reason in (None, "speed") and finding.details.get("control_speed_m_s"),
         "rebake": finding.repair == "rebake",
         "shutter": finding.repair == "shutter",
     }

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...checks import motion
 from ...checks.cloth_carrier import CARRIERS
-from ...checks.joint_gap import JOINTS
+from ...checks.joints.track import JOINTS
 from ...checks.replay import point_subjects
 from ...core.arrays import Array
 from ...core.findings import Finding, Report, plain

@@ -6,6 +6,7 @@ from html import escape
 from pathlib import PurePath
 
 from ...core import summary
+from ...core.entries import Entry, entries_of
 from ...core.findings import Finding, Report
 from .page_shell import cells, page, table
 from .plot import plot_of, svg_elements
@@ -24,8 +25,9 @@ _PLOT_SIZE = (400, 240)
 
 def report_page(report: Report) -> str:
     findings = summary.readable(report.findings)
-    headline = summary.headline_findings(report)
-    passes = [finding for finding in findings if finding.status == "passed"]
+    entries = entries_of(findings)
+    passes = [each for each in entries if each.lead.status == "passed"]
+    nearest = [finding for finding in summary.headline_findings(report) if finding.status == "passed"]
     name = PurePath(str(report.details.get("scene") or "Stagecheck")).name
     title = f"{summary.verdict(report)}: {name}"
     parts = [
@@ -33,9 +35,13 @@ def report_page(report: Report) -> str:
         f"<p>{escape(' · '.join(filter(None, (name, summary.tally(findings), *_setting(report)))))}</p>",
         _listed("Repairs", report.details.get("repairs", ())),
         _listed("Waivers", map(str, summary.waivers_of(report))),
-        _cards("Needs attention", report, [each for each in headline if each.status != "passed"]),
-        _cards("Nearest to their limits", report, [each for each in headline if each.status == "passed"]),
-        _table(passes) if passes else "",
+        _cards("Needs attention", report, [each for each in entries if each.lead.status != "passed"]),
+        _listed(
+            "Glue",
+            (f"{each.lead.details['assembly']} assembly: {each.heading.cause}" for each in passes if each.is_glue),
+        ),
+        _cards("Nearest to their limits", report, [each for lead in nearest for each in passes if each.lead is lead]),
+        _table([each.heading for each in passes]) if passes else "",
     ]
     return page(title, parts, style=_STYLE)
 
@@ -52,19 +58,22 @@ def _listed(heading: str, lines: Iterable[str]) -> str:
     return f"<h2>{heading}</h2><ul>{items}</ul>" if items else ""
 
 
-def _cards(heading: str, report: Report, findings: list[Finding]) -> str:
-    return "\n".join([f"<h2>{heading}</h2>", *(_card(report, finding) for finding in findings)]) if findings else ""
+def _cards(heading: str, report: Report, entries: list[Entry]) -> str:
+    return "\n".join([f"<h2>{heading}</h2>", *(_card(report, entry) for entry in entries)]) if entries else ""
 
 
-def _card(report: Report, finding: Finding) -> str:
+def _card(report: Report, entry: Entry) -> str:
+    finding = entry.heading
+    others = "".join(f"<li><b>{escape(each.subject)}</b>: {escape(figures)}</li>" for each, figures in entry.others)
     frame = "" if finding.frame is None else f"frame {finding.frame}"
     where = (summary.against_limit(finding), frame, finding.stage, str(finding.details.get("scene", "")))
     return (
         f'<article class="{escape(finding.status)}"><h3>{escape(finding.subject)}</h3>'
         f'<p><span class="status">{escape(f"{summary.title_of(finding.check)}: {summary.status_word(finding.status)}")}'
         f"</span> <small>{escape(' · '.join(filter(None, where)))}</small></p><p>{escape(finding.cause)}</p>"
+        + (f"<ul>{others}</ul>" if others else "")
         + (f"<p><b>Fix:</b> {escape(finding.fix)}</p>" if finding.fix else "")
-        + f'<div class="figures">{_plot(finding)}{_picture(report, finding)}</div></article>'
+        + f'<div class="figures">{_plot(finding)}{_picture(report, entry.lead)}</div></article>'
     )
 
 

@@ -7,7 +7,7 @@ import bpy
 from ...checks.held_frame import FormingFacts
 from ...core.recording import Timeline
 from ..held_frame import commands_at
-from ..joints import is_control, working_joints
+from ..joints import assembly_names, is_control, working_joints
 from . import Probe
 
 
@@ -21,6 +21,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[Fo
             "frame": first + 1,
             "travel_mm": {each.name_full: travel for each, travel in commands.travel_mm.items()},
             "controls": [each.name_full for each in commands.travel_mm if is_control(each)],
+            "assemblies": {each.name_full: name for each, name in assembly_names(scene).items()},
             "motors": {motor.name_full: speeds for motor, speeds in commands.motor_speeds.items()},
         }
     )

@@ -89,11 +89,11 @@ def test_joint_released_by_a_key_is_measured_until_then():
     assert hip().status == "passed"
 
 
-@pytest.mark.parametrize(("threshold", "status", "state"), [(1, "warning", "broken"), (1e6, "refused", "open")])
-def test_broken_joint_is_told_from_an_open_one(threshold, status, state):
+@pytest.mark.parametrize(("threshold", "state", "frame"), [(1, "broken", 9), (1e6, "closed", None)])
+def test_a_breakable_joint_is_glue_and_tells_only_when_it_broke(threshold, state, frame):
     move(puppet(use_breaking=True, breaking_threshold=threshold), 0.9, 8, 14)
-    assert (hip().status, hip().details["state"]) == (status, state)
-    assert hip().frame >= 9
+    finding = hip()
+    assert (finding.status, finding.measured, finding.details["state"], finding.frame) == ("passed", None, state, frame)
 
 
 def test_joint_with_one_body_is_not_measured():

@@ -184,6 +184,16 @@ def test_something_on_the_lens_is_refused_though_the_subject_is_clear(scene, che
 
 
 @pytest.mark.parametrize("has_subject", [True, False])
+def test_a_close_thing_that_covers_less_than_the_limit_is_no_warning(scene, check, has_subject):
+    shot(scene).location.x = 1.5
+    if not has_subject:
+        scene.stagecheck_view.subjects.clear()
+    card("Tablecloth", (-0.035, -5.8, 1), 0.04, 0.2)
+    finding = check()["view_blocked", "Camera"]
+    assert finding.status == "passed" and 20 < finding.measured < finding.limit
+
+
+@pytest.mark.parametrize("has_subject", [True, False])
 def test_a_camera_that_flies_through_a_head_is_refused(scene, check, has_subject):
     shot(scene, frames=40)
     if not has_subject:

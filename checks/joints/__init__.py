@@ -1,0 +1,1 @@
+"""What the joint check is made of: its track, the mechanism's geometry, and the advice."""

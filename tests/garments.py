@@ -48,6 +48,7 @@ def walker(
     cloth = skirt.modifiers.new("Cloth", "CLOTH")
     cloth.settings.vertex_group_mass, cloth.settings.quality = "Pins", 6
     cloth.settings.mass = min(0.1, 45 / (around * down))
+    cloth.settings.air_damping = cloth.settings.mass / 0.1  # both are for each vertex
     cloth.collision_settings.distance_min, cloth.collision_settings.collision_quality = 0.008 * size, 3
     cloth.collision_settings.use_self_collision = self_collision
     cloth.collision_settings.self_distance_min = 0.002 * size

@@ -1,5 +1,9 @@
 """Crossings and their depths, against an independent judge and against shapes whose answers are known."""
 
+import signal
+import subprocess
+import sys
+
 import bmesh
 import bpy
 import numpy as np
@@ -32,6 +36,9 @@ def depth(mesh, other, is_solid=False):
 
 
 def test_crossing_frames_agree_with_ipctk_on_random_meshes():
+    trial = "import ipctk, numpy; ipctk.is_edge_intersecting_triangle(*numpy.tri(5, 3))"
+    if subprocess.run([sys.executable, "-c", trial], timeout=60).returncode == -signal.SIGILL:
+        pytest.skip("This wheel of ipctk was built for instructions that this processor lacks")
     import ipctk
 
     def crosses(mesh):

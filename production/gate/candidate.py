@@ -1,5 +1,6 @@
 """The workers that make a candidate and reopen it: when each starts, and its share of the progress."""
 
+import json
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from ...cache_io import bake_record
 from ...cache_io.names import cache_folder
 from ...checks.absolute_path import RELATIVE
-from ...checks.catalogue import needed_tracks
+from ...checks.catalogue import all_checks, needed_tracks
 from ...core.findings import Finding
 from ...core.limits import Limits
 from ...core.progress import Progress, Steps, portion
@@ -18,6 +19,8 @@ from . import comparisons
 from .messages import SAVED, Prepare, Prepared, Reopen
 from .options import Options, Treatment
 from .sources import Handed, Source
+
+_KEPT_BY_A_VERSION = {"replay", "missing_file"}  # their tracks give its trace and its outside files
 
 
 @dataclass
@@ -74,13 +77,18 @@ class Candidate:
     def _prepare(self, blend: Path, work: Path, treatment: Treatment) -> Steps[Prepared]:
         self.close()
         options, tracks = self.options, needed_tracks(treatment.checks)
-        reopen = Reopen(self.path, work, tracks, options.scripts)
-        self._fresh = Standby(
-            Reopen, work / "logs", options.allowance, lambda: reopen if (work / SAVED).exists() else None
-        )
+        self._fresh = Standby(Reopen, work / "logs", options.allowance, lambda: self._reopening(work, treatment))
         known = (*self._accepted_bakes(), comparisons.file_for(self.source.path))
         job = Prepare(blend, self.source.path, self.path, work, tracks, options, treatment, *known)
         return self._fresh.beside(run_job(job, work / "logs", options.allowance))
+
+    def _reopening(self, work: Path, treatment: Treatment) -> Reopen | None:
+        """None until the candidate is saved. Nothing is recorded for a check that is off, unless a version keeps it."""
+        if not (work / SAVED).exists():
+            return None
+        off = {*json.loads((work / SAVED).read_bytes())} - _KEPT_BY_A_VERSION
+        checks = [check.id for check in all_checks(treatment.checks) if check.id not in off]
+        return Reopen(self.path, work, needed_tracks(checks), self.options.scripts)
 
     def _accepted_bakes(self) -> tuple[bake_record.Records, Path]:
         """A reused bake is linked to the version's files, which an open scene must never adopt."""

@@ -1,5 +1,6 @@
 """The two jobs of the gate: prepare a candidate, and reopen it."""
 
+import json
 from functools import partial
 from pathlib import Path
 from typing import TypeGuard
@@ -13,7 +14,8 @@ from ...cache_io.forecast import require_short_bakes
 from ...cache_io.names import BODIES_FILE
 from ...cache_io.save_as import open_at, save
 from ...checks.cache_state import CACHES
-from ...checks.stale_bake import AUDITS
+from ...checks.stale_bake import AUDITS, STALE
+from ...core.files import write_atomically
 from ...core.findings import Stage
 from ...core.progress import Progress, Steps, portion
 from ...core.recording import Recording
@@ -67,13 +69,13 @@ def prepare(job: Prepare) -> Steps[Prepared]:
 
     yield Progress("Saving the candidate", 0.6)
     save(job.candidate)
-    (work / SAVED).touch()
+    write_atomically(work / SAVED, json.dumps([*filter(limits.is_off, limits.severity)]))
     found = inventory(scene)
     exported = {each.subject: each.frame_files() for each in baked if asked.export and _has_frames(each)}
     recording = yield from portion(
         record_exposed(scene, job.tracks, work, "live", job.working.parent, scripts), 0.6, 0.9
     )
-    if asked.is_whole:
+    if asked.is_whole and not limits.is_off(STALE.id):
         evidence = Evidence(prints, (provenance.records_in(scene), accepted), job.comparisons, is_older_file)
         auditing = audit(scene, _sound(plan.kept, recording), evidence, limits, job.options, work)
         audits, audited = yield from portion(auditing, 0.9, 1)

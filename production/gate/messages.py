@@ -10,7 +10,7 @@ from ...core.limits import Limits
 from ..workers.job import Job
 from .options import Options, Treatment
 
-SAVED = "saved"  # appears in the work folder when the candidate can be reopened
+SAVED = "saved"  # appears in the work folder when the candidate can be reopened, and lists the checks that are off
 
 Frames = Mapping[str, Mapping[int, Path]]  # subject -> frame -> file
 

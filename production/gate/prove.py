@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...checks.catalogue import all_checks, judge
+from ...checks.catalogue import all_checks, judge, unjudged
 from ...checks.limit_warnings import unknown_limits
 from ...core.findings import Finding, Report
 from ...core.progress import Steps
@@ -35,7 +35,8 @@ def prove(source: Source, path: Path, work: Path, options: Options, asked: Treat
             live = yield from candidate.repair_and_record(repair)
             findings = judge(live, candidate.limits, asked.checks)
 
-        findings += tuple(unknown_limits(candidate.limits))
+        silent = (check for check in all_checks(asked.checks) if all(each.check != check.id for each in findings))
+        findings += (*unjudged(silent, candidate.limits), *unknown_limits(candidate.limits))
         if Report(findings).refusals and not asked.past_refusals:
             return Proof(_report(findings, candidate, live), candidate.prepared)
 

@@ -100,10 +100,18 @@ def test_a_version_keeps_its_severities_and_patterns(addon, tmp_path):
 
     bpy.ops.stagecheck.set_severity(check=GAP.id, severity="off")
     assert scene.stagecheck.severities[0].severity == "off"
+    stagecheck.set_severity(scene, "stale_bake", "off")
     second = stagecheck.commit(save(shot))
-    assert {each.status for each in second.findings if each.check == GAP.id} == {"not_measured"}
-    assert [each.subject for each in second.findings if each.check == "looser_limit"] == ["Severity of joint_gap"]
-    assert sentences(stagecheck.diff(shot).details)["Limits"] == ["severity of joint_gap: warning to off"]
+    off = [(each.check, each.status, each.stage) for each in second.findings if each.check in (GAP.id, "stale_bake")]
+    assert {status for _, status, _ in off} == {"not_measured"} and ("stale_bake", "not_measured", "live") in off
+    assert [each.subject for each in second.findings if each.check == "looser_limit"] == [
+        "Severity of joint_gap",
+        "Severity of stale_bake",
+    ]
+    assert sentences(stagecheck.diff(shot).details)["Limits"] == [
+        "severity of joint_gap: warning to off",
+        "severity of stale_bake: default to off",
+    ]
 
     project.unlink()
-    assert stagecheck.verify(shot, "v0001").status == "passed"
+    assert stagecheck.verify(shot, "v0001").status == stagecheck.verify(shot).status == "passed"

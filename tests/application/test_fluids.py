@@ -30,8 +30,9 @@ def test_smoke_is_baked_and_its_version_plays_it_alone(desk, tmp_path):
     found = gate(desk, "commit", shot)
     assert found["cache_state"]["status"] == found["replay"]["status"] == "passed"
     alone = shutil.copytree(tmp_path / "shot.versions" / "v0001", tmp_path / "far")
-    do(desk, "smoke", by_hand := tmp_path / "hand.blend")
-    assert smoke_in(desk, alone / "shot.blend") == pytest.approx(smoke_in(desk, by_hand), rel=1e-3) != 0
+    (tmp_path / "hand").mkdir()
+    do(desk, "smoke", by_hand := tmp_path / "hand" / "shot.blend")
+    assert smoke_in(desk, alone / "shot.blend") == pytest.approx(smoke_in(desk, by_hand), rel=1e-4) != 0
 
 
 def test_smoke_whose_source_moved_is_stale_until_it_is_repaired(desk, tmp_path):

@@ -135,6 +135,7 @@ class Imported(FileCache):
         if is_sequence and numbered and not self.settings.override_frame:
             wanted, found = range(max(first, min(numbered)), min(scene.frame_end, max(numbered)) + 1), numbered
             state = replace(state, frames=len(wanted), last_played=max(numbered))
-            state = replace(state, first_played=min(numbered) if min(numbered) > first else None)
         faults = [(frame, f"is in a file that {fault}") for frame, fault in faults_in(wanted, found, self.check_file)]
-        return state.with_faults(self.faults_in_playing(scene, wanted.start) if wanted and not faults else faults)
+        state = state.with_faults(self.faults_in_playing(scene, wanted.start) if wanted and not faults else faults)
+        is_late = wanted.start > first and not state.faults
+        return replace(state, first_played=wanted.start, edition=2) if is_late else state

@@ -29,6 +29,11 @@ class Particles(Simulation):
     def _last_death(self) -> int:
         return int(self.settings.settings.frame_end + self.settings.settings.lifetime)
 
+    def fingerprinted_range(self, scene: bpy.types.Scene) -> object:
+        """With its pre-roll. A record without that may be of a bake that lost it, and so vouches for nothing."""
+        cached, first_birth = super().fingerprinted_range(scene), self.settings.settings.frame_start
+        return (cached, first_birth) if first_birth < self.cache.frame_start else cached
+
     def shown_in_part(self) -> list[Any]:
         return [self.settings.settings]
 

@@ -1,3 +1,4 @@
+import gzip
 import shutil
 
 import bpy
@@ -7,6 +8,7 @@ import pytest
 from stages import bake_by_hand, block, judged, new_scene, played, save
 
 import stagecheck
+from stagecheck.core.limits import Limits
 from stagecheck.scene.simulations import simulations_of
 
 
@@ -156,3 +158,18 @@ def test_unbaked_fluid_is_refused_where_it_cannot_be_baked(tmp_path):
     fluid.domain_settings.cache_directory = "//smoke"
     [refusal] = stagecheck.validate(save(tmp_path / "shot.blend")).refusals
     assert (refusal.check, refusal.subject, refusal.measured) == ("cache_state", "Tank", 4)
+
+
+def test_fluid_needs_its_config_but_a_version_accepted_without_it_stands(tmp_path):
+    new_scene(2)
+    save(tmp_path / "shot.blend")
+    fluid = block("Tank").modifiers.new("Fluid", "FLUID")
+    fluid.show_viewport, fluid.fluid_type = False, "DOMAIN"
+    fluid.domain_settings.cache_directory = "//smoke"
+    for name in ("data/density_0001", "data/density_0002", "config/config_0001", "config/config_0002"):
+        (file := tmp_path / "smoke" / f"{name}.uni").parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(gzip.compress(b"grid"))
+    assert judged("cache_state")["Tank"].status == "not_measured"
+    file.unlink()
+    assert "frame 2 of its config is missing" in judged("cache_state")["Tank"].cause
+    assert judged("cache_state", Limits(edition=1))["Tank"].status == "not_measured"

@@ -1,5 +1,7 @@
 """An Alembic or USD file that holds other frames than the show's."""
 
+import shutil
+
 import bpy
 import cache_kinds as kinds
 import pytest
@@ -34,6 +36,14 @@ def test_alembic_from_another_frame_rate_ends_early(tmp_path):
     flag, _ = flag_exported_for(1, 10, tmp_path, ".abc")
     bpy.context.scene.render.fps = 12
     assert "ends at frame 5," in judged("cache_state")[flag].cause
+
+
+def test_sequence_that_starts_late_is_named(tmp_path):
+    flag, file = flag_exported_for(1, 10, tmp_path, ".abc")
+    for frame in range(4, 11):
+        shutil.copy(tmp_path / "flag.abc", tmp_path / f"flag_{frame:04d}.abc")
+    file.filepath, file.is_sequence = "//flag_0004.abc", True
+    assert "on frames 4-10, but the show is 1-10" in judged("cache_state")[flag].cause
 
 
 def test_prop_that_stands_still_in_a_short_file_is_not_named(tmp_path):

@@ -126,6 +126,11 @@ class Cache(ABC):
         """How many points have to be simulated on each frame."""
         return len(self.points(bpy.context.evaluated_depsgraph_get()))
 
+    @property
+    def sampler(self) -> Callable[[bpy.types.Depsgraph], tuple[Array]] | None:
+        """What reads it for the `points` track, if that is not to have an even sample of its `points`."""
+        return None
+
     @abstractmethod
     def points(self, depsgraph: bpy.types.Depsgraph) -> Array:
         """`(points, 3)` in world space. A colour or a density counts as a place, so that it is compared as one."""

@@ -1,6 +1,6 @@
 """A particle system of hair, with dynamics."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import bpy
@@ -29,10 +29,19 @@ class Hair(Simulation):
         return self.settings.settings.count
 
     def points(self, depsgraph: bpy.types.Depsgraph) -> Array:
+        return self._keys(depsgraph, tips_only=False)
+
+    @property
+    def sampler(self) -> Callable[[bpy.types.Depsgraph], tuple[Array]]:
+        """The tips of some strands, which is what stored traces have."""
+        return lambda depsgraph: (self._keys(depsgraph, tips_only=True),)
+
+    def _keys(self, depsgraph: bpy.types.Depsgraph, tips_only: bool) -> Array:
         """Not `co_hair`: it reads the drawn paths, which a file that has just been opened may not have."""
         evaluated = self.owner.evaluated_get(depsgraph)
-        strands = evaluated.particle_systems[self.settings.name].particles
+        strands = list(evaluated.particle_systems[self.settings.name].particles)
         modifier = evaluated.modifiers[self.modifier.name]
-        chosen = (strands[row] for row in range(0, len(strands), max(len(strands) // 256, 1)))
-        tips = [each.hair_keys[-1].co_object(evaluated, modifier, each) for each in chosen if each.hair_keys]
-        return transformed(np.array(tips).reshape(-1, 3), np.array(evaluated.matrix_world))
+        chosen = strands[:: max(len(strands) // 256, 1)] if tips_only else strands
+        keys = ((each, key) for each in chosen for key in each.hair_keys[-1 if tips_only else 0 :])
+        places = [value for each, key in keys for value in key.co_object(evaluated, modifier, each)]
+        return transformed(np.array(places).reshape(-1, 3), np.array(evaluated.matrix_world))

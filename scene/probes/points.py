@@ -42,7 +42,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[Po
     sizes = [len(each.points(depsgraph)) if each.keeps_points else _SAMPLE for each in simulations]
     cloths = cloths_of(scene)
     reads: list[Read] = [
-        Vertices(each.owner) if each in cloths and each.owner.type == "MESH" else CachePoints(each)
+        Vertices(each.owner) if each in cloths and each.owner.type == "MESH" else each.sampler or CachePoints(each)
         for each in simulations
     ]
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import bmesh
 import bpy
+import cache_kinds as kinds
 import pytest
 from stages import add, block, judged, mesh, move, new_scene
 
@@ -93,6 +94,17 @@ def test_object_in_edit_mode_has_its_points_and_is_no_difference(recorded):
     editing = recorded()
     assert next(geometry.entries(editing))["count"].tolist() == [100]
     assert not list(replay._shape_differences(before, editing, ()))
+
+
+def test_every_particle_and_every_key_of_hair_is_recorded(recorded, tmp_path):
+    new_scene(3)
+    bpy.data.objects[kinds.hair(tmp_path)].particle_systems[0].settings.count = 600
+    sparks = bpy.data.objects[kinds.particles(tmp_path)].particle_systems[0].settings
+    sparks.count, sparks.frame_end = 3000, 1
+    recording = recorded()
+    shapes = [each for each in geometry.shapes_of(recording) if each.kind == geometry.CACHE]
+    *_, last = geometry.followed(recording, shapes)
+    assert [each.count for each in last] == [600 * 6, 3000]
 
 
 def test_points_that_were_not_kept_are_not_passed(recorded, monkeypatch):

@@ -8,7 +8,7 @@ from ..core.recording import Recording, Track
 from .catalogue import Check
 from .readings import Readings, courses, faces
 
-JITTER = Limit("jitter", "Jitter", 1.5, "mm")
+JITTER = Limit("jitter", "Jitter", 2.0, "mm")
 MOVEMENT = Track("movement", Readings)
 _FIX = (
     "Keep its collision distances well under the length of its edges, free it where colliders pinch it, "

@@ -10,7 +10,7 @@ from .catalogue import Check
 from .jitter import MOVEMENT
 from .readings import courses, faces
 
-POP = Limit("pop", "Pop", 15.0, "mm")
+POP = Limit("pop", "Pop", 30.0, "mm")
 _OWN_FIX = "Look there for a collider that snags it, or a keyed setting, and raise its quality steps."
 
 

@@ -11,6 +11,8 @@ from .frame_batches import Arrays, Run, Vertices
 from .shapes import matrix_of, read, transformed
 from .simulations import Cache, caches_of
 
+_FEW_STRANDS = 3000  # `co` is quick to read, but Blender searches all the strands for each key
+
 
 def playing(scene: bpy.types.Scene, *kinds: str) -> list[Cache]:
     """The caches of these kinds that play. An object's simulation zones give one result, so the last stands for all."""
@@ -59,11 +61,15 @@ class Points:
 
     def _keys(self, evaluated: Any) -> Arrays:
         modifier = evaluated.modifiers[self.cache.modifier.name]
-        strands = [(each, each.hair_keys) for each in modifier.particle_system.particles]
-        # Reading `co` is quicker for few strands, but searches all of them for each key.
-        points = [value for each, keys in strands for key in keys for value in key.co_object(evaluated, modifier, each)]
-        counts = np.array([len(keys) for _, keys in strands if keys], np.int32)
-        return np.array(points, np.float32).reshape(-1, 3), np.cumsum(counts) - counts
+        strands = [(each, keys) for each in modifier.particle_system.particles if (keys := each.hair_keys)]
+        ends = np.cumsum([0, *(len(keys) for _, keys in strands)])
+        points = np.empty((ends[-1], 3), np.float32)
+        for (strand, keys), start, end in zip(strands, ends.tolist(), ends[1:].tolist(), strict=False):
+            if len(strands) <= _FEW_STRANDS:
+                keys.foreach_get("co", points[start:end].ravel())
+            else:
+                points[start:end] = [key.co_object(evaluated, modifier, strand)[:] for key in keys]
+        return points, ends[:-1]
 
 
 def _curves(evaluated: Any) -> Arrays:

@@ -33,8 +33,9 @@ def jumps(places: Array) -> Array:
     found = np.zeros((len(places) - 2 * MARGIN, places.shape[1]), places.dtype)
     pushes = np.diff(steps, axis=0)
     force = _dot(pushes, pushes)
-    onto, before = force[MARGIN - 2 : -MARGIN], force[MARGIN - 3 : -MARGIN - 1]
-    frames, points = np.nonzero(onto > before)  # no other can be abrupt
+    onto, before, earlier = (force[MARGIN - 2 - back : -MARGIN - back] for back in range(3))
+    # Only these can be abrupt: a calm step differs from the one before it by at most twice its length.
+    frames, points = np.nonzero(onto > ((_ABRUPT - 1) / 2) ** 2 * np.maximum(before, earlier))
     own = steps[frames[:, None] + np.arange(MARGIN - 1 - _CALM_STEPS, MARGIN + 2 + _CALM_STEPS), points[:, None]]
     for length in (1, 2, 3):
         first, last = _CALM_STEPS, _CALM_STEPS + length - 1

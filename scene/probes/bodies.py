@@ -33,7 +33,7 @@ class _World:
         self._switching = [row for row in self._controls if self._is_simulated[row]]
         self._boxes, self._fields = read(members, "bound_box", 8, 3), fields_among(objects_of(scene))
         self._lightest = min(each.rigid_body.mass for each in members if is_simulated(each))
-        self._allowance, self._pull = Allowance(scene, timeline), 0.0
+        self._allowance, self._pull, self._heaviest = Allowance(scene, timeline), 0.0, 0.0
         cache = scene.rigidbody_world.point_cache
         self._start = scene_frames(scene, cache.frame_start, cache.frame_end).start
         self._poses = np.repeat(matrices(members)[None], _EARLY, axis=0)  # of the last few frames
@@ -47,10 +47,16 @@ class _World:
         is_free = self._is_simulated & (self._scene.frame_current > self._start)
         for row in self._switching:
             is_free[row] &= not self._bodies[row].rigid_body.kinematic
-        return matrices(self._members), is_free, np.array([pull_of(self._fields)])
+        return matrices(self._members), is_free, np.array([pull_of(self._fields)]), np.array([self._gravity()])
+
+    def _gravity(self) -> float:
+        """As it looks in the show, where the world may run fast."""
+        world, render = self._scene.rigidbody_world, self._scene.render
+        pace = world.time_scale * render.frame_map_old / render.frame_map_new
+        return self._scene.gravity.length * abs(world.effector_weights.gravity) * pace**2
 
     def measure(self, run: Run) -> dict[str, Array]:
-        new, is_free, pulls = run.arrays[self.read]
+        new, is_free, pulls, gravities = run.arrays[self.read]
         poses = np.concatenate([self._poses, new])
         places = poses[_EARLY - 1 :, :, :3, 3]
         steps = lengths(np.diff(places, axis=0))
@@ -58,12 +64,14 @@ class _World:
         swept = lengths(np.diff(corners, axis=0)).max(axis=2, initial=0)
         pushes = np.where(is_free[:, self._controls], 0, swept).max(axis=1, initial=0)
         self._pull = max(self._pull, pulls.max() / self._lightest)
+        self._heaviest = max(self._heaviest, gravities.max())
         self._find_kicks(run.frames, poses, is_free, steps, pushes)
         self._poses, steps = poses[-_EARLY:], np.where(is_free, steps, 0)
 
         sprung = np.where(self._kicks > 0, np.fmin(self._kicks, steps * self._timeline.fps), 0)
         springs = sprung.max(axis=1) * self._timeline.mm_per_unit / 1000
-        excess = self._allowance.excess(steps.max(axis=1), places[1:, self._is_simulated], pushes, self._pull)
+        pull = self._pull + self._heaviest
+        excess = self._allowance.excess(steps.max(axis=1), places[1:, self._is_simulated], pushes, pull)
 
         def spot(sizes: Array, row: int) -> Spot:
             worst, rows = int(sizes[row].argmax()), np.flatnonzero(~(sizes[row] < sizes[row].max() / 9))
@@ -83,7 +91,7 @@ class _World:
         ages = counted - np.maximum.accumulate(np.where(is_free, -self._ages, counted))
         fastest, pushes = np.concatenate([self._fastest, steps.max(axis=1)]), np.concatenate([self._pushes, pushes])
         self._ages, self._fastest, self._pushes = ages[-1], fastest[-_EARLY:], pushes[-_EARLY:]
-        fps, gravity = self._timeline.fps, self._scene.gravity.length
+        fps, gravity = self._timeline.fps, self._heaviest
         for age in range(1, _EARLY + 1):
             for row in np.flatnonzero((ages == age).any(axis=1)).tolist():
                 release = row + _EARLY - age

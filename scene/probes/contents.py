@@ -11,6 +11,7 @@ import numpy as np
 
 from ...checks.empty import ContentFacts, Holder
 from ...core.recording import Timeline
+from ..fluid_outline import grid
 from ..simulations import Cache
 from ..soft_things import playing
 from . import Probe
@@ -58,8 +59,5 @@ def _fluid(cache: Cache, evaluated: Any) -> int:
     return drops or (vertices if domain.use_mesh and vertices != len(cache.owner.data.vertices) else 0)
 
 
-def _cells(grid: Any) -> int:
-    values = np.empty(len(grid), np.float32)
-    if len(values):
-        grid.foreach_get(values)
-    return int(np.count_nonzero(values > _THIN))
+def _cells(values: Any) -> int:
+    return int(np.count_nonzero(grid(values) > _THIN))

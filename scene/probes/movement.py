@@ -30,7 +30,7 @@ from ..view.survey import live_cameras
 from . import Probe
 
 _BATCH = 24  # frames that are measured together, at least
-_FEW = 2, 20  # a hundredth of the points must tremble, within these numbers: a lone vertex is not seen to
+_FEW = 2, 50  # a hundredth of the points must tremble, within these numbers: a lone vertex is not seen to
 _PASSED_ON = 2.0  # fabric may tremble so many times as far as its carrier
 _BRIEFLY = 3  # reversals of a carrier are enough, since fabric trembles on after it
 _BLAMED = 0.25  # a carrier caused a jump if its own is at least this share of it

@@ -27,6 +27,11 @@ def unbaked_smoke(path):
     domain_of(bpy.ops.object.quick_smoke, path, "REPLAY")
 
 
+def smokeless(path):
+    unbaked_smoke(path)
+    bpy.data.objects["Source"].location.x = 9
+
+
 def smoke(path):
     domain_of(bpy.ops.object.quick_smoke, path, "ALL")
     bpy.ops.fluid.bake_all()

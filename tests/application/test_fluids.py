@@ -57,3 +57,8 @@ def test_liquid_baked_in_stages_needs_every_folder(desk, tmp_path):
         next((tmp_path / "fluid" / part).glob(f"*_{frame:04d}.*")).unlink()
     finding = gate(desk, "validate", shot, expect=1)["cache_state"]
     assert (finding["measured"], "frame 1 of its config is missing" in finding["cause"]) == (3, True)
+
+
+def test_a_source_outside_its_domain_leaves_it_empty(desk, tmp_path):
+    do(desk, "smokeless", shot := tmp_path / "shot.blend")
+    assert "no smoke or fire on any frame" in gate(desk, "validate", shot, "--strict", expect=1)["empty"]["cause"]

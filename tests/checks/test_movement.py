@@ -124,6 +124,13 @@ def test_overlapping_bricks_that_are_let_go_later_spring_apart_then(complaints):
     assert complaints()["runaway"].details["bad_frames"][0][0] in (6, 7)
 
 
+def test_bodies_that_fall_side_by_side_in_a_fast_world_do_not_spring(complaints):
+    takes.wall(frames=6)
+    bpy.data.objects["Ground"].location.z -= 50
+    bpy.context.scene.rigidbody_world.time_scale = 3
+    assert complaints() == {}
+
+
 @pytest.mark.parametrize("is_fabric", [True, False])
 @pytest.mark.parametrize(("growth", "status"), [(0.25, "warning"), (1, "refused")])
 def test_nodes_that_feed_on_their_result_blow_up(is_fabric, growth, status, complaints):

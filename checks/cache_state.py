@@ -75,7 +75,8 @@ def _finding(cache: CacheState, show: range) -> Finding:
         held = f"{cache.first_played}-{cache.last_played}"
         cause = f"{name} plays on frames {held}, but the show is {show[0]}-{show_end}."
         fix = "Unless it should wait there, set its Frame Offset, or make its files again for the show's frames."
-        return replace(finding, status="warning", frame=show[0], cause=cause, fix=fix)
+        missed = min(max(cache.first_played - show[0], 0) + max(show_end - cache.last_played, 0), len(show))
+        return replace(finding, status="warning", frame=show[0], measured=missed, cause=cause, fix=fix)
     if cache.last_played < show_end:
         cause = f"{name} ends at frame {cache.last_played}, but the show runs to {show_end}."
         fix = "Unless it should freeze there, move the cache's end to the show's, and rebake."

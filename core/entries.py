@@ -40,8 +40,8 @@ class Entry:
     @cached_property
     def limit_to_pass(self) -> float | None:
         """A round limit for `subjects` that all its joints keep to, if some are open."""
-        figures = [math.nan if each.measured is None else each.measured for each in self.faults]
-        if self.lead.details.get("state") != "open" or not figures or not all(0 < each < math.inf for each in figures):
+        figures = [math.nan if each.measured is None else each.measured for each in self.members]
+        if self.lead.details.get("state") != "open" or not all(map(math.isfinite, figures)) or not any(figures):
             return None
         step = 10.0 ** (math.floor(math.log10(wanted := max(figures) * _ROOM)) - 1)
         return float(f"{math.ceil(wanted / step) * step:.2g}")

@@ -53,7 +53,7 @@ class STAGECHECK_PT_severity(Sidebar, bpy.types.Panel):
         own = {row.check: index for index, row in enumerate(rows)}
         titles = {name: summary.title_of(name) for name in (*own, *project.severity)}
         for check, title in sorted((titles | {each.id: each.title for each in all_checks()}).items()):
-            line = _line(self.layout, context, title, units=5.5)
+            line = _line(self.layout, context, title, units=6.2)
             if check in own:
                 line.prop(rows[own[check]], "severity", text="")
                 _remove(line, "severities", own[check])

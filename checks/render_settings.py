@@ -24,7 +24,7 @@ class Difference:
     frame: int
     apart: float
     size: float
-    counts: tuple[int, int]  # of points
+    counts: tuple[int, int] = (0, 0)  # of the points of an input
     travels: tuple[float, float] = (0.0, 0.0)
     culprits: list[str] = field(default_factory=list)
 

@@ -6,6 +6,7 @@
 """
 
 import math
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -53,11 +54,9 @@ class Comparison:
         self.shutter = shutter_of(scene)
         count = len(self._subjects)
         self._sizes = np.zeros(count)
-        self._firsts: dict[str, Sketch] = {}
-        self._travels = {"viewport": np.zeros(count), "render": np.zeros(count)}
+        self._sums: dict[float, list[int]] = {}  # of the first playback
         self._apart, self._jumps = (_Worst(np.zeros(count), np.full(count, show.start)) for _ in range(2))
         self._distances: dict[int, Distance] = {}
-        self._counts: dict[int, tuple[int, int]] = {}
         self._drawn: set[Drawn] = set()
         self.fed: dict[str, Difference] = {}
 
@@ -65,7 +64,8 @@ class Comparison:
         """Backwards, so that no frame follows the one before it."""
 
         def visit(moment: float, depsgraph: Any, is_new: bool) -> None:
-            self._shelf.put(("jump", moment), self._read(depsgraph)[1])
+            shapes, corners, self._sums[moment] = self._read(depsgraph)
+            self._shelf.put(("jump", moment), _sketched(shapes, corners))
             if self._inputs and moment in self._show:
                 self._shelf.put(("fed", moment), [each.shape_in(depsgraph).points for each in self._inputs])
 
@@ -76,27 +76,30 @@ class Comparison:
     def see_viewport(self, depsgraph: Any) -> None:
         if (frame := self._scene.frame_current) not in self._show:
             return
-        shapes, seen = self._read(depsgraph)
-        self._shelf.put(("viewport", frame), seen)
-        self._note_travel("viewport", seen)
-        sizes = [*(size_of(each.points) for each in shapes), *np.linalg.norm(np.ptp(seen.corners, axis=1), axis=1)]
-        self._sizes = np.fmax(self._sizes, sizes)
-        for row in np.flatnonzero(seen.sums != self._sketch("jump", frame).sums).tolist():
-            self._shelf.put((row, frame), [shapes[row].points, shapes[row].triangles()])
+        shapes, corners, sums = self._read(depsgraph)
+        if sums != self._sums[frame]:
+            self._shelf.put(("viewport", frame), _sketched(shapes, corners))
+            solids = slice(len(shapes), None)
+            self._sizes[solids] = np.fmax(self._sizes[solids], np.linalg.norm(np.ptp(corners, axis=1), axis=1))
+            for row, shape in enumerate(shapes):
+                if sums[row] != self._sums[frame][row]:
+                    self._shelf.put((row, frame), [shape.points, shape.triangles()])
+                    self._sizes[row] = max(self._sizes[row], size_of(shape.points))
         for part, rendered in zip(self._inputs, self._shelf.get(("fed", frame)) if self._inputs else (), strict=True):
             self._compare_input(part.name, frame, part.shape_in(depsgraph).points, rendered)
 
     def see_render(self, frame: int, depsgraph: Any) -> None:
-        shapes, rendered = self._read(depsgraph)
-        seen, jumped = self._sketch("viewport", frame), self._sketch("jump", frame)
-        self._note_travel("render", rendered)
+        shapes, corners, sums = self._read(depsgraph)
         drawn = cache(lambda: set(drawn_in(depsgraph)))
 
         def is_drawn(row: int) -> bool:
             return self._subjects[row] in drawn()
 
-        if frame in (self._show.start, self._show[-1]):
+        if self.shutter and frame in (self._show.start, self._show[-1]):
             self._drawn |= drawn()
+        if sums == self._sums[frame] and ("viewport", frame) not in self._shelf:
+            return
+        rendered, seen, jumped = _sketched(shapes, corners), self._seen(frame), self._jumped(frame)
         self._jumps.note(
             frame, np.where(rendered.has_other_points(jumped), np.inf, rendered.distances(jumped)), is_drawn
         )
@@ -105,22 +108,20 @@ class Comparison:
         for row, shape in enumerate(shapes):
             if (row, frame) in self._shelf:
                 apart[row] = self._distance(row, self._shelf.get((row, frame)), shape, partial(is_drawn, row))
-        for row in self._apart.note(frame, apart, is_drawn):
-            if row < len(shapes):
-                self._counts[row] = int(seen.counts[row]), int(rendered.counts[row])
+        self._apart.note(frame, apart, is_drawn)
 
     def has_points(self, frame: int) -> set[Drawn]:
         """The parts of which the viewport shows anything on this frame."""
-        rows = np.flatnonzero(~np.isnan(self._sketch("viewport", frame).parts).all(axis=(1, 2)))
+        rows = np.flatnonzero(~np.isnan(self._seen(frame).parts).all(axis=(1, 2)))
         return {self._subjects[row] for row in rows}
 
     def differences(self) -> Iterator[tuple[Drawn, Difference]]:
-        for row, subject in enumerate(self._subjects):
-            apart, size = float(self._apart.values[row]), float(self._sizes[row])
-            if apart and size:
-                travels = float(self._travels["viewport"][row]), float(self._travels["render"][row])
-                frame, counts = int(self._apart.frames[row]), self._counts.get(row, (0, 0))
-                yield subject, Difference(self._names[row], frame, apart, size, counts, travels)
+        if not (rows := np.flatnonzero(self._apart.values * self._sizes).tolist()):
+            return
+        travels = np.column_stack([self._travel(self._seen), self._travel(self._jumped)]).tolist()
+        for row in rows:
+            frame, apart, size = int(self._apart.frames[row]), float(self._apart.values[row]), float(self._sizes[row])
+            yield self._subjects[row], Difference(self._names[row], frame, apart, size, travels=tuple(travels[row]))
 
     def jumps(self) -> list[Jump]:
         values, frames = self._jumps.values, self._jumps.frames
@@ -135,23 +136,29 @@ class Comparison:
         def counts(row: int) -> bool:
             return self._subjects[row] in self._drawn and is_blurred(self._scene, self._subjects[row][0])
 
-        at = partial(self._sketch, "jump")
-        for frame, offset, moves, excess in smears(self._show, self.shutter, at) if self.shutter else ():
+        for frame, offset, moves, excess in smears(self._show, self.shutter, self._jumped) if self.shutter else ():
             for row in worst.note(frame, excess, counts):
                 found[row] = Smear(self._names[row], frame, offset, float(moves[row]), float(excess[row]))
         return list(found.values())
 
-    def _read(self, depsgraph: Any) -> tuple[list[Shape], Sketch]:
-        shapes = [each.shape_in(depsgraph) for each in self.parts]
-        return shapes, sketch([each.points for each in shapes], self._solids.corners(depsgraph))
+    def _read(self, depsgraph: Any) -> tuple[list[Shape], Array, list[int]]:
+        """The parts, the solids' corners, and checksums of both, which spare any sums on frames that are the same."""
+        shapes, corners = [each.shape_in(depsgraph) for each in self.parts], self._solids.corners(depsgraph)
+        return shapes, corners, [zlib.crc32(each.tobytes()) for each in (*(it.points for it in shapes), corners)]
 
-    def _sketch(self, playback: str, moment: float) -> Sketch:
-        return Sketch(*self._shelf.get((playback, moment)))
+    def _jumped(self, moment: float) -> Sketch:
+        return Sketch(*self._shelf.get(("jump", moment)))
 
-    def _note_travel(self, playback: str, now: Sketch) -> None:
-        first = self._firsts.setdefault(playback, now)
-        travel = np.where(now.has_other_points(first), self._sizes, now.distances(first))
-        self._travels[playback] = np.fmax(self._travels[playback], travel)
+    def _seen(self, frame: int) -> Sketch:
+        key = "viewport", frame
+        return Sketch(*self._shelf.get(key)) if key in self._shelf else self._jumped(frame)
+
+    def _travel(self, playback: Callable[[int], Sketch]) -> Array:
+        """`(subjects,)`: how far each gets from where it starts. Gaining or losing points counts as its whole size."""
+        first, farthest = playback(self._show.start), np.zeros(len(self._sizes))
+        for now in map(playback, self._show):
+            farthest = np.fmax(farthest, np.where(now.has_other_points(first), self._sizes, now.distances(first)))
+        return farthest
 
     def _distance(self, row: int, seen: list[Array], rendered: Shape, is_drawn: Callable[[], bool]) -> float:
         """The distance if it is the largest so far, or else 0. What is missing altogether is absent, not far away."""
@@ -172,6 +179,10 @@ class Comparison:
         apart = float(np.linalg.norm(seen - rendered, axis=1).max(initial=0)) if len(seen) == len(rendered) else 0.0
         if len(seen) != len(rendered) or apart > (before.apart if before else 0):
             self.fed[name] = Difference(name, frame, apart, size_of(seen), counts)
+
+
+def _sketched(shapes: list[Shape], corners: Array) -> Sketch:
+    return sketch([each.points for each in shapes], corners)
 
 
 def _surface(points: Array, triangles: Callable[[], Array]) -> Surface:

@@ -75,9 +75,12 @@ class Distance:
         coarse, fine = sorted((one, other), key=lambda each: len(each.points))
         if (counts := (len(coarse.points), len(fine.points))) != self._counts:
             self._counts, self._places = counts, [_by_number(*counts), _by_number(*counts[::-1])]
-        slack = coarse.slack if counts[0] < counts[1] else np.zeros(counts[0])
-        self._reach(coarse.points, fine, self._places[0], lambda rows, _: slack[rows])
-        self._reach(fine.points, coarse, self._places[1], lambda _, corners: _largest(slack, corners))
+
+        def slack(rows: Array) -> Array:
+            return coarse.slack[rows] if counts[0] < counts[1] else np.zeros(rows.shape)
+
+        self._reach(coarse.points, fine, self._places[0], lambda rows, _: slack(rows))
+        self._reach(fine.points, coarse, self._places[1], lambda _, corners: slack(corners).max(axis=1))
         return self.worst > before
 
     def _reach(
@@ -89,7 +92,10 @@ class Distance:
             own = corners.take(rows, axis=0)
             apart = np.einsum("pc,pcx->px", weights.take(rows, axis=0), surface.points.take(own, axis=0))
             apart -= points.take(rows, axis=0)
-            return np.sqrt(np.einsum("px,px->p", apart, apart)) - slack(rows, own)
+            lengths = np.sqrt(np.einsum("px,px->p", apart, apart))
+            if len(far := np.flatnonzero(lengths > self.worst)):
+                lengths[far] -= slack(rows[far], own[far])
+            return lengths
 
         seeming = gaps(np.arange(len(points)))
         suspects = np.flatnonzero(seeming > self.worst * _NEW_RECORD)
@@ -114,8 +120,3 @@ def _by_number(count: int, others: int) -> tuple[Array, Array]:
     """A first guess: each point lies at the other shape's point of the same number."""
     corners = np.repeat(np.arange(count)[:, None] % others, 3, axis=1)
     return corners, np.tile(np.array([1, 0, 0], np.float32), (count, 1))
-
-
-def _largest(values: Array, corners: Array) -> Array:
-    first, second, third = values.take(corners.T)
-    return np.maximum(np.maximum(first, second), third)

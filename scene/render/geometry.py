@@ -17,7 +17,6 @@ _WITH_GEOMETRY = {"MESH", "CURVE", "CURVES", "POINTCLOUD", "SURFACE", "FONT"}
 # Unless they are animated, they give the same mesh on every frame, and leave its shape as it is.
 _FINISHES = {"BEVEL", "COLLISION", "EDGE_SPLIT", "SOLIDIFY", "SUBSURF", "TRIANGULATE", "WEIGHTED_NORMAL"}
 _CORNERS = [0, 2, 5, 7]  # of a box: no three in a line, and not all in a plane
-_NOWHERE = np.full((4, 4), np.nan, np.float32)
 
 
 @dataclass(frozen=True)
@@ -52,13 +51,16 @@ class Solids:
 
     def __init__(self, objects: list[Any]) -> None:
         self.objects = objects
-        self._boxes = np.array([each.bound_box for each in objects], np.float32).reshape(-1, 8, 3)
+        boxes = np.array([each.bound_box for each in objects], np.float32).reshape(-1, 8, 3)
+        self._corners = box_corners(boxes, np.eye(4, dtype=np.float32))[:, _CORNERS]
 
     def corners(self, depsgraph: Any) -> Singles:
         """`(objects, 4, 3)`. They are NaN where the depsgraph lacks the object."""
-        evaluated = [each.evaluated_get(depsgraph) for each in self.objects]
-        poses = np.array([matrix_of(each) if each.is_evaluated else _NOWHERE for each in evaluated], np.float32)
-        return box_corners(self._boxes, poses.reshape(-1, 4, 4))[:, _CORNERS]
+        columns = np.full((len(self.objects), 16), np.nan, np.float32)
+        for each, row in zip(self.objects, columns, strict=True):
+            if (evaluated := each.evaluated_get(depsgraph)) != each:
+                evaluated.path_resolve("matrix_world", False).foreach_get(row)
+        return transformed(self._corners, columns.reshape(-1, 4, 4).transpose(0, 2, 1))
 
 
 def moved_by(scene: bpy.types.Scene, caches: list[Cache], dependencies: Dependencies) -> tuple[list[Part], Solids]:

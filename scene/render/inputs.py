@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ..cloth import twin_of
+from ..joints import is_animated
 from ..simulations import Cache
 
 # A copy of one would have no bake, or would act on the real simulations.
@@ -25,8 +26,18 @@ def can_be_fed_otherwise(cache: Cache) -> bool:
     """Whether it simulates points that earlier modifiers, or its own nodes, give it."""
     if cache.kind == "node simulation":
         return True
-    is_fed = cache.is_fabric or cache.kind == "dynamic paint"
-    return is_fed and cache.owner.modifiers[0] != cache.modifier
+    if not cache.is_fabric and cache.kind != "dynamic paint":
+        return False
+    stack = cache.owner.modifiers
+    return not all(map(_only_poses, stack[: stack.find(cache.modifier.name)]))
+
+
+def _only_poses(modifier: Any) -> bool:
+    """Hooks and armatures have no setting for renders but their switch."""
+    if modifier.type not in ("HOOK", "ARMATURE") or modifier.show_viewport != modifier.show_render:
+        return False
+    switches = (modifier.path_from_id(name) for name in ("show_viewport", "show_render"))
+    return not any(is_animated(modifier.id_data, each) for each in switches)
 
 
 @contextmanager

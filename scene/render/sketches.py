@@ -1,6 +1,5 @@
 """A frame of everything that moves, small enough to keep for every frame, and a file to keep it in."""
 
-import zlib
 from collections.abc import Hashable, Sequence
 from typing import IO, NamedTuple
 
@@ -21,7 +20,6 @@ class Sketch(NamedTuple):
     parts: Singles  # (parts, _POINTS, 3)
     corners: Singles  # (solids, 4, 3)
     counts: Array  # (parts,) of points
-    sums: Array  # (parts,) checksums of the points
 
     def distances(self, other: "Sketch") -> Array:
         """`(subjects,)`: how far each has moved. It is NaN where the two have no point in common."""
@@ -40,7 +38,6 @@ def sketch(parts: Sequence[Singles], corners: Singles) -> Sketch:
         np.array([_centres(points) for points in parts], np.float32).reshape(-1, _POINTS, 3),
         corners,
         np.array([len(points) for points in parts], np.int64),
-        np.array([zlib.crc32(np.ascontiguousarray(points).data) for points in parts], np.int64),
     )
 
 

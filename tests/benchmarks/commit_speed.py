@@ -211,14 +211,16 @@ def measure_garment(frames, folder):
         recording = finish(record_exposed(scene, needed_tracks(only), folder, stage, folder))
         findings.extend(judge(recording, Limits(), only))
 
-    def cost(stage):
+    def cost(stage, only):
         """Beyond the playback, which a commit has anyway."""
-        return cpu_seconds(lambda: record_and_judge(stage, checks)) - cpu_seconds(lambda: record_and_judge(stage, []))
+        return cpu_seconds(lambda: record_and_judge(stage, only)) - cpu_seconds(lambda: record_and_judge(stage, []))
 
     render = cpu_seconds(lambda: finish(visit_frames(scene, range(scene.frame_start, scene.frame_end + 1), _skip, "")))
-    taken = cost("live") + cost("reopened") - render
+    taken = cost("live", checks) + cost("reopened", checks) - render
+    compared = cost("reopened", [each.id for each in all_checks() if each.id.startswith("render_")])
     print(f"garment, bake of {frames} frames and {garments.PRE_ROLL} of pre-roll: {bake:.1f} s of CPU")
     print(f"garment, render pass alone: {render:.1f} s, {render / bake:.1%} of the bake")
+    print(f"garment, render checks, with that pass: {compared:.1f} s, {compared / bake:.1%} of the bake")
     print(f"garment, take checks in both stages, without that pass: {taken:.1f} s, {taken / bake:.1%} of the bake")
     for finding in (each for each in findings if each.stage == "reopened"):
         print(f"garment, {finding.check} {finding.status}: {finding.cause}")

@@ -32,14 +32,17 @@ class Meeting(NamedTuple):
 
 def meeting_of(mesh: Mesh, other: Mesh) -> Meeting | None:
     """None if nothing crosses. A mesh that crosses itself has each pair both ways round."""
-    if not mesh.reaches(other.box):
+    if not mesh.reaches(other.box) or not len(suspects := mesh.suspects(other)):
         return None
-    found = mesh.tree.overlap(other.tree) + (_folded_fans(mesh) if mesh is other else [])
+    part = mesh.part(suspects)
+    found = part.tree.overlap(part.tree) + _folded_fans(part) if mesh is other else part.tree.overlap(other.tree)
     if not found:
         return None
     pairs = np.array(found, np.int64)
     if mesh is other:
-        pairs = np.unique(np.concatenate([pairs, pairs[:, ::-1]]), axis=0)
+        pairs = suspects[np.unique(np.concatenate([pairs, pairs[:, ::-1]]), axis=0)]
+    else:
+        pairs[:, 0] = suspects[pairs[:, 0]]
     cuts, stabs = _cuts(mesh, other, pairs), _cuts(other, mesh, pairs[:, ::-1])
     if not len(real := np.union1d(cuts.pairs, stabs.pairs)):
         return None

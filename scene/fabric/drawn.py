@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -11,12 +12,16 @@ from ...core.arrays import Array
 from ..shapes import matrix_of, transformed
 from ..simulations import SCAFFOLD
 from .meshes import Mesh
+from .patches import Patches
+
+_FEW_TRIANGLES = 3000  # for fewer, patches cost more than they save
 
 
 class Drawn:
     """Meshes stay in the space in which they are simulated, even if a collection's instance draws them elsewhere."""
 
-    def __init__(self) -> None:
+    def __init__(self, fabrics: Iterable[Any]) -> None:
+        self._fabrics = set(fabrics)  # the objects that show them
         self.instancers: dict[Any, Any] = {}  # of each mesh object that renders; None if it is drawn where it is
         self.depsgraph: Any = None
         self._meshes: dict[tuple[Any, ...], Mesh] = {}
@@ -48,8 +53,9 @@ class Drawn:
         if (key := tuple(originals)) not in self._read:
             evaluated = (each.evaluated_get(self.depsgraph) for each in key)
             mesh = Mesh.joined([Mesh.of(each) for each in evaluated if each.is_evaluated])
+            is_fabric = any(each in self._fabrics for each in key)
             if key not in self._meshes or not mesh.is_like(self._meshes[key]):
-                self._meshes[key] = mesh
+                self._meshes[key] = _patched(mesh, self._meshes.get(key)) if is_fabric else mesh
             self._read.add(key)
         return self._meshes[key]
 
@@ -61,6 +67,15 @@ class Drawn:
                     own = np.linalg.pinv(matrix_of(original.evaluated_get(self.depsgraph)))
                     return transformed(points, np.array(instance.matrix_world) @ own)
         return points
+
+
+def _patched(mesh: Mesh, before: Mesh | None) -> Mesh:
+    if len(mesh.triangles) < _FEW_TRIANGLES or not mesh.is_measurable:
+        return mesh
+    patches = before.patches if before else None
+    return replace(
+        mesh, patches=patches if patches and patches.fit(mesh.triangles) else Patches(mesh.vertices, mesh.triangles)
+    )
 
 
 def hold_in_render(scene: bpy.types.Scene, originals: Iterable[Any]) -> bpy.types.Object:

@@ -10,6 +10,7 @@ from mathutils.bvhtree import BVHTree
 
 from ...core.arrays import Array, Floats, Ints, Singles
 from ..shapes import read, world_vertices
+from .patches import Bounds, Patches
 
 _EVERY_WAY = [(x, y, z) for x in (-1.0, 0.9) for y in (-0.8, 1.1) for z in (-1.2, 0.7)]
 
@@ -18,6 +19,7 @@ _EVERY_WAY = [(x, y, z) for x in (-1.0, 0.9) for y in (-0.8, 1.1) for z in (-1.2
 class Mesh:
     vertices: Singles  # (vertices, 3)
     triangles: Array  # (triangles, 3) indices of vertices
+    patches: Patches | None = None  # a shortcut for finding its crossings
 
     @classmethod
     def of(cls, evaluated: Any) -> Self:
@@ -48,6 +50,26 @@ class Mesh:
         # Rows as passing tuples: as lists, they would keep Python's garbage collector busier than the tree does.
         vertices, triangles = (zip(*each.T.tolist(), strict=True) for each in (self.vertices, self.triangles))
         return BVHTree.FromPolygons(list(vertices), list(triangles), all_triangles=True)
+
+    def suspects(self, other: Self) -> Ints:
+        """The triangles that may cross the other mesh, which may be this one."""
+        if not self.patches:
+            return np.arange(len(self.triangles))
+        if other is self:
+            return self.patches.near_themselves(self._bounds)
+        return self.patches.near(self._bounds, other.tree, other.box)
+
+    def part(self, triangles: Ints) -> Self:
+        if len(triangles) == len(self.triangles):
+            return self
+        corners, is_used = self.triangles[triangles], np.zeros(len(self.vertices), bool)
+        is_used[corners] = True
+        return type(self)(self.vertices[is_used], (is_used.cumsum() - 1)[corners])
+
+    @cached_property
+    def _bounds(self) -> Bounds:
+        assert self.patches
+        return self.patches.bounds(self.vertices, self.triangles)
 
     @property
     def is_measurable(self) -> bool:

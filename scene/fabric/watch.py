@@ -1,5 +1,6 @@
 """Follow one fabric through the render, and keep the worst of each kind of fault."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -129,7 +130,7 @@ class Watch:
             scale = self._sight.pixels_per_unit(frame, drawn.depsgraph, ends)
             if stretch[worst] > _UNSEEN_STRETCH:
                 scale *= self._sight.sees(frame, drawn.depsgraph, ends, slack=float(edges.rest[worst]))
-            grown = max(float(edges.lengths(mesh.vertices)[worst] - edges.rest[worst]), 0)
+            grown = max(math.dist(*mesh.vertices[sides[:, worst]]) - float(edges.rest[worst]), 0)
             self.facts.worst[STRETCH] = Fault(frame, float(stretch[worst]), "", grown * float(scale.max()))
             heat = edges.at_vertices(stretch, len(mesh.vertices))
             self.faces[STRETCH] = Faces(mesh.vertices[mesh.triangles], heat[mesh.triangles])

@@ -28,7 +28,7 @@ IN_RENDER = True
 def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[RenderedFabricFacts] | None:
     if not (fabrics := fabrics_of(scene)):
         return None
-    sight, drawn = Sight(scene), Drawn()
+    sight, drawn = Sight(scene), Drawn(mesh for each in fabrics for mesh in each.meshes)
     watches = [Watch(each, fabrics, sight) for each in fabrics]
 
     def rest(frame: int, depsgraph: Any, is_new: bool) -> None:

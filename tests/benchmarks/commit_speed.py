@@ -201,7 +201,11 @@ def cpu_seconds(work):
 
 def measure_garment(frames, folder):
     """5,000 vertices with self-collision on a walking character, and a render mesh of 20,000 by Surface Deform."""
-    garments.walker(frames, around=100, down=50, self_collision=True)
+    garment = garments.walker(frames, around=100, down=50, swing=10, hem=0.4, self_collision=True)
+    cloth = garment.skirt.modifiers["Cloth"]
+    # With the coarse skirt's settings, one this fine snags on the legs.
+    cloth.settings.quality, cloth.settings.bending_stiffness, garment.body.collision.cloth_friction = 10, 20, 0
+    cloth.collision_settings.distance_min = garment.body.collision.thickness_outer = 0.005
     scene, checks = bpy.context.scene, [each.id for each in all_checks(TAKE_CHECKS)]
     stages.save(folder / "shot.blend")
     bake = cpu_seconds(stages.bake_by_hand)

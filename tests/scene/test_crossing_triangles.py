@@ -14,6 +14,7 @@ from mathutils import Matrix
 from stagecheck.scene.fabric.cuts import meeting_of
 from stagecheck.scene.fabric.depths import crossing_of
 from stagecheck.scene.fabric.meshes import Mesh
+from stagecheck.scene.fabric.patches import Patches
 
 
 def sheet(cuts, height=lambda x, y: 0 * x, size=1.0):
@@ -92,3 +93,26 @@ def test_a_layer_through_its_own_mesh_is_measured_even_if_solidified(shells):
     layers = [sheet(41, lambda x, y, at=at: 0 * x + at) for at in (0, -0.002)[:shells]]
     both = Mesh.joined([*layers, *(sheet(60, lambda x, y, at=at: bump(x, y) + at) for at in (0, 0.002)[:shells])])
     assert depth(both, both) == pytest.approx(0.04, abs=0.003)
+
+
+def test_ruling_out_patches_loses_no_crossing():
+    def pairs(mesh, other):
+        meeting = meeting_of(mesh, other)
+        return {*map(tuple, meeting.pairs.tolist())} if meeting else set()
+
+    random, flat, floor = np.random.default_rng(16), sheet(44), sheet(3, lambda x, y: 0.1 * x - 0.05)
+    layers = Mesh.joined([sheet(30), sheet(31, lambda x, y: 0 * x + 0.01)])
+    found, kept = [], []
+    for rest in (flat, layers):
+        patches = Patches(rest.vertices, rest.triangles)
+        for height in np.geomspace(0.01, 0.2, 8):
+            waves = np.sin(rest.vertices @ random.normal(size=(3, 6)) * 4 + rest.vertices[:, 2:] * 30)
+            vertices = (rest.vertices + height * waves @ random.normal(size=(6, 3))).astype(np.float32)
+            vertices[random.integers(len(vertices))] += random.normal(size=3) * 0.1
+            plain, quick = Mesh(vertices, rest.triangles), Mesh(vertices, rest.triangles, patches)
+            found.append(pairs(plain, plain))
+            assert pairs(quick, quick) == found[-1]
+            assert pairs(quick, floor) == pairs(plain, floor)
+            kept.append(len(quick.suspects(quick)) / len(rest.triangles))
+    assert sum(map(bool, found)) > 8
+    assert min(kept) < 0.7

@@ -11,7 +11,7 @@ from .mechanism import Mechanism
 _ROUGHLY = 3  # a length explains a gap of up to this many times itself
 _FRAMES_BEFORE = 3  # a blow stops a body, so its speed shows on the frames before the gap
 _HEAVY = 10  # times a body's own mass
-_USUAL_ITERATIONS = 10
+_ROOM = 1.1  # over the substeps that would just do
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,12 @@ def _unsimulated(mechanism: Mechanism, opening: Opening) -> str | None:
 
 
 def _control_speed(mechanism: Mechanism, opening: Opening) -> str | None:
-    if opening.driver and (substeps := _substeps_for(mechanism, opening, opening.driver[1])):
-        return f"Slow {opening.driver[0]} on {opening.when}, or raise {substeps}."
-    return None
+    """This gap shrinks in proportion as the substeps grow."""
+    if not opening.driver or not _is_explained(mechanism, opening, opening.driver[1]):
+        return None
+    now = mechanism.facts["substeps"]
+    needed = f" to about {math.ceil(_ROOM * now * opening.gap_mm / opening.limit_mm)}" if opening.limit_mm > 0 else ""
+    return f"Slow {opening.driver[0]} on {opening.when}, or raise the rigid-body world's substeps from {now}{needed}."
 
 
 def _forming(mechanism: Mechanism, opening: Opening) -> str | None:
@@ -70,14 +73,15 @@ def _forming(mechanism: Mechanism, opening: Opening) -> str | None:
 
 
 def _body_speed(mechanism: Mechanism, opening: Opening) -> str | None:
+    """A blow passes from joint to joint only by iterations, so more substeps alone may not cure it."""
     frames = range(max(opening.frame - _FRAMES_BEFORE, mechanism.frames.start), opening.frame + 1)
     speed = max(float(mechanism.speeds(frame)[mechanism.around(opening.joint)].max()) for frame in frames)
-    if not (substeps := _substeps_for(mechanism, opening, speed)):
+    if not _is_explained(mechanism, opening, speed):
         return None
-    iterations = mechanism.facts["iterations"]
-    also = f", and its solver iterations from {iterations} to {_USUAL_ITERATIONS} or more"
     return (
-        f"The assembly moves at up to {speed:.2f} m/s there. Raise {substeps}{also * (iterations < _USUAL_ITERATIONS)}."
+        f"The assembly moves at up to {speed:.2f} m/s there. Double the rigid-body world's substeps (now "
+        f"{mechanism.facts['substeps']}) and solver iterations (now {mechanism.facts['iterations']}) together, "
+        "until it holds."
     )
 
 
@@ -112,13 +116,9 @@ def _load(mechanism: Mechanism, opening: Opening) -> str | None:
     )
 
 
-def _substeps_for(mechanism: Mechanism, opening: Opening, speed: float) -> str | None:
-    """A speed explains a gap of about its travel in one substep. Such a gap shrinks as the substeps grow."""
-    substeps = mechanism.facts["substeps"]
-    if not opening.gap_mm <= _ROUGHLY * speed * 1000 / mechanism.recording.timeline.fps / substeps:
-        return None
-    needed = f" to about {math.ceil(substeps * opening.gap_mm / opening.limit_mm)}" if opening.limit_mm > 0 else ""
-    return f"the rigid-body world's substeps from {substeps}{needed}"
+def _is_explained(mechanism: Mechanism, opening: Opening, speed: float) -> bool:
+    """A speed explains a gap of about its travel in one substep."""
+    return opening.gap_mm <= _ROUGHLY * speed * 1000 / mechanism.recording.timeline.fps / mechanism.facts["substeps"]
 
 
 _CAUSES = (

@@ -84,6 +84,16 @@ def test_the_substeps_that_are_advised_close_the_joint(stage):
     assert judged("joint_gap")["Hip"].status == "passed"
 
 
+def test_a_chain_that_hits_the_floor_needs_iterations_as_well(stage):
+    chain("Rope", body("Weight", (0.02, 0, 2), mass=5))
+    body("Floor", (0, 0, -2), mass=None, size=4)
+    world = stage.rigidbody_world
+    world.substeps_per_frame = world.solver_iterations = 1
+    assert "iterations (now 1) together" in advice("Rope Pin 0").fix
+    world.substeps_per_frame = world.solver_iterations = 64
+    assert {each.status for each in judged("joint_gap").values()} == {"passed"}
+
+
 def test_a_joint_to_a_child_of_a_compound_body_holds_nothing():
     whole, part = body("Torso", (0, 0, 1), mass=None), body("Shoulder")
     whole.rigid_body.collision_shape, part.parent = "COMPOUND", whole

@@ -1,5 +1,6 @@
 """Find the joints of a scene, and the controls that drive them."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from .compat import fcurves, slot_fcurves
 
 _FREE = None
 _LOCKED = (0.0, 0.0)
+_NEARLY_SQUARE = math.radians(85)
 _JOIN_WORLD = (
     "Add Scene > Rigid Body World if there is none. Put the rig's bodies in its Collection, and the joints in its "
     "Constraints."
@@ -87,6 +89,15 @@ def is_slack(joint: bpy.types.Object) -> bool:
     switches = ["use_limit_ang", *(["use_spring", "use_spring_ang"] if constraint.type == "GENERIC_SPRING" else [])]
     is_restrained = any(getattr(constraint, f"{switch}_{axis}") for switch in switches for axis in "xyz")
     return not is_restrained and not any(allowed_travel(constraint))
+
+
+def can_lock(joint: bpy.types.Object) -> bool:
+    """Bullet limits a Generic joint's Euler angles. At a quarter turn about Y those about X and Z lose their sense."""
+    constraint = joint.rigid_body_constraint
+    if not constraint.type.startswith("GENERIC") or not (constraint.use_limit_ang_x or constraint.use_limit_ang_z):
+        return False
+    widest = max(-constraint.limit_ang_y_lower, constraint.limit_ang_y_upper)
+    return not constraint.use_limit_ang_y or widest >= _NEARLY_SQUARE
 
 
 def compound_of(body: bpy.types.Object) -> bpy.types.Object | None:

@@ -10,6 +10,7 @@ from .mechanism import Mechanism
 
 _ROUGHLY = 3  # a length explains a gap of up to this many times itself
 _FRAMES_BEFORE = 3  # a blow stops a body, so its speed shows on the frames before the gap
+_LOCKING = math.radians(70)  # about Y; from here a Generic joint was seen to throw its bodies apart
 _HEAVY = 10  # times a body's own mass
 _ROOM = 1.1  # over the substeps that would just do
 
@@ -72,6 +73,21 @@ def _forming(mechanism: Mechanism, opening: Opening) -> str | None:
     return None
 
 
+def _gimbal_lock(mechanism: Mechanism, opening: Opening) -> str | None:
+    joints = mechanism.facts["joints"]
+    if not (suspects := mechanism.around(opening.joint) & [joint["can_lock"] for joint in joints]).any():
+        return None
+    first = max(opening.frame - round(mechanism.recording.timeline.fps), mechanism.frames.start)
+    turns = np.where(suspects, mechanism.turns_about_y(range(first, opening.frame + 1)), 0)
+    if not turns.max() >= _LOCKING:
+        return None
+    return (
+        f"{joints[turns.argmax()]['name']} turns {math.degrees(turns.max()):.0f}° about its Y axis, where a Generic "
+        "joint's angle limits become unstable. Keep the Y Angle limits of such joints within 70°, or turn them so that "
+        "the wide swing is about X."
+    )
+
+
 def _body_speed(mechanism: Mechanism, opening: Opening) -> str | None:
     """A blow passes from joint to joint only by iterations, so more substeps alone may not cure it."""
     frames = range(max(opening.frame - _FRAMES_BEFORE, mechanism.frames.start), opening.frame + 1)
@@ -126,6 +142,7 @@ _CAUSES = (
     ("unsimulated", _unsimulated),
     ("speed", _control_speed),
     ("forming", _forming),
+    ("gimbal_lock", _gimbal_lock),
     ("speed", _body_speed),
     ("reach", _reach),
     ("load", _load),

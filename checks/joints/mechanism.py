@@ -24,7 +24,8 @@ class Mechanism:
         axes, pivots = _rigid(np.array([joint["pivot"] for joint in joints], float))
         turns, places = _rigid(np.array(self.facts["rest"], float)[self.pairs])
         self.anchors = np.einsum("kijb,kjb->ijb", turns, pivots[..., None] - places)
-        self.axes = np.einsum("kij,klj->ilj", turns[..., 0], axes)  # they turn with the first body, as in Bullet
+        self._frames = np.einsum("kijb,klj->iljb", turns, axes)  # the joint's axes, as each body sees them
+        self.axes = self._frames[..., 0]  # they turn with the first body, as in Bullet
         self.travel = np.array([[ends or (-np.inf, np.inf) for ends in joint["travel"]] for joint in joints]).T
         self._controls = np.isin(self.pairs, self.facts["controls"])
         self._holds = np.array([not joint["is_slack"] and not joint["compounds"] for joint in joints])
@@ -49,6 +50,15 @@ class Mechanism:
             steps = np.linalg.norm(anchors[..., -1] - anchors[..., 0], axis=1).T
             self._speeds[frame] = steps * timeline.mm_per_unit / 1000 * timeline.fps
         return self._speeds[frame]
+
+    def turns_about_y(self, frames: range) -> Array:
+        """`(joints,)`: the widest Euler angle about its own Y that each reaches, in radians."""
+        turns, _ = _rigid(self.recording.array("joints", "poses", frames).swapaxes(0, 1))
+        first, second = (
+            np.einsum("ikjf,klj->iljf", turns[:, :, self.pairs[:, end]], self._frames[..., end]) for end in range(2)
+        )
+        sines = np.maximum(*(np.abs((first[:, one] * second[:, 2 - one]).sum(axis=0)) for one in (0, 2)))
+        return np.arcsin(np.minimum(sines.max(axis=-1), 1))
 
     def names(self, joint: int) -> list[str]:
         """Of its two bodies."""

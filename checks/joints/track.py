@@ -15,6 +15,7 @@ class Joint(TypedDict):
     breakable: bool
     assembly: str
     is_slack: bool  # free on every axis
+    can_lock: bool  # it limits angles, but may turn about Y until its other two axes meet
     compounds: dict[str, str]  # each of its bodies that is only a part of a Compound body, and that body
     pivot: Pose  # on the first frame
 

@@ -14,6 +14,7 @@ from ..joints import (
     allowed_travel,
     assembly_names,
     bodies_of,
+    can_lock,
     compound_of,
     faults_of,
     is_animated,
@@ -96,6 +97,7 @@ def _describe(joint: bpy.types.Object, index: dict[Any, int], assembly: str) -> 
         "breakable": constraint.use_breaking,
         "assembly": assembly,
         "is_slack": is_slack(joint),
+        "can_lock": can_lock(joint),
         "compounds": {body.name_full: whole.name_full for body in bodies_of(joint) if (whole := compound_of(body))},
         "pivot": np.array(joint.matrix_world)[:3].tolist(),
     }

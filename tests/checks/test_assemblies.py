@@ -1,5 +1,7 @@
 """Joints on ordinary rigs: one entry for each assembly, and advice that follows the cause."""
 
+import math
+
 import bpy
 import pytest
 from bpy_extras.object_utils import world_to_camera_view
@@ -10,6 +12,7 @@ import stagecheck
 from stagecheck.cli.terminal import describe
 from stagecheck.core.entries import entries_of
 from stagecheck.core.findings import Report
+from stagecheck.core.limits import Limits
 from stagecheck.core.summary import readable
 from stagecheck.production.repairs.kinds import offers
 from stagecheck.scene.inventory import inventory
@@ -92,6 +95,16 @@ def test_a_chain_that_hits_the_floor_needs_iterations_as_well(stage):
     assert "iterations (now 1) together" in advice("Rope Pin 0").fix
     world.substeps_per_frame = world.solver_iterations = 64
     assert {each.status for each in judged("joint_gap").values()} == {"passed"}
+
+
+@pytest.mark.parametrize(("turn", "is_locked"), [((0, 0, 0), True), ((0, 0, math.pi / 2), False)])
+def test_a_wide_swing_is_blamed_only_if_it_is_about_a_generic_joints_y_axis(turn, is_locked):
+    axes = {f"use_limit_{kind}_{axis}": True for kind in ("lin", "ang") for axis in "xyz"}
+    axes |= {f"limit_lin_{axis}_{end}": 0 for axis in "xyz" for end in ("lower", "upper")}
+    axes |= {f"limit_ang_{axis}_{end}": wide for axis in "xy" for end, wide in (("lower", -3), ("upper", 3))}
+    joint("Shoulder", "GENERIC", body("Chest", mass=None), body("Arm", (0.4, 0, 0)), (0.1, 0, 0), turn, **axes)
+    finding = judged("joint_gap", Limits({"joint_gap": 0.001}))["Shoulder"]
+    assert (finding.details["reason"] == "gimbal_lock") == is_locked
 
 
 def test_a_joint_to_a_child_of_a_compound_body_holds_nothing():

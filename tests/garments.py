@@ -70,6 +70,16 @@ def kick(rig, frame, degrees=80, frames=2):
     curve.update()
 
 
+def kicked(path):
+    """A saved shot with one quality step, whose kick goes through the skirt and stretches it."""
+    garment = walker(frames=10, around=24, down=10)
+    cloth = garment.skirt.modifiers["Cloth"]
+    cloth.settings.quality = cloth.collision_settings.collision_quality = 1
+    cloth.collision_settings.distance_min = 0.002
+    kick(garment.rig, PRE_ROLL + 6, 45)
+    return stages.save(path)
+
+
 def _rig(size):
     rig = stages.add("Rig", bpy.data.armatures.new("Rig"))
     bpy.ops.object.mode_set(mode="EDIT")

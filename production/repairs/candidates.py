@@ -41,17 +41,19 @@ def _for_bodies(now: Values) -> Iterator[Values]:
 
 def _for_cloth(solver: Solver, checks: Collection[str]) -> Iterator[Values]:
     now = solver.values
-    rounds = {COLLISION_QUALITY: max(2 * now[COLLISION_QUALITY], 4)}
-    variants: list[Values] = [{}]
-    if "cloth_collision" in checks:
-        variants += [rounds, *(rounds | {DISTANCE: _distance(times * now[DISTANCE])} for times in (2, 4))]
-    elif "self_collision" in checks:
-        variants += [rounds, rounds | {SELF_DISTANCE: _self_distance(solver, 0.4)}]
-    else:  # it trembles, jumps or tears: a collider may be pushing from too far away
-        variants += [{DISTANCE: _distance(now[DISTANCE] / 2)}]
-    for quality in (now[QUALITY], max(2 * now[QUALITY], 6), max(4 * now[QUALITY], 12)):
-        for variant in variants:
-            yield {QUALITY: quality} | _self_collision(solver, checks) | variant
+    farther = [{DISTANCE: _distance(times * now[DISTANCE])} for times in (2, 4)]
+    for times in (1, 2, 4, 8):
+        quality = {QUALITY: max(times * now[QUALITY], 3 * times) if times > 1 else now[QUALITY]}
+        rounds = {COLLISION_QUALITY: max(now[COLLISION_QUALITY], 2) * (2 if times < 8 else 4)}
+        if "cloth_collision" in checks:
+            variants = [{}, rounds, *(rounds | each for each in farther)]
+        elif "self_collision" in checks:
+            variants = [{}, rounds, rounds | {SELF_DISTANCE: _self_distance(solver, 0.4)}]
+        else:  # it trembles, jumps or tears: a collider may be pushing from too far away
+            variants = [{}, {DISTANCE: _distance(now[DISTANCE] / 2)}]
+        yield from (quality | _self_collision(solver, checks) | variant for variant in variants)
+    if "cloth_collision" in checks:  # a cloth that is kept out of a collider may be pushed through itself instead
+        yield quality | _self_collision(solver, ["self_collision"]) | rounds | farther[0]
 
 
 def _self_collision(solver: Solver, checks: Collection[str]) -> Values:

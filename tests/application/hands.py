@@ -131,12 +131,12 @@ def press(*words, across=0.3):
     yield from tap("LEFTMOUSE", *(yield from find(*words, across=across)))
 
 
-def photograph(name, kind=None):
-    """Keep the 3D view, or one of its regions, as the X server shows it."""
+def photograph(name, kind=None, part=None):
+    """Keep the 3D view, one of its regions or another `part` of the window, as the X server shows it."""
     yield from move(view().x + 200, view().y + 200)
     view().tag_redraw()
     yield from pause(5)
-    desk, part = Path(os.environ["STAGECHECK_DESK"]), region(kind) if kind else view()
+    desk, part = Path(os.environ["STAGECHECK_DESK"]), part or (region(kind) if kind else view())
     dump = (desk / "Xvfb_screen0").read_bytes()
     width, height = struct.unpack_from(">II", dump, 16)
     screen = np.frombuffer(dump[-4 * width * height :], np.uint8).reshape(height, width, 4)[::-1, :, 2::-1]

@@ -32,11 +32,21 @@ def main():
         demo.build(BuildDemo(shot))
         for script in ("first_commit", "versions_and_waivers"):
             desk.perform(script, shot)
+        desk.perform("spoiled_take", kicked_skirt(folder))
         publish(folder)
         photograph_page(shot, folder)
 
 
+def kicked_skirt(folder):
+    sys.path.insert(0, str(ROOT / "tests"))
+    import garments
+
+    return garments.kicked(folder / "skirt" / "skirt.blend")
+
+
 def publish(folder):
+    take = np.vstack([np.load(folder / f"cloth_stretch{part}.npy") for part in ("", "_timeline")])
+    save(Image.fromarray(take), "sidebar-take")
     for name, (parts, height) in PICTURES.items():
         pixels = np.hstack([np.load(folder / f"{part}.npy")[:height] for part in parts])
         save(Image.fromarray(pixels), f"sidebar-{name}")

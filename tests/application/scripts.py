@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import bpy
-from hands import addon, open_tab, pause, photograph, press, tap, until, view, write
+from hands import addon, open_tab, pause, photograph, press, tap, until, view, window, write
 
 state = addon("operators.state").state
 shown = addon("operators.last_report").shown
@@ -122,6 +122,36 @@ def interruptions(store):
             yield from idle()
         assert not workers() and not leftovers() and store.versions() == ["v0001"]
     assert shown().report.version == "v0001" and shown().is_outdated(bpy.context.scene)
+
+
+def spoiled_take():
+    """On a skirt with a leg through it, unbaked: see the faces and the heat map, then find the fix for its stretch."""
+    yield from arrive()
+    scene, space = bpy.context.scene, view().spaces.active
+    space.region_3d.view_rotation = (0.72, 0.55, 0.26, 0.34)
+    timeline = next(area for area in window().screen.areas if area.type == "DOPESHEET_EDITOR")
+    with bpy.context.temp_override(window=window(), area=timeline, region=timeline.regions[-1]):
+        bpy.ops.view2d.zoom_border(xmin=0, xmax=timeline.width // 9, ymin=0, ymax=timeline.height)
+    yield from press("stagecheck.validate")
+    yield from until(lambda: shown() and not state.work)
+    for check in ("cloth_collision", "cloth_stretch"):
+        yield from press("show_finding", check)
+        yield from until(lambda check=check: shown().chosen and shown().chosen.check == check and not state.work)
+        assert scene.frame_current == shown().chosen.frame
+        yield from photograph(check)
+        yield from photograph(f"{check}_timeline", part=timeline)
+    assert not scene.timeline_markers
+    yield from tap("LEFT_ARROW")
+    yield from photograph("another_frame")
+
+    cloth = bpy.data.objects["Skirt"].modifiers["Cloth"].settings
+    yield from press("try_repair", "cloth_stretch")
+    yield from until(lambda: state.file.offer and not state.work)
+    assert cloth.quality == 1
+    yield from photograph("fix", "UI")
+    yield from press("apply_repair")
+    yield from idle()
+    assert cloth.quality > 1 and shown().find("cloth_stretch", "Skirt").status == "passed"
 
 
 def versions_and_waivers():

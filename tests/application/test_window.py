@@ -1,5 +1,6 @@
 import shutil
 
+import garments
 import numpy as np
 import pytest
 
@@ -21,3 +22,19 @@ def test_an_artist_gets_from_a_refusal_to_a_version_with_the_mouse(desk, tmp_pat
 
     desk.perform("versions_and_waivers", shot)
     desk.perform("crowd", shot)
+
+
+@pytest.mark.timeout(3000)
+@pytest.mark.skipif(not shutil.which("Xvfb"), reason="Xvfb is not on PATH")
+def test_an_artist_sees_a_spoiled_take_on_the_mesh_and_finds_its_fix(desk, tmp_path):
+    desk.perform("spoiled_take", garments.kicked(tmp_path / "skirt.blend"))
+
+    def pixels(photograph, channel):
+        """Of the mesh, clear of the sidebar and the legend: those in which red, or blue, is far the strongest."""
+        colours = np.load(desk.folder / f"{photograph}.npy")[100:-280, 60:-300].astype(int)
+        return (colours[..., channel] - colours[..., 1] > 60).sum()
+
+    assert pixels("cloth_collision", 0) > pixels("another_frame", 0) + 500, "the faces that the leg crosses"
+    assert pixels("cloth_stretch", 2) > pixels("another_frame", 2) + 5000, "the heat map, where the skirt is at rest"
+    timeline = np.load(desk.folder / "cloth_collision_timeline.npy").astype(int)
+    assert (np.abs(timeline - (255, 184, 26)).max(axis=-1) < 12).sum() > 100, "the frames with a warning"

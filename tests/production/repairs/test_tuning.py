@@ -93,7 +93,7 @@ def test_when_no_take_passes_it_says_so_and_writes_nothing(tmp_path, capsys):
     files = hashes(tmp_path)
     assert cli.main(["tune", str(shot), "-o", str(shot)]) == 1
     said = " ".join(capsys.readouterr().out.split())
-    assert "None of 5 takes passes" in said and said.endswith("Nothing was changed.")
+    assert "None of 7 takes passes" in said and said.endswith("Nothing was changed.")
     assert hashes(tmp_path) == files
 
 
@@ -124,7 +124,7 @@ def test_candidates_grow_dearer_and_never_switch_collisions_off(check):
     takes = [values | {each.path: each.after for each in change} for change in changes]
     costs = [(take[paths.QUALITY], take[paths.COLLISION_QUALITY]) for take in takes]
     assert costs == sorted(costs) and costs[0] >= (5, 2) and values not in takes
-    assert {take[paths.SELF_COLLISION] for take in takes} == {check == "self_collision"}
+    assert {take[paths.SELF_COLLISION] for take in takes[:-1]} == {check == "self_collision"}
     assert all(take[paths.SELF_DISTANCE] < 0.01 for take in takes if take[paths.SELF_COLLISION])
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import blf
 import bpy
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ..operators.state import Shown
 from . import overlay_paint as paint
@@ -15,9 +15,8 @@ if TYPE_CHECKING:
 
 # From rest to the limit.
 _RAMP = ((0.1, 0.2, 0.75), (0.1, 0.7, 0.8), (0.3, 0.8, 0.25), (1.0, 0.85, 0.1), RED[:3])
-_NEARER = 0.004  # of their distance from the eye, so that the mesh on which they lie does not hide them
 _HIDDEN_OPACITY = 0.35
-_LEGEND_STEPS = 48
+_STEPS = 64  # of the ramp
 
 
 def draw(context: bpy.types.Context, current: Shown) -> None:
@@ -27,14 +26,10 @@ def draw(context: bpy.types.Context, current: Shown) -> None:
     import gpu
     import numpy as np
 
-    view = context.region_data
-    nearer = Matrix.Scale(1 - _NEARER, 4)
-    if not view.is_perspective:
-        nearer = Matrix.Translation((0, 0, _NEARER * view.view_distance))
     heat = np.ones(faces.triangles.shape[:2]) if faces.heat is None else faces.heat
     is_faulty = heat.max(axis=1) >= 1
     with gpu.matrix.push_pop():
-        gpu.matrix.load_matrix(nearer @ view.view_matrix)
+        gpu.matrix.load_matrix(_from_nearer(context.region_data, faces.triangles))
         gpu.state.depth_test_set("NONE")
         _fill(faces.triangles[is_faulty], heat[is_faulty], _HIDDEN_OPACITY)
         gpu.state.depth_test_set("LESS_EQUAL")
@@ -60,28 +55,50 @@ def draw_legend(context: bpy.types.Context, current: Shown, corner: Point, width
     paint.box(left, bottom, width, 5.2 * unit, BACKDROP)
     part = f", worst {MOST_TRIANGLES:,} triangles" if len(faces.heat) == MOST_TRIANGLES else ""
     paint.text(f"Heat map on frame {finding.frame}{part}", (left + unit, bottom + 3.7 * unit), WHITE)
-    step = (width - 2 * unit) / _LEGEND_STEPS
-    for index, colour in enumerate(_colours([each / (_LEGEND_STEPS - 1) for each in range(_LEGEND_STEPS)], 1)):
-        paint.box(left + unit + index * step, bottom + 2 * unit, step, unit, tuple(colour))
+    step = (width - 2 * unit) / _STEPS
+    for index, colour in enumerate(_ramp()):
+        paint.box(left + unit + index * step, bottom + 2 * unit, step, unit, (*colour, 1))
     limit = "the limit" if finding.limit is None else f"{finding.limit:g} {finding.unit or ''}".rstrip()
     paint.text("at rest", (left + unit, bottom + 0.7 * unit), GREY)
     most = f"{limit} or more"
     paint.text(most, (left + width - unit - blf.dimensions(0, most)[0], bottom + 0.7 * unit), GREY)
 
 
+def _from_nearer(view: bpy.types.RegionView3D, triangles: "Array") -> Matrix:
+    """The view's matrix, with the faces half an edge nearer the eye and on the same pixels.
+
+    Else they would be hidden by their own mesh, or by its coarser or finer twin.
+    """
+    import numpy as np
+
+    step = float(np.median(np.linalg.norm(triangles[:, 0] - triangles[:, 1], axis=1))) / 2
+    step = max(step, 0.004 * view.view_distance)
+    if not view.is_perspective:
+        return Matrix.Translation((0, 0, step)) @ view.view_matrix
+    distance = (view.view_matrix @ Vector(np.median(triangles[:, 0], axis=0))).length
+    return Matrix.Scale(1 - step / max(distance, 4 * step), 4) @ view.view_matrix
+
+
 def _fill(triangles: "Array", heat: "Array", opacity: float) -> None:
+    """The ramp is a texture: colours blended between a face's corners would not be the legend's."""
     import gpu
+    import numpy as np
     from gpu_extras.batch import batch_for_shader
 
     if len(triangles):
-        shader = gpu.shader.from_builtin("SMOOTH_COLOR")
-        corners = {"pos": triangles.reshape(-1, 3), "color": _colours(heat.ravel(), opacity)}
-        batch_for_shader(shader, "TRIS", corners).draw(shader)
+        values = [each for colour in _ramp() for each in (*colour, opacity)]
+        texture = gpu.types.GPUTexture(
+            (_STEPS, 1), format="RGBA16F", data=gpu.types.Buffer("FLOAT", len(values), values)
+        )
+        shader = gpu.shader.from_builtin("IMAGE")
+        shader.bind()
+        shader.uniform_sampler("image", texture)
+        places = np.column_stack([heat.ravel(), np.zeros(heat.size)]).astype(np.float32)
+        batch_for_shader(shader, "TRIS", {"pos": triangles.reshape(-1, 3), "texCoord": places}).draw(shader)
 
 
-def _colours(heat: "Array | list[float]", opacity: float) -> "Array":
-    """`(values, 4)`."""
+def _ramp() -> list[tuple[float, float, float]]:
     import numpy as np
 
-    channels = [np.interp(heat, np.linspace(0, 1, len(_RAMP)), channel) for channel in zip(*_RAMP, strict=True)]
-    return np.stack([*channels, np.full(len(heat), opacity)], axis=1).astype(np.float32)
+    steps, stops = np.linspace(0, 1, _STEPS), np.linspace(0, 1, len(_RAMP))
+    return list(zip(*(np.interp(steps, stops, channel) for channel in zip(*_RAMP, strict=True)), strict=True))

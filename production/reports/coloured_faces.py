@@ -16,6 +16,7 @@ from ...core.summary import faces_name, readable
 FACES_FORMAT = 1
 MOST_TRIANGLES = 20_000  # of one finding
 _MOST_FINDINGS = 12
+_HOTTEST = 100  # times the limit: it has to be finite, to be blended across a face
 
 
 def packed_faces(report: Report, recording: Recording) -> dict[str, bytes]:
@@ -51,4 +52,4 @@ def _bounded(faces: Faces) -> Faces:
         return Faces(triangles[rows[:: max(math.ceil(len(rows) / MOST_TRIANGLES), 1)]])
     heat = np.nan_to_num(np.asarray(faces.heat, np.float32), nan=np.inf)
     rows = np.sort(rows[np.argsort(-heat[rows].max(axis=1))[:MOST_TRIANGLES]])
-    return Faces(triangles[rows], heat[rows].clip(0, 1))
+    return Faces(triangles[rows], heat[rows].clip(0, _HOTTEST))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import bpy
 from hands import addon, open_tab, pause, photograph, press, tap, until, view, window, write
+from mathutils import Vector
 
 state = addon("operators.state").state
 shown = addon("operators.last_report").shown
@@ -128,7 +129,7 @@ def spoiled_take():
     """On a skirt with a leg through it, unbaked: see the faces and the heat map, then find the fix for its stretch."""
     yield from arrive()
     scene, space = bpy.context.scene, view().spaces.active
-    space.region_3d.view_rotation = (0.72, 0.55, 0.26, 0.34)
+    space.region_3d.view_rotation, space.overlay.show_bones = (0.72, 0.55, 0.26, 0.34), False
     timeline = next(area for area in window().screen.areas if area.type == "DOPESHEET_EDITOR")
     with bpy.context.temp_override(window=window(), area=timeline, region=timeline.regions[-1]):
         bpy.ops.view2d.zoom_border(xmin=0, xmax=timeline.width // 9, ymin=0, ymax=timeline.height)
@@ -138,6 +139,8 @@ def spoiled_take():
         yield from press("show_finding", check)
         yield from until(lambda check=check: shown().chosen and shown().chosen.check == check and not state.work)
         assert scene.frame_current == shown().chosen.frame
+        space.region_3d.view_distance *= 1.5  # clear of the sidebar and the plot
+        space.region_3d.view_location += space.region_3d.view_rotation @ Vector((0.2, -0.15, 0))
         yield from photograph(check)
         yield from photograph(f"{check}_timeline", part=timeline)
     assert not scene.timeline_markers

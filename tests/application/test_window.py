@@ -34,7 +34,7 @@ def test_an_artist_sees_a_spoiled_take_on_the_mesh_and_finds_its_fix(desk, tmp_p
         colours = np.load(desk.folder / f"{photograph}.npy")[100:-280, 60:-300].astype(int)
         return (colours[..., channel] - colours[..., 1] > 60).sum()
 
-    assert pixels("cloth_collision", 0) > pixels("another_frame", 0) + 500, "the faces that the leg crosses"
+    assert pixels("cloth_collision", 0) > pixels("another_frame", 0) + 200, "the faces that the leg crosses"
     assert pixels("cloth_stretch", 2) > pixels("another_frame", 2) + 5000, "the heat map, where the skirt is at rest"
     timeline = np.load(desk.folder / "cloth_collision_timeline.npy").astype(int)
     assert (np.abs(timeline - (255, 184, 26)).max(axis=-1) < 12).sum() > 100, "the frames with a warning"

@@ -121,7 +121,7 @@ def hide_pre_roll(scene: bpy.types.Scene) -> list[Simulation]:
     When a file is opened, Blender 4.5 and 5.2 find none of the frames of a cache with a negative start. The show's
     frames keep their pre-roll, and the scene keeps the true start for the next bake.
     """
-    bakes = [each for each in simulations_of(scene) if each.modifier and each.cache.is_baked and not each.is_linked]
+    bakes = [each for each in simulations_of(scene) if each.cache.is_baked and each.can_hide_pre_roll]
     if early := [each for each in bakes if each.cache.frame_start < 0 < each.cache.frame_end]:
         scene[PRE_ROLL] = {
             "format": 1,

@@ -23,7 +23,7 @@ BODIES_FORMAT = 1
 
 def can_keep(simulation: Simulation) -> bool:
     """A cache with a negative start plays wrongly once it has been on the disk."""
-    return simulation.is_world and not simulation.is_on_disk and simulation.cache.frame_start >= 0
+    return simulation.is_world and not simulation.is_on_disk and simulation.span[0] >= 0
 
 
 def write(world: Simulation, path: Path) -> None:

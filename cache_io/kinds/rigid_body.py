@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...core.arrays import Array
-from ...scene.joints import is_simulated
+from ...scene.joints import is_simulated, working_joints
 from ...scene.shapes import box_corners, matrices, read
 from ...scene.temporary import changed
 from ..digests import digest
@@ -22,6 +22,11 @@ class RigidBody(Simulation):
     @property
     def is_on(self) -> bool:
         return self.settings.enabled
+
+    @property
+    def can_hide_pre_roll(self) -> bool:
+        """Joints are measured from the cache's true start, and its first frame shows the bodies unsimulated."""
+        return super().can_hide_pre_roll and self.owner.frame_start > 0 and not working_joints(self.owner)
 
     @property
     def _bodies(self) -> Any:

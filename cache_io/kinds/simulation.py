@@ -62,6 +62,10 @@ class Simulation(Cache):
         return self.cache.frame_start + pre_roll, self.cache.frame_end
 
     @property
+    def can_hide_pre_roll(self) -> bool:
+        return not self.is_linked
+
+    @property
     def key(self) -> str:
         """Short and plain enough for a file's name, or a custom property's."""
         return hashlib.sha256(self.subject.encode(errors="backslashreplace")).hexdigest()[:16]

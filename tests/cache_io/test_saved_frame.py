@@ -24,7 +24,7 @@ def early_kinds(folder):
     draw(sheet := curtain(), 2, LAST, 0.1)
     for build in (early_sparks, kinds.soft_body, kinds.hair, kinds.dynamic_paint, kinds.node_simulation):
         build(folder)
-    cache_of(sheet).frame_start = -4
+    cache_of(sheet).frame_start = scene.rigidbody_world.point_cache.frame_start = -4
     bpy.data.objects["Jelly"].modifiers[0].point_cache.frame_start = -2
     scene.use_custom_simulation_range, scene.simulation_frame_start, scene.simulation_frame_end = True, -3, LAST
     return scene

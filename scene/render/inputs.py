@@ -74,12 +74,15 @@ def _show_feeds(tree: Any) -> None:
     links = [link for link in tree.links if not link.is_muted]
     after = _linked(starts, [(link.from_node, link.to_node) for link in links])
     ends = [node for node in tree.nodes if node.type == "SIMULATION_OUTPUT"]
-    inside = after & _linked(ends, [(link.to_node, link.from_node) for link in links])
+    upstream = [(link.to_node, link.from_node) for link in links]
+    inside = after & _linked(ends, upstream)
     entries = [each for node in inside if node.type in ("JOIN_GEOMETRY", "SIMULATION_INPUT") for each in node.inputs]
     entries += [each for node in starts for each in _geometry(node.inputs)[:1]]  # a group's others may be colliders
     feeds = [each.from_socket for each in links if each.to_socket in entries and each.from_node not in after]
+    # Blender's dynamics assets wrap their geometry in a bundle. There, the modifier's own input stands for it.
+    own = [each for node in _linked(starts, upstream) if node.type == "GROUP_INPUT" for each in node.outputs[:1]]
     join = tree.nodes.new("GeometryNodeJoinGeometry")
-    for feed in _geometry(feeds):
+    for feed in _geometry(feeds) or _geometry(own)[:1]:
         tree.links.new(feed, join.inputs[0])
     for output in [node for node in tree.nodes if node.type == "GROUP_OUTPUT"]:
         for socket in _geometry(output.inputs)[:1]:

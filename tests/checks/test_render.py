@@ -176,6 +176,16 @@ def test_every_kind_is_silent_when_sound_even_with_motion_blur(faults, stage, tm
     assert not faults()
 
 
+@pytest.mark.skipif(bpy.app.version < (5, 2), reason="The dynamics assets came with Blender 5.2")
+@pytest.mark.parametrize("levels", [1, 2])
+def test_dynamics_assets_are_silent_unless_a_render_feeds_them_otherwise(faults, levels):
+    cache_kinds.node_hair()
+    drape = bpy.data.objects[cache_kinds.node_cloth()]
+    subdivision(drape, 1, levels, "SIMPLE")
+    drape.modifiers.move(2, 0)
+    assert [*faults()] == ["render_settings warning Drape"] * (levels - 1)
+
+
 @pytest.mark.parametrize("kind", ["SURFACE_DEFORM", "MESH_DEFORM"])
 @pytest.mark.parametrize("binding", ["good", "none", "outdated"])
 def test_deformer_that_does_nothing_is_refused(faults, kind, binding):

@@ -91,7 +91,7 @@ def is_fed_otherwise(simulation, folder):
     modifier(flap, "WIREFRAME", thickness=0.03, use_boundary=True)
     for each in bpy.data.objects:
         each.hide_render = each.name == "Gown"
-    camera.location, camera.rotation_euler.x = (0, 0, 8), 0
+    camera.location, camera.rotation_euler = (0, 0, 8), (0, 0, 0.3)  # or thin edges could lie between rows of pixels
     return not np.array_equal(*(pictures(folder, [1], of_viewport=each) for each in (True, False)))
 
 

@@ -27,6 +27,7 @@ class Shown:
     """`worst` is by kind. Under "<kind> seen" is the deepest crossing that the camera sees."""
 
     name: str
+    is_soft_body: bool = False
     is_rendered: bool = False
     is_excused: bool = False  # some of it is exempt, or crosses at rest
     colliders: list[str] = field(default_factory=list)
@@ -43,11 +44,14 @@ RENDERED_FABRIC = Track("rendered_fabric", RenderedFabricFacts)
 
 
 def crossings(
-    recording: Recording, limits: Limits, limit: Limit, kind: str, if_seen: Status, fix: str
+    recording: Recording, limits: Limits, limit: Limit, kind: str, if_seen: Status, fix: str, soft: Limit | None = None
 ) -> Iterator[Finding]:
-    """One finding for each fabric: its deepest crossing in view if that is past the limit, and else its deepest."""
+    """One finding for each fabric: its deepest crossing in view if that is past the limit, and else its deepest.
+
+    `soft` takes the place of `limit` for soft bodies.
+    """
     fabrics, timeline = recording.facts(RENDERED_FABRIC)["fabrics"], recording.timeline
-    bounds = [limits.of(limit, each.name) for each in fabrics]
+    bounds = [limits.of(soft if soft and each.is_soft_body else limit, each.name) for each in fabrics]
     series = Series(timeline.show, bounds)
     for frames in recording.pieces(RENDERED_FABRIC.name, "depth", timeline.show):
         depths = recording.array(RENDERED_FABRIC.name, "depth", frames)[..., (COLLISION, SELF).index(kind)]

@@ -31,6 +31,7 @@ def walker(
     """A new scene, unbaked. The skirt has `around * down` vertices, and the gown is `gown` times as fine each way.
 
     The show starts on frame PRE_ROLL + 1. The legs swing by `swing` degrees. `size` scales everything.
+    Past 12 degrees, the legs go into the skirt in mid-stride, from the show's 14th frame.
     """
     scene = stages.new_scene(PRE_ROLL + frames)
     scene.frame_start, scene.render.fps = PRE_ROLL + 1, fps

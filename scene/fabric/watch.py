@@ -30,7 +30,7 @@ class Watch:
 
     def __init__(self, fabric: Fabric, fabrics: Sequence[Fabric], sight: Sight) -> None:
         self.fabric, self._fabrics, self._sight = fabric, fabrics, sight
-        self.facts = Shown(fabric.cache.subject)
+        self.facts = Shown(fabric.cache.subject, is_soft_body=fabric.cache.modifier.type == "SOFT_BODY")
         self.faces: dict[str, Faces] = {}
         self._contacts: dict[Any, Contact] = {}
         self._bodies: list[Any] = []

@@ -74,13 +74,17 @@ SOUND = {
     "flag in a gale, 1 m": partial(takes.flag, 48, 24, 0.5, 14, 8000),
     "banner, 8 m, 12 fps": partial(takes.flag, 30, 12, 4, 10, 300),
     "cape, 0.5 m, 50 fps": partial(takes.cape, 60, 50, 0.5),
-    "skirt": partial(garments.walker, 32),
-    "skirt, half life, 48 fps, 2 mm thick": lambda: finished(garments.walker(48, size=0.5, fps=48).gown, 0.002),
+    "skirt": partial(garments.walker, 32, swing=12),
+    "skirt, half life, 48 fps, 2 mm thick": lambda: finished(
+        garments.walker(48, size=0.5, fps=48, swing=12).gown, 0.002
+    ),
     "jelly dropped, 1 m": takes.jelly,
+    "jelly dropped, 0.2 m": partial(takes.jelly, 30, 24, 0.2),
+    "jelly dropped, 3 m, 25 fps": partial(takes.jelly, 50, 25, 3),
     "jelly with a goal, 0.3 m, 30 fps": partial(takes.jelly, 40, 30, 0.3, has_goal=True),
 }
 UNSEEN = {
-    "sound: skirt, 1.3 times life, 30 fps": partial(garments.walker, 40, 28, 12, size=1.3, fps=30, swing=25),
+    "sound: skirt, twice life, 25 fps": partial(garments.walker, 40, 36, 12, size=2, fps=25, swing=10, hem=0.4),
     "sound: sheet on a ball, 1.4 m, 25 fps, 4 mm thick": lambda: finished(
         self_colliding(takes.tablecloth(40, 25, 0.7, 16, is_round=True)), 0.004
     ),

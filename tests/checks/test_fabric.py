@@ -175,7 +175,17 @@ def test_a_soft_body_that_sinks_into_its_collider_is_refused(take):
     jelly = stages.block("Jelly", (0, 0, 1.03))
     jelly.modifiers.new("Soft Body", "SOFT_BODY").settings.goal_default = 1
     rising_post()
-    assert take("Jelly")[0]["cloth_collision"].status == "refused"
+    poke = take("Jelly")[0]["cloth_collision"]
+    assert (poke.status, poke.limit) == ("refused", 20)
+
+
+def test_crossings_of_cloth_that_has_blown_up_are_not_measured(take):
+    stages.new_scene(3)
+    sheet = pinned_sheet()
+    for frame, scale in ((1, 1), (3, 7)):
+        sheet.scale = (scale,) * 3
+        sheet.keyframe_insert("scale", frame=frame)
+    assert take("Sheet")[0]["self_collision"].status == "not_measured"
 
 
 @needs_dynamics

@@ -14,23 +14,25 @@ from .simulations import Cache, caches_of
 _FEW_STRANDS = 3000  # `co` is quick to read, but Blender searches all the strands for each key
 
 
-def playing(scene: bpy.types.Scene, *kinds: str) -> list[Cache]:
-    """The caches of these kinds that play. An object's simulation zones give one result, so the last stands for all."""
-    found = [each for each in caches_of(scene) if each.kind in kinds and each.can_play and each.is_evaluated]
-    return list({each.owner if each.kind == "node simulation" else each: each for each in found}.values())
+def playing(scene: bpy.types.Scene) -> list[Cache]:
+    """The caches that play. An object's simulation zones give one result, so the last stands for all."""
+    found = [each for each in caches_of(scene) if each.can_play and each.is_evaluated]
+    return list({each.owner if each.is_programmed else each: each for each in found}.values())
 
 
 def soft_things(scene: bpy.types.Scene) -> list[Cache]:
-    return [each for each in playing(scene, "cloth", "soft body", "hair", "node simulation") if is_soft(each)]
+    return [each for each in playing(scene) if is_soft(each)]
 
 
 def is_hair(cache: Cache) -> bool:
-    return cache.kind == "hair" or cache.owner.type == "CURVES" or cache.node_dynamics == "hair"
+    return cache.has_strands or cache.owner.type == "CURVES" or cache.node_dynamics == "strands"
 
 
 def is_soft(cache: Cache) -> bool:
     """Nodes of the user's own count where they give back the surface that they got, and not a swarm of pieces."""
-    if cache.kind != "node simulation" or cache.node_dynamics or is_hair(cache):
+    if not cache.is_programmed:
+        return cache.is_fabric or cache.has_strands
+    if cache.node_dynamics or is_hair(cache):
         return True
     if cache.owner.type != "MESH":
         return False
@@ -53,7 +55,7 @@ class Points:
         if not is_hair(self.cache):
             return (self.cache.points(depsgraph),)
         evaluated = self.cache.owner.evaluated_get(depsgraph)
-        points, starts = self._keys(evaluated) if self.cache.kind == "hair" else _curves(evaluated)
+        points, starts = self._keys(evaluated) if self.cache.has_strands else _curves(evaluated)
         return transformed(points, matrix_of(evaluated)), starts
 
     def __hash__(self) -> int:

@@ -30,6 +30,11 @@ class Cache(ABC):
     path_types: ClassVar[tuple[type, ...]] = ()  # the types that hold its paths
     is_world: ClassVar[bool] = False  # the scene's rigid bodies, whose bake stays in the `.blend`
     is_fabric: ClassVar[bool] = False  # it simulates the vertices that the earlier modifiers give it
+    is_painted: ClassVar[bool] = False  # it simulates values on the vertices that the earlier modifiers give it
+    is_programmed: ClassVar[bool] = False  # its nodes decide what it simulates: fabric, strands, a swarm or a volume
+    has_strands: ClassVar[bool] = False  # they grow on its object, and leave the mesh as it is
+    has_particles: ClassVar[bool] = False  # they are born and die, and leave the mesh as it is
+    can_run_dry: ClassVar[bool] = False  # what it holds comes and goes
     can_play: ClassVar[bool] = True  # in this Blender
     keeps_points: ClassVar[bool] = False  # it has the same points on every frame
     has_own_points: ClassVar[bool] = False  # they are not, or not only, those of its object's geometry
@@ -64,9 +69,23 @@ class Cache(ABC):
         return 0
 
     @property
-    def node_dynamics(self) -> Literal["cloth", "hair"] | None:
+    def node_dynamics(self) -> Literal["fabric", "strands"] | None:
         """What Blender's own solver moves in it, if it is a node simulation such as Cloth Dynamics or Hair Dynamics."""
         return None
+
+    @property
+    def pin_group(self) -> str | None:
+        """The vertex group that pins it. Empty if it has none, and `None` if it cannot have one."""
+        return None
+
+    @property
+    def stuff(self) -> str:
+        """What it holds, in a finding's words."""
+        return "points"
+
+    def amount(self, depsgraph: bpy.types.Depsgraph) -> int:
+        """How much of that it holds."""
+        return len(self.points(depsgraph))
 
     @property
     def is_on(self) -> bool:

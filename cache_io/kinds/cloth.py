@@ -10,6 +10,10 @@ class Cloth(Simulation):
     found_on = ("CLOTH",)
     is_fabric = keeps_points = True
 
+    @property
+    def pin_group(self) -> str:
+        return self.settings.settings.vertex_group_mass
+
     def touched_by(self, objects: list[Any]) -> list[Any]:
         collisions = self.settings.collision_settings
         if not collisions.use_collision:

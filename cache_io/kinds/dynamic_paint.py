@@ -14,6 +14,7 @@ from .simulation import Simulation
 
 class DynamicPaint(Simulation):
     kind = "dynamic paint"
+    is_painted = True
     found_on = ("DYNAMIC_PAINT",)
     has_own_points = True
 

@@ -24,6 +24,7 @@ from .file_cache import FolderBake
 
 _FRAME = re.compile(r".*_(-?\d+)\.[a-z.]+")
 _SCATTER = 0.02  # of the domain's longest side
+_THIN = 1e-4  # a density or a flame that no render shows
 
 
 class Fluid(FolderBake):
@@ -31,7 +32,7 @@ class Fluid(FolderBake):
     found_on = ("FLUID",)
     path_types = (bpy.types.FluidDomainSettings,)
     can_play = FLUIDS_PLAY
-    has_own_points = True
+    has_own_points = can_run_dry = True
 
     @classmethod
     def settings_in(cls, modifier: Any) -> Sequence[Any]:
@@ -40,6 +41,20 @@ class Fluid(FolderBake):
     @property
     def path(self) -> Path:
         return absolute(self.settings.cache_directory, self.settings.id_data.library)
+
+    @property
+    def stuff(self) -> str:
+        return "smoke or fire" if self.settings.domain_type == "GAS" else "liquid"
+
+    def amount(self, depsgraph: bpy.types.Depsgraph) -> int:
+        evaluated = self.owner.evaluated_get(depsgraph)
+        domain = evaluated.modifiers[self.modifier.name].domain_settings
+        if domain.domain_type == "GAS":
+            return _cells(domain.density_grid) or _cells(domain.flame_grid)
+        drops = sum(len(each.particles) for each in evaluated.particle_systems if each.settings.type == "FLIP")
+        # A domain with no liquid to mesh keeps its own box.
+        vertices = len(evaluated.data.vertices)
+        return drops or (vertices if domain.use_mesh and vertices != len(self.owner.data.vertices) else 0)
 
     @property
     def is_baked(self) -> bool:
@@ -156,3 +171,7 @@ class Fluid(FolderBake):
     def _call(self, operator: str) -> set[str]:
         with bpy.context.temp_override(object=self.owner, active_object=self.owner):
             return getattr(bpy.ops.fluid, operator)()
+
+
+def _cells(values: Any) -> int:
+    return int(np.count_nonzero(grid(values) > _THIN))

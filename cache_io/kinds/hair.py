@@ -14,7 +14,7 @@ from .simulation import Simulation
 class Hair(Simulation):
     kind = "hair"
     found_on = ("PARTICLE_SYSTEM",)
-    has_own_points = True
+    has_own_points = has_strands = True
     can_move_to_disk = False  # Blender spoils the bake on the way
 
     @classmethod

@@ -16,7 +16,7 @@ from .simulation import Simulation
 class Particles(Simulation):
     kind = "particles"
     found_on = ("PARTICLE_SYSTEM",)
-    has_own_points = True
+    has_own_points = has_particles = can_run_dry = True
     has_own_range = False  # it always claims the longest range that Blender has
 
     @classmethod
@@ -24,6 +24,10 @@ class Particles(Simulation):
         system = modifier.particle_system
         has_physics = system.settings.type == "EMITTER" and system.settings.physics_type not in ("NO", "KEYED")
         return [system] if has_physics else []
+
+    @property
+    def stuff(self) -> str:
+        return "particles"
 
     @property
     def _last_death(self) -> int:

@@ -30,7 +30,7 @@ class Fabric:
 def fabric_caches(scene: bpy.types.Scene) -> list[Cache]:
     """One for each mesh object that is cloth, a soft body or node cloth."""
     caches: list[Cache] = [each for each in simulations_of(scene) if each.is_fabric]
-    caches += [each for each in file_caches_of(scene) if each.node_dynamics == "cloth"]
+    caches += [each for each in file_caches_of(scene) if each.node_dynamics == "fabric"]
     return [*{each.owner: each for each in reversed(caches) if each.owner.type == "MESH"}.values()][::-1]
 
 

@@ -69,7 +69,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[Re
 
 def _can_fall_off(cache: Cache) -> bool:
     """Full pins are for `cloth_carrier` to judge, and pins that change let go on purpose."""
-    if isinstance(cache, Simulation) and cache.kind == "cloth" and cache.settings.settings.vertex_group_mass:
+    if isinstance(cache, Simulation) and cache.pin_group:
         mesh = cache.owner.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
         return not pins_can_change(cache) and not len(pins_of(cache, mesh))
     return bool(_holder(cache) or cache.owner.parent)
@@ -84,5 +84,4 @@ def _holder(cache: Cache) -> str:
             return target.name_full
     if owner.parent and owner.parent.type == "ARMATURE":
         return owner.parent.name_full
-    group = cache.settings.settings.vertex_group_mass if cache.kind == "cloth" else ""
-    return f"pin group {group}" if group else ""
+    return f"pin group {cache.pin_group}" if cache.pin_group else ""

@@ -130,7 +130,7 @@ class _Follower:
 def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[Readings] | None:
     if not (caches := soft_things(scene)):
         return None
-    dependencies, simulated = Dependencies(scene), {each.owner for each in caches if each.kind != "hair"}
+    dependencies, simulated = Dependencies(scene), {each.owner for each in caches if not each.has_strands}
     followers = [_Follower(scene, timeline, each, movers_of(each, dependencies, simulated)) for each in caches]
     gauges = [gauge for follower in followers for gauge in follower.gauges]
 
@@ -147,7 +147,7 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[Re
 
 def _pins(cache: Cache) -> Array:
     """They go where their carrier does, though that be a shape key."""
-    if not isinstance(cache, Simulation) or cache.kind != "cloth" or cache.owner.type != "MESH":
+    if not isinstance(cache, Simulation) or cache.pin_group is None or cache.owner.type != "MESH":
         return np.empty(0, np.intp)
     return pins_of(cache, cache.owner.evaluated_get(bpy.context.evaluated_depsgraph_get()).data)
 

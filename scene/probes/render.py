@@ -88,7 +88,7 @@ class _Watch:
             "simulations": {each.subject: self._moved(each) for each in self._caches},
             "differences": differences,
             "inputs": [self._explained_input(by_subject[name], each) for name, each in comparison.fed.items()],
-            "is_fatal_input": {name: by_subject[name].kind != "node simulation" for name in comparison.fed},
+            "is_fatal_input": {name: not by_subject[name].is_programmed for name in comparison.fed},
             "absences": [_absence(by_subject[name]) for name in self._unseen if name in self._played],
             "jumps": comparison.jumps(),
             "shutter": comparison.shutter,

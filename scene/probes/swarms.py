@@ -40,7 +40,7 @@ class _Swarm:
         places = self._cache.points(depsgraph)
         now = np.vstack([marks(*mover(depsgraph)) for mover in self._movers])
         push = 0.0 if self._marks is None else lengths(now - self._marks).max()
-        step = self._fastest(depsgraph) if self._cache.kind == "particles" else self._spread(places)
+        step = self._fastest(depsgraph) if self._cache.has_particles else self._spread(places)
         step = step if np.isfinite(places).all() else np.inf
         excess = self._allowance.excess(np.array([step]), places[None], push, self._pull)
         seen = self._before if len(self._before) else places
@@ -79,7 +79,7 @@ class _Swarm:
 
 
 def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[Readings] | None:
-    caches = playing(scene, "particles") + [each for each in playing(scene, "node simulation") if not is_soft(each)]
+    caches = [each for each in playing(scene) if each.has_particles or (each.is_programmed and not is_soft(each))]
     if not caches:
         return None
     dependencies = Dependencies(scene)

@@ -24,9 +24,9 @@ def stack_until(scene: bpy.types.Scene, owner: Any, count: int, *, keeping: Any 
 
 def can_be_fed_otherwise(cache: Cache) -> bool:
     """Whether it simulates points that earlier modifiers, or its own nodes, give it."""
-    if cache.kind == "node simulation":
+    if cache.is_programmed:
         return True
-    if not cache.is_fabric and cache.kind != "dynamic paint":
+    if not cache.is_fabric and not cache.is_painted:
         return False
     stack = cache.owner.modifiers
     return not all(map(_only_poses, stack[: stack.find(cache.modifier.name)]))

@@ -47,7 +47,7 @@ def stir():
 def test_cloth_and_hair_are_told_from_other_node_simulations():
     dressed()
     kinds.node_simulation(None)
-    assert [each.node_dynamics for each in caches_of(bpy.context.scene)] == ["cloth", "hair", None]
+    assert [each.node_dynamics for each in caches_of(bpy.context.scene)] == ["fabric", "strands", None]
 
 
 def test_packed_assets_need_no_library_but_linked_ones_do(tmp_path):

@@ -77,7 +77,7 @@ def kicked(path):
     cloth = garment.skirt.modifiers["Cloth"]
     cloth.settings.quality = cloth.collision_settings.collision_quality = 1
     cloth.collision_settings.distance_min = 0.002
-    kick(garment.rig, PRE_ROLL + 6, 45)
+    kick(garment.rig, PRE_ROLL + 6, 60)
     return stages.save(path)
 
 
@@ -93,13 +93,17 @@ def _rig(size):
 
 def _body(rig, size):
     def limbs(shape):
-        for centre, radii in _LIMBS.values():
+        weights = shape.verts.layers.deform.verify()
+        for group, (centre, radii) in enumerate(_LIMBS.values()):
             matrix = Matrix.Scale(size, 4) @ Matrix.LocRotScale(centre, None, radii)
-            bmesh.ops.create_uvsphere(shape, u_segments=12, v_segments=8, radius=1, matrix=matrix)
+            for vertex in bmesh.ops.create_uvsphere(shape, u_segments=12, v_segments=8, radius=1, matrix=matrix)[
+                "verts"
+            ]:
+                vertex[weights][group] = 1  # not by index: a sphere takes the places that the last one left free
 
     body = stages.add("Body", stages.mesh(limbs))
-    for name, own in zip(_LIMBS, np.arange(len(body.data.vertices)).reshape(len(_LIMBS), -1), strict=True):
-        body.vertex_groups.new(name=name).add(own.tolist(), 1, "REPLACE")
+    for name in _LIMBS:
+        body.vertex_groups.new(name=name)
     body.parent = body.modifiers.new("Armature", "ARMATURE").object = rig
     body.modifiers.new("Collision", "COLLISION")
     body.collision.thickness_outer, body.collision.cloth_friction = 0.01 * size, 2

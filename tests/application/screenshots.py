@@ -45,7 +45,7 @@ def kicked_skirt(folder):
 
 
 def publish(folder):
-    take = np.vstack([np.load(folder / f"cloth_stretch{part}.npy") for part in ("", "_timeline")])
+    take = np.vstack([np.load(folder / f"cloth_collision{part}.npy") for part in ("", "_timeline")])
     save(Image.fromarray(take), "sidebar-take")
     for name, (parts, height) in PICTURES.items():
         pixels = np.hstack([np.load(folder / f"{part}.npy")[:height] for part in parts])

@@ -126,7 +126,7 @@ def interruptions(store):
 
 
 def spoiled_take():
-    """On a skirt with a leg through it, unbaked: see the faces and the heat map, then find the fix for its stretch."""
+    """On a skirt with a leg through it, unbaked: see the faces and the heat map, then find the fix."""
     yield from arrive()
     scene, space = bpy.context.scene, view().spaces.active
     space.region_3d.view_rotation, space.overlay.show_bones = (0.72, 0.55, 0.26, 0.34), False
@@ -147,14 +147,16 @@ def spoiled_take():
     yield from tap("LEFT_ARROW")
     yield from photograph("another_frame")
 
-    cloth = bpy.data.objects["Skirt"].modifiers["Cloth"].settings
-    yield from press("try_repair", "cloth_stretch")
+    cloth = bpy.data.objects["Skirt"].modifiers["Cloth"]
+    yield from press("try_repair", "cloth_collision")
     yield from until(lambda: state.file.offer and not state.work)
-    assert cloth.quality == 1
+    settings = state.file.offer.trial.settings
+    assert settings and all(cloth.path_resolve(each.path) == each.before for each in settings)
     yield from photograph("fix", "UI")
     yield from press("apply_repair")
     yield from idle()
-    assert cloth.quality > 1 and shown().find("cloth_stretch", "Skirt").status == "passed"
+    assert all(abs(cloth.path_resolve(each.path) - each.after) < 1e-6 for each in settings)
+    assert shown().find("cloth_collision", "Skirt").status == "passed"
 
 
 def versions_and_waivers():

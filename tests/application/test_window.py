@@ -37,4 +37,4 @@ def test_an_artist_sees_a_spoiled_take_on_the_mesh_and_finds_its_fix(desk, tmp_p
     assert pixels("cloth_collision", 0) > pixels("another_frame", 0) + 200, "the faces that the leg crosses"
     assert pixels("cloth_stretch", 2) > pixels("another_frame", 2) + 5000, "the heat map, where the skirt is at rest"
     timeline = np.load(desk.folder / "cloth_collision_timeline.npy").astype(int)
-    assert (np.abs(timeline - (255, 184, 26)).max(axis=-1) < 12).sum() > 100, "the frames with a warning"
+    assert (np.abs(timeline - (255, 51, 38)).max(axis=-1) < 12).sum() > 100, "the refused frames"

@@ -70,7 +70,7 @@ def test_a_kick_through_the_gown_is_refused_with_its_frames_and_faces(take):
     found, faces = take("Skirt")
     poke = found["cloth_collision"]
     assert (poke.status, poke.details["crosses"]) == ("refused", "Body")
-    assert poke.details["bad_frames"][0][0] == 12
+    assert poke.details["bad_frames"][0][0] == 13
     assert poke.details["pixels"] > 5
     gown = stages.played("Gown")[poke.frame - bpy.context.scene.frame_start]
     corners = faces["cloth_collision"].triangles.reshape(-1, 1, 3)

@@ -18,7 +18,7 @@ from ..joints import is_control, is_simulated, working_joints
 from ..movers import LEVER, Allowance, lengths, pull_of
 from ..overlaps import Overlaps
 from ..shapes import box_corners, matrices, read
-from ..simulations import RIGID_WORLD, objects_of, scene_frames
+from ..simulations import RIGID_WORLD, objects_of, scene_frames, simulations_of
 from . import Probe
 
 _EARLY = 2  # frames after its release, in which an overlap throws a body
@@ -35,7 +35,9 @@ class _World:
         self._lightest = min(each.rigid_body.mass for each in members if is_simulated(each))
         self._allowance, self._pull, self._heaviest = Allowance(scene, timeline), 0.0, 0.0
         cache = scene.rigidbody_world.point_cache
-        self._start = scene_frames(scene, cache.frame_start, cache.frame_end).start
+        # Behind a hidden pre-roll, the first frame is unsimulated and the second is far on. Neither is a release.
+        self._is_under_way = any(each.is_world and each.span[0] < cache.frame_start for each in simulations_of(scene))
+        self._start = scene_frames(scene, cache.frame_start + self._is_under_way, cache.frame_end).start
         self._poses = np.repeat(matrices(members)[None], _EARLY, axis=0)  # of the last few frames
         self._ages = np.zeros(len(members), int)  # for how many frames each has been free
         self._fastest = np.zeros(_EARLY)  # the longest step of any body, on each of the last few frames
@@ -94,6 +96,8 @@ class _World:
         fps, gravity = self._timeline.fps, self._heaviest
         for age in range(1, _EARLY + 1):
             for row in np.flatnonzero((ages == age).any(axis=1)).tolist():
+                if self._is_under_way and frames[row] - age <= self._start:
+                    continue
                 release = row + _EARLY - age
                 pushed = max(fastest[release], pushes[release : release + age + 1].max())
                 kicks = np.where(ages[row] == age, (steps[row] - LEVER * pushed) * fps - gravity * age / fps, 0)

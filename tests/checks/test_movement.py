@@ -5,9 +5,10 @@ import cache_kinds
 import numpy as np
 import pytest
 import takes
-from stages import add, block
+from stages import add, block, save
 from takes import key
 
+import stagecheck
 from stagecheck.checks.catalogue import all_checks
 from stagecheck.core.limits import Limits
 from stagecheck.solvers.unsteadiness import MARGIN, jumps, trembling
@@ -122,6 +123,14 @@ def test_overlapping_bricks_that_are_let_go_later_spring_apart_then(complaints):
     for brick in (each for each in bpy.data.objects if each.name.startswith("Brick")):
         key(brick.rigid_body, "kinematic", {1: True, 6: False})
     assert complaints()["runaway"].details["bad_frames"][0][0] in (6, 7)
+
+
+def test_bodies_that_come_out_of_a_pre_roll_do_not_spring(tmp_path):
+    takes.wall(frames=6, brick=1.001)
+    bpy.data.objects["Ground"].location.z -= 50
+    bpy.context.scene.rigidbody_world.point_cache.frame_start = -40
+    report = stagecheck.validate(save(tmp_path / "shot.blend"))
+    assert {each.status for each in report.findings if each.check == "runaway"} == {"passed"}
 
 
 def test_bodies_that_fall_side_by_side_in_a_fast_world_do_not_spring(complaints):

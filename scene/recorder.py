@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from .temporary import frame_restored
 from .view.rendering import visit_frames
 
 _LONG_SHOT = 100  # frames; in fewer, taking the dressing out and putting it back costs more than it saves
+_CLOSING = 0.05  # of a playback: the share of the progress bar for what a probe works out after it
 
 Attach = Callable[[bpy.types.Scene, Timeline, Path], Probe[Any] | None]
 
@@ -69,8 +71,8 @@ def record(
         later = [track for track in facts if callable(facts[track])]
         is_rendered = any(probe.rendered for probe in probes.values())
         preludes = [probe.prelude for probe in probes.values() if probe.prelude]
-        count = len(preludes) + 1 + is_rendered + len(later)
-        shares = ((done / count, (done + 1) / count) for done in range(count))
+        ends = [*accumulate([1.0] * (len(preludes) + 1 + is_rendered) + [_CLOSING] * len(later), initial=0.0)]
+        shares = pairwise(end / ends[-1] for end in ends)
         for prelude in preludes:
             bare.close()
             yield from portion(prelude(), *next(shares))

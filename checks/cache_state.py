@@ -32,7 +32,7 @@ class CacheState:
     edition: int = 1  # the first edition of the checks that finds fault with it
 
     def with_faults(self, faults: Iterable[tuple[int, str]]) -> Self:
-        found = sorted(faults)
+        found = sorted(faults, key=lambda fault: fault[0])  # on one frame, the first given is named first
         return replace(self, bad_frames=len({frame for frame, _ in found}), faults=tuple(found[:_FAULTS_KEPT]))
 
 

@@ -53,7 +53,7 @@ def test_emitters_that_start_apart_are_baked_whole(tmp_path):
     assert {each.status for each in judged("cache_state").values()} == {"passed"}
 
 
-def test_alembic_sequence_may_start_late_but_not_end_early_or_skip(tmp_path):
+def test_alembic_sequence_that_starts_late_or_ends_early_warns_and_one_that_skips_is_refused(tmp_path):
     new_scene(8)
     add("Flag", mesh(bmesh.ops.create_grid, x_segments=4, y_segments=4, size=1)).modifiers.new("Wave", "WAVE")
     for frame in range(3, 9):
@@ -62,6 +62,8 @@ def test_alembic_sequence_may_start_late_but_not_end_early_or_skip(tmp_path):
     scene = new_scene(8)
     bpy.ops.wm.alembic_import(filepath=path, is_sequence=True, set_frame_range=False, as_background_job=False)
     save(tmp_path / "shot.blend")
+    assert (state("Flag").status, state("Flag").details["frames"]) == ("warning", 6)
+    scene.frame_start = 3
     assert (state("Flag").status, state("Flag").details["frames"]) == ("passed", 6)
     scene.frame_end = 12
     assert (state("Flag").status, state("Flag").frame) == ("warning", 8)

@@ -8,7 +8,7 @@ import bpy
 import cache_kinds
 import pytest
 from renders import bake, cloth, follower, modifier, nodes, sheet, shift, sinking, splitting, subdivision
-from stages import add, block, body, hashes, mesh, new_scene, save
+from stages import add, block, body, hashes, joint, mesh, new_scene, save
 
 from stagecheck import finish
 from stagecheck.checks.catalogue import judge, needed_tracks
@@ -203,18 +203,20 @@ def test_deformer_that_does_nothing_is_refused(faults, kind, binding):
     assert all(("not bound" in cause) == (binding == "none") for cause in found.values())
 
 
-@pytest.mark.parametrize("start", [-10, 0])
-def test_rigid_bodies_that_start_before_frame_0_differ_after_a_jump(faults, stage, tmp_path, start):
-    body("Crate")
+@pytest.mark.parametrize(("start", "is_jointed"), [(-10, True), (-10, False), (0, True), (0, False)])
+def test_only_jointed_bodies_that_start_before_frame_0_differ_after_a_jump(faults, stage, tmp_path, start, is_jointed):
+    crate, differs = body("Crate"), start < 0 and is_jointed
+    if is_jointed:
+        joint("Strap", "FIXED", crate, body("Lid", (0, 0, 1)), (0, 0, 0.5))
     stage.rigidbody_world.point_cache.frame_start = start
-    assert [*faults()] == ["render_jump refused Crate"] * (start < 0)
+    assert [*faults()] == ["render_jump refused Crate", "render_jump refused Lid"] * differs
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
     for frame in range(start, 5):
         bpy.context.scene.frame_set(frame)
     in_order = bpy.data.objects["Crate"].matrix_world.translation.z
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
     bpy.context.scene.frame_set(4)
-    assert (abs(bpy.data.objects["Crate"].matrix_world.translation.z - in_order) > 0.01) == (start < 0)
+    assert (abs(bpy.data.objects["Crate"].matrix_world.translation.z - in_order) > 0.01) == differs
 
 
 def test_linked_cloth_with_no_bake_differs_after_a_jump(faults, tmp_path):

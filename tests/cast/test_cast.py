@@ -42,6 +42,7 @@ def statuses(outcome):
     return {step["name"]: step["status"] for step in outcome.report["steps"]}
 
 
+@pytest.mark.slow
 def test_a_drawing_becomes_a_character_that_walks_and_is_moved(cli, addon, tmp_path):
     drawings.witch().save(drawing := tmp_path / "a drawing.png")
     made = cli("cast", drawing, "-o", tmp_path / "cast", "--name", "Zoë/2", "--height", 1.55, "--walk", "-j", 1)
@@ -115,6 +116,7 @@ def test_a_projects_limits_and_waivers_bind_and_a_change_is_judged_again(cli, on
     assert views('[[waiver]]\ncheck = "identity"\nsubject = "views.png at 180°"\nreason = "A cape"')[1] == "warning"
 
 
+@pytest.mark.slow
 def test_a_named_mesher_is_judged_by_the_same_gates(cli, one_blender, tmp_path):
     drawings.robot().resize((256, 384)).save(drawing := tmp_path / "robot.png")
     tool = (

@@ -64,6 +64,7 @@ def curtain_edge(scene, frame):
     return -max(vertex.co.x for vertex in cloth.data.vertices if 1 < vertex.co.z < 1.5)
 
 
+@pytest.mark.slow
 def test_a_book_becomes_a_film_of_its_accepted_version(made, tmp_path):
     """One test, because every step needs the same play, and parallel test processes would each make their own."""
     folder, report = made

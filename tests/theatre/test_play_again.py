@@ -65,6 +65,7 @@ def as_first_released(project):
 
 
 @pytest.mark.parametrize("is_old", [False, True])
+@pytest.mark.slow
 def test_the_same_book_keeps_merged_cues_and_the_accepted_book_finds_its_files(project, is_old):
     if is_old:
         as_first_released(project)
@@ -74,17 +75,20 @@ def test_the_same_book_keeps_merged_cues_and_the_accepted_book_finds_its_files(p
     assert project.play(head=f"{HEAD}\nfilm.samples = 2").version == "v0002"
 
 
+@pytest.mark.slow
 def test_the_accepted_book_plays_and_so_does_its_own_accepted_book(project, cli, tmp_path):
     assert cli("play", project.accepted, "-o", tmp_path / "again", "--no-film").exit_status == 0
     assert cli("play", tmp_path / "again" / "wish.accepted.accepted.toml", "--check").exit_status == 0
 
 
+@pytest.mark.slow
 def test_a_book_that_clashes_with_merged_cues_is_refused_until_it_has_them(project):
     [clash] = project.play(OTHER_CUT).refusals
     assert (clash.check, clash.subject, Store.beside(project.scene).head()) == ("conflict", "camera", "v0002")
     assert project.play(CUT, OTHER_CUT).version == "v0003" and project.accepted_cues() == ["camera", "camera"]
 
 
+@pytest.mark.slow
 def test_without_its_record_a_play_does_not_undo_a_merge(project):
     record_path(project.scene).unlink()
     assert "v0002" in project.play().refusals[0].cause
@@ -97,6 +101,7 @@ def test_work_that_no_book_holds_is_undone_only_on_request(project):
     assert project.play(DIM, afresh=True).version == "v0004" and project.accepted_cues() == ["light"]
 
 
+@pytest.mark.slow
 def test_a_play_that_dies_leaves_a_working_file_and_the_next_finishes_its_work(project, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(project.scene))
     bpy.ops.mesh.primitive_plane_add()

@@ -18,7 +18,6 @@ from ...checks.sound.targets import as_limits
 from ...core.errors import BadInput
 from ...core.limits import Limits, Severity, Waiver
 from ...core.project_file import project_limits
-from ..subject_groups import groups_in
 from .sound import target_of
 
 FORMAT = 1
@@ -94,6 +93,8 @@ CLASSES = (StagecheckLimit, StagecheckWaiver, StagecheckSeverity, StagecheckSett
 
 def limits_in_force(scene: bpy.types.Scene, working: Path) -> Limits:
     """What every flow judges a scene by: its own limits and waivers, over those of the working file's project."""
+    from ..subject_groups import groups_in  # it needs NumPy, which enabling must not load
+
     limits = limits_of(scene).over(project_limits(working))
     return replace(limits, groups=groups_in(scene, [*limits.subjects, *(each.subject for each in limits.waivers)]))
 

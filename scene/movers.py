@@ -47,7 +47,7 @@ def movers_of(cache: Cache, dependencies: Dependencies, simulated: set[Any]) -> 
     """The objects that it reads, however indirectly, and last its own. Other `simulated` ones excuse nothing."""
     objects = (each for each in dependencies.inputs([cache.owner]) if isinstance(each, bpy.types.Object))
     others = sorted((each for each in objects if each != cache.owner and each not in simulated), key=_root_first)
-    is_deformed = not (cache.has_strands or cache.has_particles)
+    is_deformed = not cache.is_particle_system
     return [
         *map(Mover, others),
         Mover(cache.owner, _box(cache.owner), is_own=True) if is_deformed else Mover(cache.owner),

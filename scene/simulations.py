@@ -23,6 +23,11 @@ def caches_of(scene: bpy.types.Scene) -> list[Cache]:
     return [*simulations_of(scene), *file_caches_of(scene)]
 
 
+def playable_caches(scene: bpy.types.Scene) -> list[Cache]:
+    """Those that this Blender can play, on objects that it evaluates."""
+    return [each for each in caches_of(scene) if each.can_play and each.is_evaluated]
+
+
 def simulations_of(scene: bpy.types.Scene) -> list[Simulation]:
     """Those that are switched on, and have frames to simulate."""
     found = [simulation for each in objects_of(scene) for simulation in simulations_on(each)]

@@ -9,14 +9,14 @@ import numpy as np
 from ..core.arrays import Array
 from .frame_batches import Arrays, Run, Vertices
 from .shapes import matrix_of, read, transformed
-from .simulations import Cache, caches_of
+from .simulations import Cache, playable_caches
 
 _FEW_STRANDS = 3000  # `co` is quick to read, but Blender searches all the strands for each key
 
 
 def playing(scene: bpy.types.Scene) -> list[Cache]:
     """The caches that play. An object's simulation zones give one result, so the last stands for all."""
-    found = [each for each in caches_of(scene) if each.can_play and each.is_evaluated]
+    found = playable_caches(scene)
     return list({each.owner if each.is_programmed else each: each for each in found}.values())
 
 

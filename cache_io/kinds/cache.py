@@ -74,6 +74,10 @@ class Cache(ABC):
         return None
 
     @property
+    def is_particle_system(self) -> bool:
+        return self.has_strands or self.has_particles
+
+    @property
     def pin_group(self) -> str | None:
         """The vertex group that pins it. Empty if it has none, and `None` if it cannot have one."""
         return None

@@ -14,7 +14,7 @@ from ...checks.replay import PointFacts
 from ...core.arrays import Array, Singles
 from ...core.recording import Timeline
 from ..frame_batches import Arrays, Read, Run, Vertices
-from ..simulations import Cache, caches_of, cloths_of
+from ..simulations import Cache, cloths_of, playable_caches
 from . import Probe
 
 _SAMPLE = 2048
@@ -31,7 +31,7 @@ class CachePoints:
 
 
 def played_caches(scene: bpy.types.Scene) -> list[Cache]:
-    return [each for each in caches_of(scene) if each.modifier and each.is_evaluated and each.can_play]
+    return [each for each in playable_caches(scene) if each.modifier]
 
 
 def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[PointFacts] | None:

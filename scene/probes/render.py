@@ -19,10 +19,10 @@ from ..render.comparison import Comparison
 from ..render.culprits import culprits
 from ..render.distance import Distance, Surface
 from ..render.drawn import Drawn, drawn_in, signs_of
-from ..render.geometry import Part, Solids, is_particles, moved_by, shape_of
+from ..render.geometry import Part, Solids, moved_by, shape_of
 from ..render.inputs import can_be_fed_otherwise, input_of
 from ..render.sketches import Shelf
-from ..simulations import Cache, Simulation, caches_of
+from ..simulations import Cache, Simulation, playable_caches
 from ..temporary import changed
 from . import Probe
 
@@ -132,7 +132,7 @@ def _plays(cache: Cache, playing: set[Drawn]) -> bool:
     """One with no points is empty, which is another fault."""
     if not isinstance(cache.modifier, bpy.types.Modifier):
         return True
-    return (cache.owner, cache.settings.name if is_particles(cache) else None) in playing
+    return (cache.owner, cache.settings.name if cache.is_particle_system else None) in playing
 
 
 def _is_on_for_renders(cache: Cache, depsgraph: Any) -> bool:
@@ -149,14 +149,14 @@ def _absence(cache: Cache) -> Absence:
         return Absence(cache.subject, f"{owner.name_full}'s modifier {modifier.name} is on only in the viewport")
     if owner.hide_render:
         return Absence(cache.subject, f"{owner.name_full} is disabled in renders, and nothing that renders follows it")
-    if is_particles(cache):
+    if cache.is_particle_system:
         shown_as = cache.settings.settings.render_type.title()
         return Absence(cache.subject, f"the modifier {modifier.name} renders as {shown_as}, of which nothing is drawn")
     return Absence(cache.subject, f"{owner.name_full} has no face to draw, or is in no collection that renders")
 
 
 def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[RenderFacts] | None:
-    if not (caches := [each for each in caches_of(scene) if each.can_play and each.is_evaluated]):
+    if not (caches := playable_caches(scene)):
         return None
     watch = _Watch(scene, timeline, caches, folder)
     return Probe(watch.facts, watch.sample, watch.stack.close, rendered=watch.rendered, prelude=watch.begin)

@@ -5,7 +5,6 @@ from typing import Any
 
 from ..dependencies import Dependencies
 from ..simulations import Cache
-from .geometry import is_particles
 
 Drawn = tuple[Any, str | None]  # an object, and the name of its particle system if that is what is meant
 
@@ -38,7 +37,7 @@ def signs_of(cache: Cache, caches: list[Cache], dependencies: Dependencies) -> s
     """Whatever shows the cache's motion if it is drawn. An emitter, or a child of it, does not show its particles."""
     followers = dependencies.dependents([cache.owner])
     signs: set[Drawn] = set()
-    if is_particles(cache):
+    if cache.is_particle_system:
         readers = {each.owner for each in caches if each.owner != cache.owner}
         readers |= {each for each in followers if _reads_particles(each, cache.owner)}
         followers = dependencies.dependents(readers & followers)

@@ -67,14 +67,10 @@ def moved_by(scene: bpy.types.Scene, caches: list[Cache], dependencies: Dependen
     """The caches' own objects, and all that follow them."""
     followers = dependencies.dependents(each.owner for each in caches)
     objects = [each for each in objects_of(scene) if each in followers]
-    systems = {each.subject: each for each in caches if is_particles(each)}
+    systems = {each.subject: each for each in caches if each.is_particle_system}
     parts = [Part(name, each.owner, partial(_particles, each), each.settings.name) for name, each in systems.items()]
     parts += [Part(each.name_full, each, partial(shape_of, each)) for each in objects if _can_deform(each)]
     return parts, Solids([each for each in objects if not _can_deform(each)])
-
-
-def is_particles(cache: Cache) -> bool:
-    return isinstance(cache.settings, bpy.types.ParticleSystem)
 
 
 def shape_of(owner: Any, depsgraph: Any) -> Shape:

@@ -15,12 +15,13 @@ from ..core.toml.document import Document
 from ..production.gate.commit import commit
 from ..production.gate.options import Options
 from ..production.gate.sources import Handed, blend_path
+from ..production.movies.steps import TARGET_TOLERANCE_LU
 from ..production.store.store import Store
 from ..production.store.swap import finish_interrupted
 from ..production.workers.launch import run_job
 from .book.model import Book, Music
 from .book.schema import BOOK
-from .film.steps import TARGET_TOLERANCE_LU, Filming, record_film
+from .film.steps import Filming, record_film
 from .last_run import ACCEPTED, Run, last_run, original, record_path, remember, run_that_wrote
 from .merged_work import later_versions, with_merged_cues, would_undo
 from .messages import BuildPlay

@@ -14,15 +14,16 @@ from stagecheck.checks.catalogue import judge
 from stagecheck.core.files import sha256
 from stagecheck.core.limits import Limits
 from stagecheck.production.gate.options import Options
+from stagecheck.production.movies import jobs
+from stagecheck.production.movies.messages import DecodeFilm, EncodeFilm
+from stagecheck.production.movies.steps import film_gate
 from stagecheck.production.proposals.inbox import Inbox
 from stagecheck.production.runner import Pipeline, Step, run
 from stagecheck.production.store.store import Store
 from stagecheck.scene.compat import fcurves
 from stagecheck.scene.recorder import record
 from stagecheck.theatre.book.reading import read_book
-from stagecheck.theatre.film import jobs
-from stagecheck.theatre.film.messages import DecodeFilm, EncodeFilm
-from stagecheck.theatre.film.steps import TOOLBOX, Filming, film_gate
+from stagecheck.theatre.film.steps import TOOLBOX, Filming
 from stagecheck.theatre.play import Staging, play
 from stagecheck.theatre.proposals import merge
 

@@ -4,36 +4,23 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypedDict
 
 from ...core.errors import BadInput
 from ...core.files import make_folder
-from ...core.findings import Finding, Report
+from ...core.findings import Report
 from ...core.progress import Steps, portion
 from ...core.scratch import scratch
 from ...production.gate.sources import blend_path
-from ...production.runner import Builtin, Call, Gate, GateCall, GateKind, Pipeline, Step, Toolbox, run
-from ...production.sound.measuring import measure_sound
+from ...production.movies.messages import Shot
+from ...production.movies.steps import MOVIE_TOOLS, Cut, film_gate
+from ...production.runner import Builtin, Call, Gate, Pipeline, Step, Toolbox, run
 from ...production.store.store import Store
 from ...production.versions.verify import verify
 from ...production.workers.launch import run_job
-from .messages import DecodeFilm, EncodeFilm, MixDown, RenderFrames, Shot, SurveyShot
+from .messages import RenderFrames, SurveyShot
 
 # An interrupted render loses at most this many pictures.
 PICTURES_A_STEP = 48
-MOST_PICTURE_ERROR_PERCENT = 4.0
-MOST_LOUDNESS_ERROR_LU = 0.5
-TARGET_TOLERANCE_LU = 1.0
-# AAC pads a sound to whole blocks.
-_SOUND_SLACK_SECONDS = 0.1
-
-
-class Cut(TypedDict):
-    """What the film must hold: a picture for each frame, the sound, and the frame rate."""
-
-    pictures: list[str]
-    sound: str | None
-    rate: tuple[int, float]
 
 
 @dataclass(frozen=True)
@@ -92,55 +79,10 @@ def _pipeline(blend: Path, output: Path, shot: Shot, filming: Filming) -> Pipeli
     return Pipeline(output.parent, f"{output.stem}.film", tuple(steps))
 
 
-def film_gate(cut: Cut, size: Sequence[int], lufs: float | None) -> Gate:
-    frames, fps = len(cut["pictures"]), cut["rate"][0] / cut["rate"][1]
-    bounds = {
-        "frames": (frames, frames),
-        "seconds": ((frames - 0.5) / fps, (frames + 0.5) / fps),
-        "width": (size[0], size[0]),
-        "height": (size[1], size[1]),
-    }
-    ceilings = {"picture_error_percent": MOST_PICTURE_ERROR_PERCENT}
-    if cut["sound"]:
-        bounds["sound_seconds"] = (frames / fps - _SOUND_SLACK_SECONDS, frames / fps + _SOUND_SLACK_SECONDS)
-        ceilings["loudness_error_lu"] = MOST_LOUDNESS_ERROR_LU
-    if lufs is not None:
-        bounds["lufs"] = (lufs - TARGET_TOLERANCE_LU, lufs + TARGET_TOLERANCE_LU)
-    least, most = ({name: pair[end] for name, pair in bounds.items()} for end in (0, 1))
-    return Gate("film", minimum=least, maximum=most | ceilings, options=cut)
-
-
 def _render(call: Call) -> Steps[None]:
     shutil.rmtree(call.outputs[0], ignore_errors=True)
     call.outputs[0].mkdir()
     yield from call.in_blender(RenderFrames(call.inputs[0], call.outputs[0], **call.options))
 
 
-def _mix_down(call: Call) -> Steps[None]:
-    yield from call.in_blender(MixDown(call.inputs[0], call.outputs[0], **call.options))
-
-
-def _encode(call: Call) -> Steps[None]:
-    sound, size, rate = (call.options[key] for key in ("sound", "size", "rate"))
-    yield from call.in_blender(EncodeFilm(_pictures(call), sound and call.folder / sound, size, rate, call.outputs[0]))
-
-
-def _pictures(call: Call) -> list[Path]:
-    return [call.folder / picture for picture in call.options["pictures"]]
-
-
-def _measure(call: GateCall) -> Steps[list[Finding]]:
-    seen = yield from call.in_blender(DecodeFilm(call.file, _pictures(call), call.options["rate"]))
-    figures: dict[str, float | None] = dict(seen)
-    if call.options["sound"] and (heard := (yield from measure_sound(call.file)).figures):
-        mixed = (yield from measure_sound(call.folder / call.options["sound"])).figures
-        lufs, wanted = heard.integrated_lufs, mixed.integrated_lufs if mixed else None
-        error = abs(lufs - wanted) if lufs is not None and wanted is not None else 0.0 if lufs is wanted else None
-        figures |= {"sound_seconds": heard.seconds, "lufs": lufs, "loudness_error_lu": error}
-    return call.judge(figures)
-
-
-TOOLBOX = Toolbox(
-    {"render": Builtin(_render), "mix_down": Builtin(_mix_down), "encode": Builtin(_encode)},
-    {"film": GateKind(_measure)},
-)
+TOOLBOX = MOVIE_TOOLS | Toolbox({"render": Builtin(_render)})

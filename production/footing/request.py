@@ -39,6 +39,8 @@ class Request:
     method: str = "coordinated"
     compare: bool = False
     render: bool = False
+    clean: bool = False  # lock sliding feet, and put floating or buried ones on the ground
+    turn: float = 0.0  # degrees anticlockwise, about the hips on the first frame
 
     def __post_init__(self) -> None:
         if len(self.move) != 3:
@@ -46,6 +48,8 @@ class Request:
         for length in (*self.move, self.camera_right, self.max_depth):
             if not math.isfinite(length) or abs(length) > FURTHEST:
                 raise BadInput(f"An offset of {length} m cannot be used: give a number up to {FURTHEST:.0f}.")
+        if not abs(self.turn) <= 360:
+            raise BadInput(f"A turn of {self.turn} degrees cannot be used: give a number from -360 to 360.")
         if self.max_depth < 0:
             raise BadInput(f"The depth allowed is {self.max_depth} m: give 0 or more.")
         if self.method not in METHODS:

@@ -159,6 +159,7 @@ def alarms_within_limit(findings):
     ]
 
 
-def hashes(folder, leaving_out="refused"):
-    files = (path for path in sorted(folder.rglob("*")) if path.is_file() and path.parent.name != leaving_out)
+def hashes(folder, leaving_out=("refused", "last-refused")):
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    files = (path for path in files if set(leaving_out).isdisjoint(path.relative_to(folder).parts))
     return {path.relative_to(folder): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}

@@ -18,6 +18,7 @@ from ..store.store import HeadMoved, Store
 from .capacity import require_room
 from .options import DEFAULTS, Options, Treatment
 from .prove import Proof, prove
+from .refused_candidate import drop_candidate, keep_candidate
 from .sealing import seal
 from .sources import Source, as_source
 from .strictness import strictly
@@ -63,11 +64,13 @@ def conclude(store: Store, staging: Path, parent: str | None, report: Report) ->
     if report.version:
         try:
             store.accept(staging, parent, report.version)
+            drop_candidate(store, staging)
             return report
         except HeadMoved:
             report = replace(report, version=None, findings=(*report.findings, _lost_race(store, parent)))
     with suppress(OSError):  # the verdict matters more than our copy of it
         store.keep_refusal(report)
+        keep_candidate(store, staging, report)
     return report
 
 

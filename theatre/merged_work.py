@@ -1,7 +1,6 @@
 """What owners have put into a play since its book was last played. Playing the book again must not undo it."""
 
 import itertools
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from .book.parts import Part, parts_of, text_of
 from .book.reading import read_book
 from .last_run import ACCEPTED, Run, last_run
 from .messages import ReadStoredBook
+from .own_copy import without_place
 from .plan import check_book
 
 _AFRESH = "To leave that work out, play with --afresh; its version stays in the store."
@@ -55,7 +55,7 @@ def with_merged_cues(book: Book, planned: Report, scene: Path) -> Steps[tuple[Bo
     except BadInput as error:
         faults = str(error).splitlines()
     if faults:  # their line numbers are of a text that nobody has
-        causes = (f"With what was merged for {names}: {re.sub(r'^.*?:[0-9]+: ', '', each)}" for each in faults)
+        causes = (f"With what was merged for {names}: {without_place(each)}" for each in faults)
         return book, _conflicts(scene, ((book.path.name, cause) for cause in causes))
     cause = f"What was merged for {names} stays in the play. The whole book is {scene.stem}{ACCEPTED}."
     return book, Report((*planned.findings, Finding("proposal", "passed", names, cause=cause, stage="plan")))

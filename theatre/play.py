@@ -12,7 +12,7 @@ from ..core.findings import Report
 from ..core.locks import locked
 from ..core.progress import Progress, Steps, portion, to_the_end
 from ..core.toml.document import Document
-from ..production.gate.commit import commit
+from ..production.gate.commit import commit, validate
 from ..production.gate.options import Options
 from ..production.gate.sources import Handed, blend_path
 from ..production.movies.steps import TARGET_TOLERANCE_LU
@@ -38,6 +38,7 @@ class Staging:
     """`stage` takes the place of the book's. `commands` lets its music generators run. `name` is the scene's.
 
     `afresh` plays the book just as written, whatever was merged or committed since. `is_merge` marks the writer's.
+    `is_trial` goes through the gate and makes no version.
     """
 
     stage: Path | None = None
@@ -47,6 +48,7 @@ class Staging:
     gate: Options = field(default_factory=Options)
     afresh: bool = False
     is_merge: bool = False
+    is_trial: bool = False
 
 
 def scene_of(book: Book, folder: Path, name: str | None = None) -> Path:
@@ -104,7 +106,8 @@ def _accept(book: Book, written: str | None, scene: Path, staging: Staging) -> S
         build, message = _Build(scene, book, stage, mix), staging.message or book.title
         run |= {"version": store.next_version(), "message": message, "incoming": before.get("incoming")}
         remember(scene, before, pending=run)
-        report = yield from portion(commit(build, message, staging.gate), 0.05, 0.95)
+        gate = validate(build, staging.gate) if staging.is_trial else commit(build, message, staging.gate)
+        report = yield from portion(gate, 0.05, 0.95)
         if not report.version:
             remember(scene, before)
             return _joined(music, replace(report, details={**report.details, "scene": build.unaccepted}))

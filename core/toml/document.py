@@ -3,7 +3,6 @@
 import difflib
 import math
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,12 +13,12 @@ from typing import Any
 
 from ..errors import BadInput
 from ..files import decode
+from .parsing import parse
 from .positions import Where, line_numbers
 
 Schema = dict[str, Any]
 
-_MOST_DIGITS = 300  # a float ends at 308
-_LONG_NUMBER = re.compile(r"[0-9A-Fa-f_]{240}")  # the fewest characters for such a number, which is in hexadecimal
+_MOST_CHOICES = 20
 _KINDS: dict[str, tuple[tuple[type, ...], str]] = {
     "object": ((dict,), "a table"),
     "array": ((list,), "a list"),
@@ -62,14 +61,8 @@ class Document:
         """
         self.path, self.folder, self._dialect = path, folder or path.absolute().parent, dialect
         self.text = read_text(path, dialect) if text is None else text
-        try:
-            written = _parsed(self.text)
-        except (ValueError, RecursionError) as error:
-            place = re.search(r"at line (\d+)", str(error))
-            line = place[1] if place else self.text.count("\n") + 1
-            raise BadInput(f"{path}:{line}: this is not valid TOML: {error}") from error
         self._mistakes: list[tuple[int, str]] = []
-        self.data: dict[str, Any] = self._checked(written, schema, ())
+        self.data: dict[str, Any] = self._checked(parse(path, self.text), schema, ())
 
     @cached_property
     def _lines(self) -> dict[Where, int]:
@@ -93,9 +86,7 @@ class Document:
         known = {_folded(each): each for each in words}
         if _folded(word) in known and not self._dialect.exact:
             return known[_folded(word)]
-        nearest = difflib.get_close_matches(_folded(word), known, n=1, cutoff=0)
-        hint = self._dialect.hint.format(known[nearest[0]]) if nearest else ". There is none to choose from."
-        self.complain(where, f'unknown {what} "{word}"{hint}')
+        self.complain(where, f'unknown {what} "{word}"{advice(word, words, self._dialect)}')
         return None
 
     def finish(self) -> dict[str, Any]:
@@ -165,6 +156,17 @@ class Document:
         return variants[chosen] if chosen else None
 
 
+def advice(word: str, words: Iterable[str], dialect: Dialect = _LENIENT) -> str:
+    """What follows an unknown word: a known one that is near it, or else the choice."""
+    known = {_folded(each): each for each in words}
+    if nearest := difflib.get_close_matches(_folded(word), known, n=1):
+        return dialect.hint.format(known[nearest[0]])
+    choice, more = list(known.values())[:_MOST_CHOICES], len(known) - _MOST_CHOICES
+    if not choice:
+        return ". There is none to choose from."
+    return f". Choose from {', '.join(choice)}{f' and {more} more' if more > 0 else ''}."
+
+
 def read_text(path: Path, dialect: Dialect = _LENIENT) -> str:
     """Return a small text file's content, however an editor encoded it and ended its lines."""
     most_bytes = dialect.most_mb * 10**6
@@ -180,25 +182,6 @@ def read_text(path: Path, dialect: Dialect = _LENIENT) -> str:
         line = error.object[: error.start].count(b"\n") + 1
         raise BadInput(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from error
     return text if dialect.exact else unicodedata.normalize("NFC", text)
-
-
-def _parsed(text: str) -> dict[str, Any]:
-    """Without the numbers that Python can neither print nor calculate with."""
-    try:
-        if not _holds_long_number(data := tomllib.loads(text)):
-            return data
-    except tomllib.TOMLDecodeError:
-        raise
-    except ValueError:  # Python's own limit on digits
-        pass
-    line = _LONG_NUMBER.split(text, maxsplit=1)[0].count("\n") + 1
-    raise ValueError(f"A number has more than {_MOST_DIGITS} digits (at line {line})")
-
-
-def _holds_long_number(value: object) -> bool:
-    if isinstance(value, dict | list):
-        return any(map(_holds_long_number, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, int) and abs(value) >= 10**_MOST_DIGITS
 
 
 def _folded(word: str) -> str:

@@ -1,6 +1,6 @@
 """What the writer needs of a kind of proposal, so that it can treat actions and cues alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -20,7 +20,6 @@ class Contents:
     parts: Mapping[str, Any]
     fixed: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     source: Any = None
-    refusals: tuple[Finding, ...] = ()
 
     def changed_from(self, other: "Contents") -> set[str]:
         return {
@@ -51,6 +50,20 @@ class Edit:
         return self.contents.changed_from(self.base)
 
 
+class Merge(Protocol):
+    """An accepted version, with the subjects of some edits replaced."""
+
+    def foreseen(self) -> tuple[Finding, ...]:
+        """The refusals that are known without baking."""
+
+    def validate(self) -> Steps[Report]: ...
+
+    def commit(self, message: str) -> Steps[Report]: ...
+
+    def addressed(self, finding: Finding, edit: Edit, may_change: Callable[[str], bool]) -> Finding:
+        """The finding in the terms of that edit's file, with a fix that its owner may make."""
+
+
 class Medium(Protocol):
     @property
     def suffix(self) -> str:
@@ -60,5 +73,9 @@ class Medium(Protocol):
 
     def proposed(self, proposal: Proposal, copy: Path) -> Steps[Contents]: ...
 
-    def commit(self, head: str, edits: Sequence[Edit], message: str) -> Steps[Report]:
-        """Put `head`, with the edits' subjects replaced, through the gate."""
+    def merge(self, head: str, accepted: Contents, edits: Sequence[Edit]) -> Merge: ...
+
+
+def subjects_of(finding: Finding) -> list[str]:
+    """Whoever may change one of these can act on the finding."""
+    return [each for each in (finding.subject, finding.owner, finding.details.get("control")) if each]

@@ -1,6 +1,5 @@
 """What each owner may change, from `<scene>.owners.toml`."""
 
-import difflib
 import glob
 import re
 from collections.abc import Mapping, Sequence
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from ...core.errors import BadInput
-from ...core.toml.document import Document
+from ...core.toml.document import Document, advice
 from ...core.toml.vocabulary import named, several, table, text, whole
 
 OWNERS_FORMAT = 1
@@ -41,10 +40,7 @@ class Remits:
         if self.listed is None:
             return [glob.escape(owner), f"{glob.escape(owner)}.*"]
         if owner not in self.listed:
-            nearest = "".join(
-                f' Did you mean "{each}"?' for each in difflib.get_close_matches(owner, self.listed, 1, 0)
-            )
-            raise BadInput(f'{self.path} names no owner "{owner}".{nearest}')
+            raise BadInput(f'{self.path} names no owner "{owner}"{advice(owner, self.listed)}')
         return self.listed[owner]
 
     def covers(self, owner: str, subject: str) -> bool:

@@ -9,6 +9,7 @@ from stagecheck.core.toml.positions import line_numbers
 from stagecheck.theatre.book.reading import read_book
 from stagecheck.theatre.book.schema import BOOK
 from stagecheck.theatre.plan import check_book
+from stagecheck.theatre.plan.refusals import starting_at
 
 PUBLISHED = json.loads((PLAYS.parent / "book" / "book.schema.json").read_text())
 MISSPELT = """\
@@ -135,3 +136,24 @@ def test_the_sample_plays_pass_their_check(cli, play):
     outcome = cli("play", play, "--check")
     assert outcome.exit_status == 0
     assert {finding["status"] for finding in outcome.report["findings"]} == {"passed"}
+
+
+@pytest.mark.parametrize(
+    ("head", "ending"),
+    [
+        ("[cast.Zoé]\nat = [0, 0]", 'needs quotes: "Zoé".'),
+        ("cast.Old Tom.at = [0, 0]", 'needs quotes: "Old Tom".'),
+        ("cast = { 花子 = { at = [0, 0] } }", 'needs quotes: "花子".'),
+        ("title = Zoé", "column 9)"),
+        ('cast.Ada = { at = [0, 0], facing = "xyzzy" }', '"xyzzy". Choose from right, left.'),
+    ],
+)
+def test_advice_is_given_only_where_it_fits(head, ending):
+    with pytest.raises(BadInput) as mistake:
+        book_of([], head)
+    assert str(mistake.value).endswith(ending)
+
+
+def test_a_start_that_rounds_to_nothing_has_no_sign():
+    [walk] = book_of([cue(1, "walk", 4, to=[-1, 0])]).cues
+    assert starting_at(walk, -1e-9)[0] == "Give it at = 0."

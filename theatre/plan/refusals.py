@@ -37,7 +37,7 @@ def starting_at(cue: Cue, start: float | None) -> tuple[str, dict[str, float]]:
     """The fix and the keys that start a cue at another time of the play."""
     if start is None:
         return "No other start fits. Shorten this cue or the others, or lengthen the play.", {}
-    at = round(start - cue.act_start, 2)
+    at = round(start - cue.act_start, 2) + 0.0  # the sum is never -0.0
     if at < 0:
         return f"Move it to the act before, {-at:g} s ahead of that act's end.", {}
     return f"Give it at = {at:g}.", {"at": at}

@@ -10,6 +10,7 @@ from stagecheck.operators.state import state
 from stagecheck.production.proposals.inbox import Inbox
 from stagecheck.production.store.store import Store
 
+HALF_OF_TOO_FAR = 0.13
 OWNERS = (
     'format = 1\n[owners]\nAnn = ["Hero.*"]\nBen = ["Dog.*"]\n"Cléo" = ["Lamp"]\nDev = ["Lamp", "Hero.*"]\nEve = []\n'
 )
@@ -50,13 +51,13 @@ def shot(scene, tmp_path):
     return tmp_path / "shot.blend"
 
 
-def propose(shot, owner, edit):
+def propose(shot, owner, edit, base="v0001"):
     """As an artist does: open a copy of the first version, change it, and press the button."""
-    bpy.ops.wm.open_mainfile(filepath=str(Store.beside(shot).blend("v0001")))
+    bpy.ops.wm.open_mainfile(filepath=str(Store.beside(shot).blend(base)))
     bpy.context.scene.frame_set(7)
     edit()
     settings = bpy.context.scene.stagecheck_theatre
-    settings.shared, settings.owner, settings.base = str(shot), owner, "v0001"
+    settings.shared, settings.owner, settings.base = str(shot), owner, base
     bpy.ops.stagecheck.propose()
 
 
@@ -110,3 +111,24 @@ def _bad_requests_are_named(shot, cli):
         assert "Another writer" in cli("merge", shot).report["message"]
     with pytest.raises(BadInput, match="no accepted version"):
         Inbox.of(shot.with_name("other.blend"))
+
+
+@pytest.mark.slow
+def test_of_two_that_fail_only_together_the_earlier_wins_whoever_is_blamed(shot, addon, cli):
+    """The dog's rod is carried by a rod of the hero's, so their speeds add up, and it is the dog's joint that opens."""
+    bpy.ops.wm.open_mainfile(filepath=str(shot))
+    bpy.ops.object.empty_add()
+    bpy.context.object.name, bpy.data.objects["Dog.Rod"].parent = "Hero.Lead.Rod", bpy.context.object
+    bpy.ops.wm.save_mainfile()
+    base = stagecheck.commit(shot).version
+    propose(shot, "Ann", lambda: carry("Hero.Lead", HALF_OF_TOO_FAR), base)
+    propose(shot, "Ben", lambda: carry("Dog", HALF_OF_TOO_FAR), base)
+
+    outcome = cli("merge", shot)
+    assert {each["owner"]: each["state"] for each in outcome.report["owners"]} == {"Ann": "accepted", "Ben": "refused"}
+    assert [each.subject for each in Inbox(shot).answer("Ben").refusals] == ["Dog.Waist"]
+
+    propose(shot, "Dev", lambda: carry("Hero.Lead", 1.0), "v0003")
+    cli("merge", shot)
+    [theirs] = [each for each in Inbox(shot).answer("Dev").refusals if each.subject == "Dog.Waist"]
+    assert theirs.cause.startswith("With the new keys of Hero.Lead.Rod") and "keys of Hero.Lead.Rod" in theirs.fix

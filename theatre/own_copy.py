@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..core.findings import Finding
 from . import layout
-from .book.model import Book, Cue
+from .book.model import Actor, Book, Cue, Piece
 from .plan import check_book
 from .plan.refusals import starting_at
 
@@ -85,8 +85,8 @@ class OwnCopy:
 
     def _line_of(self, cues: list[Cue]) -> int:
         """Of the first of these cues; or else of an entry that the owner changed, or of any cue of theirs."""
-        before = {**self.accepted.cast, **self.accepted.scenery}
-        entries = [*self.book.cast.values(), *self.book.scenery.values()]
+        before: dict[str, Actor | Piece] = {**self.accepted.cast, **self.accepted.scenery}
+        entries: list[Actor | Piece] = [*self.book.cast.values(), *self.book.scenery.values()]
         lines = [self._own_line(cue) for cue in cues]
         lines += [
             each.line

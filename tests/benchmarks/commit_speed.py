@@ -1,12 +1,12 @@
 """A commit against the plain script that it replaces: bake all, save, reopen, play every frame.
 
-    ./dev python tests/benchmarks/commit_speed.py [--runs N] [small stage play dressed joints vertices frames]
-    ./dev python tests/benchmarks/commit_speed.py garment [--frames N]
+    ./dev python tests/benchmarks/commit_speed.py [--runs N] [--frames N] [--detail] [--keep FOLDER] [SHOT...]
+
+With no shot it measures those that have targets: garment, stage and small. The others are play, dressed, joints,
+vertices and frames. `--frames` shortens the shots, and `--keep` leaves their files, to profile with.
 
 Both sides start Blender as a new process, on the same unbaked file, in the same run. Each figure is the median
 of the runs, and each ratio is taken within a run, because a machine's speed drifts.
-
-`garment` runs only when named. It gives what the checks of a take cost, in CPU time, as shares of its bake.
 """
 
 import argparse
@@ -17,8 +17,10 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -30,16 +32,17 @@ import stages
 from stagecheck import finish
 from stagecheck.cache_io import baking
 from stagecheck.checks import replay
-from stagecheck.checks.catalogue import all_checks, judge, needed_tracks
+from stagecheck.checks.catalogue import judge, needed_tracks
 from stagecheck.core import process_tree
 from stagecheck.core.limits import Limits
 from stagecheck.production.gate.jobs import record_exposed
+from stagecheck.scene.joints import fcurves
 from stagecheck.scene.settings import register_settings
 from stagecheck.scene.simulations import simulations_of
-from stagecheck.scene.view.rendering import visit_frames
 
 USUAL = {"frames": 240, "joints": 8, "cuts": 16, "props": 0}
 SHOTS = {
+    "garment": {"frames": 240},
     "small": USUAL,
     "stage": {**USUAL, "frames": 4320, "joints": 40},
     "play": None,  # the theatre builds it
@@ -48,7 +51,16 @@ SHOTS = {
     "vertices": {**USUAL, "cuts": 53},
     "frames": {**USUAL, "frames": 2400},
 }
-TAKE_CHECKS = ("cloth_collision", "self_collision", "cloth_stretch", "jitter", "pop", "runaway", "empty", "hair")
+TARGETS = {
+    ("garment", "first commit"): 1.1,
+    ("garment", "last tenth changed"): 0.2,
+    ("garment", "a light changed"): 0.05,
+    ("garment", "baked by hand"): 0.7,
+    ("stage", "first commit"): 1.15,
+    ("stage", "a light changed"): 0.15,
+    ("stage", "last tenth changed"): 0.3,
+    ("small", "first commit"): 1.5,
+}
 
 PLAIN = """
 import bpy, os, sys
@@ -105,6 +117,20 @@ def build(shot, frames, joints, cuts, props):
     shutil.rmtree(shot.with_name(f"blendcache_{shot.stem}"), ignore_errors=True)
 
 
+def build_garment(shot, frames):
+    """5,000 vertices with self-collision on a walking character, and a render mesh of 20,000 by Surface Deform."""
+    garment = garments.walker(frames, around=100, down=50, swing=10, hem=0.4, self_collision=True)
+    cloth = garment.skirt.modifiers["Cloth"]
+    # With the coarse skirt's settings, one this fine snags on the legs.
+    cloth.settings.quality, cloth.settings.bending_stiffness, garment.body.collision.cloth_friction = 10, 20, 0
+    cloth.collision_settings.distance_min = garment.body.collision.thickness_outer = 0.005
+    stages.add("Lamp", bpy.data.lights.new("Lamp", "POINT"), (0, -3, 3))
+    stages.save(shot)
+    cloth.point_cache.use_disk_cache = True
+    stages.save(shot)
+    shutil.rmtree(shot.with_name(f"blendcache_{shot.stem}"), ignore_errors=True)
+
+
 def build_play(shot):
     """The 3-minute play of `long_play.py`, with its bakes deleted."""
     shot.parent.mkdir()
@@ -117,14 +143,21 @@ def build_play(shot):
         shutil.rmtree(shot.with_name(name))
 
 
+class Cost(NamedTuple):
+    """Of a whole process tree."""
+
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
 def timed(*arguments):
-    """Seconds, and the peak megabytes of the whole process tree."""
-    started, peak = time.perf_counter(), 0
+    started, before, peak = time.perf_counter(), os.times(), 0
     process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while time.perf_counter() - started < 3600:
         try:
             assert process.wait(0.2) == 0, arguments
-            return time.perf_counter() - started, peak / 1e6
+            return Cost(time.perf_counter() - started, sum(os.times()[2:4]) - sum(before[2:4]), peak / 1e6)
         except subprocess.TimeoutExpired:
             peak = max(peak, process_tree.memory_bytes(process.pid))
     process.kill()
@@ -134,7 +167,7 @@ def timed(*arguments):
 def commit_after(shot, edit):
     bpy.ops.wm.open_mainfile(filepath=str(shot))
     edit()
-    return timed("-m", "stagecheck", "commit", stages.save(shot))[0]
+    return timed("-m", "stagecheck", "commit", stages.save(shot))
 
 
 def judging_share(accepted, work):
@@ -160,93 +193,77 @@ def weigh_down():
     next(each for each in simulations_of(bpy.context.scene) if each.kind == "cloth").settings.settings.mass *= 1.1
 
 
-def run(name, source, folder):
-    """Seconds by case, the first commit's megabytes, and shares of the playback."""
+def change_last_tenth():
+    """Shorten the left leg's swing, or the left curtain's travel, from the first key of the show's last tenth."""
+    scene, mover = bpy.context.scene, bpy.data.objects.get("Rig") or bpy.data.objects["Left Traveller"]
+    first = scene.frame_end - (scene.frame_end - scene.frame_start + 1) // 10
+    curve = next(each for each in fcurves(mover) if mover.type == "EMPTY" or "Left" in each.data_path)
+    for before, key in pairwise(curve.keyframe_points):
+        if before.co.x >= first:
+            key.co.y *= max(1 - (key.co.x - first) / 50, 0.8)
+    curve.update()
+
+
+def run(name, source, folder, is_detailed):
+    """The cost of each case, and shares of the playback."""
+    os.environ["STAGECHECK_CACHE"] = str(folder / "cache")
     shot, plain, alone = (shutil.copytree(source.parent, folder / each) / source.name for each in "abc")
-    seconds, shares = {"plain": timed("-c", PLAIN, plain)[0]}, {}
-    seconds["first commit"], megabytes = timed("-m", "stagecheck", "commit", shot)
-    if name in ("small", "stage", "play", "dressed"):
-        seconds["light"], seconds["curtain"] = commit_after(shot, brighten), commit_after(shot, weigh_down)
-        accepted = shot.with_name("shot.versions") / "v0001" / shot.name
-        seconds["playback"], reading, judging = judging_share(accepted, folder)
-        shares = {"reading": reading / seconds["playback"], "judging": judging / seconds["playback"]}
+    costs = {"plain": timed("-c", PLAIN, plain), "first commit": timed("-m", "stagecheck", "commit", shot)}
+    if (name, "a light changed") in TARGETS or is_detailed:
+        costs["a light changed"] = commit_after(shot, brighten)
+    if (name, "last tenth changed") in TARGETS:
+        costs["last tenth changed"] = commit_after(shot, change_last_tenth)
+    if (name, "baked by hand") in TARGETS:
+        costs["baked by hand"] = timed("-m", "stagecheck", "commit", plain)
+    if not is_detailed:
+        return costs, {}
+    costs["a cloth's mass changed"] = commit_after(shot, weigh_down)
     if name == "stage":
-        seconds["one curtain alone"] = timed("-c", ONE_CURTAIN, alone)[0]
-    return seconds, megabytes, shares
+        costs["one curtain alone"] = timed("-c", ONE_CURTAIN, alone)
+    playback, reading, judging = judging_share(shot.with_name("shot.versions") / "v0001" / shot.name, folder)
+    return costs, {"reading": reading / playback, "judging": judging / playback}
 
 
-def measure(name, runs, folder):
-    source = folder / "source" / "shot.blend"
-    build(source, **SHOTS[name]) if SHOTS[name] else build_play(source)
-    figures = defaultdict(list)
-    for _ in range(runs):
-        with tempfile.TemporaryDirectory(dir=folder) as own:
-            seconds, megabytes, shares = run(name, source, Path(own))
-        for case, taken in seconds.items():
-            figures[case, "{:.1f} s"].append(taken)
-            figures[case, "{:.2f}x"].append(taken / seconds["plain"])
-        figures["first commit", "{:.0f} MB"].append(megabytes)
+def measure(name, arguments, folder):
+    source, figures = folder / "source" / "shot.blend", defaultdict(list)
+    if size := SHOTS[name]:
+        frames = min(size["frames"], arguments.frames or size["frames"])
+        (build_garment if name == "garment" else build)(source, **{**size, "frames": frames})
+    else:
+        build_play(source)
+    for number in range(arguments.runs):
+        costs, shares = run(name, source, folder / f"run-{number}", arguments.detail)
+        for case, cost in costs.items():
+            figures[case, "{:.1f} s"].append(cost.seconds)
+            figures[case, "{:.2f}x"].append(cost.seconds / costs["plain"].seconds)
+            figures[case, "{:.1f} s of CPU"].append(cost.cpu_seconds)
+        figures["first commit", "{:.0f} MB"].append(costs["first commit"].megabytes)
         for case, share in shares.items():
             figures[case, "{:.0%} of the playback"].append(share)
-    for (case, form), values in figures.items():
-        middle, least, most = (form.format(pick(values)) for pick in (median, min, max))
-        print(f"{name}, {case}: {middle} ({least} to {most})", flush=True)
+    for case in dict.fromkeys(case for case, _ in figures):
+        line = ", ".join(spread(form, values) for (own, form), values in figures.items() if own == case)
+        if target := TARGETS.get((name, case)):
+            line += f"; target {target}x {'met' if median(figures[case, '{:.2f}x']) <= target else 'MISSED'}"
+        print(f"{name}, {case}: {line}", flush=True)
 
 
-def cpu_seconds(work):
-    started = time.process_time()
-    work()
-    return time.process_time() - started
-
-
-def measure_garment(frames, folder):
-    """5,000 vertices with self-collision on a walking character, and a render mesh of 20,000 by Surface Deform."""
-    garment = garments.walker(frames, around=100, down=50, swing=10, hem=0.4, self_collision=True)
-    cloth = garment.skirt.modifiers["Cloth"]
-    # With the coarse skirt's settings, one this fine snags on the legs.
-    cloth.settings.quality, cloth.settings.bending_stiffness, garment.body.collision.cloth_friction = 10, 20, 0
-    cloth.collision_settings.distance_min = garment.body.collision.thickness_outer = 0.005
-    scene, checks = bpy.context.scene, [each.id for each in all_checks(TAKE_CHECKS)]
-    stages.save(folder / "shot.blend")
-    bake = cpu_seconds(stages.bake_by_hand)
-    findings = []
-
-    def record_and_judge(stage, only):
-        recording = finish(record_exposed(scene, needed_tracks(only), folder, stage, folder))
-        findings.extend(judge(recording, Limits(), only))
-
-    def cost(stage, only):
-        """Beyond the playback, which a commit has anyway."""
-        return cpu_seconds(lambda: record_and_judge(stage, only)) - cpu_seconds(lambda: record_and_judge(stage, []))
-
-    render = cpu_seconds(lambda: finish(visit_frames(scene, range(scene.frame_start, scene.frame_end + 1), _skip, "")))
-    taken = cost("live", checks) + cost("reopened", checks) - render
-    compared = cost("reopened", [each.id for each in all_checks() if each.id.startswith("render_")])
-    print(f"garment, bake of {frames} frames and {garments.PRE_ROLL} of pre-roll: {bake:.1f} s of CPU")
-    print(f"garment, render pass alone: {render:.1f} s, {render / bake:.1%} of the bake")
-    print(f"garment, render checks, with that pass: {compared:.1f} s, {compared / bake:.1%} of the bake")
-    print(f"garment, take checks in both stages, without that pass: {taken:.1f} s, {taken / bake:.1%} of the bake")
-    for finding in (each for each in findings if each.stage == "reopened"):
-        print(f"garment, {finding.check} {finding.status}: {finding.cause}")
-
-
-def _skip(frame, depsgraph, is_new):
-    pass
+def spread(form, values):
+    middle, least, most = (form.format(pick(values)) for pick in (median, min, max))
+    return f"{middle} ({least} to {most})" if len(values) > 1 else middle
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shots", nargs="*", default=SHOTS)
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--frames", type=int, default=240, help="of the garment shot")
+    parser.add_argument("shots", nargs="*", default=dict.fromkeys(shot for shot, _ in TARGETS))
+    parser.add_argument("--runs", type=int, default=1)
+    parser.add_argument("--frames", type=int, help="the most that a shot has")
+    parser.add_argument("--detail", action="store_true", help="also a whole rebake, and what reading and judging cost")
+    parser.add_argument("--keep", type=Path, help="a new folder for the shots and their versions")
     arguments = parser.parse_args()
     register_settings()
     print(f"Blender {bpy.app.version_string}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
     for name in arguments.shots:
         with tempfile.TemporaryDirectory() as folder:
-            if name == "garment":
-                measure_garment(arguments.frames, Path(folder))
-            else:
-                measure(name, arguments.runs, Path(folder))
+            measure(name, arguments, arguments.keep.absolute() / name if arguments.keep else Path(folder))
     sys.stdout.flush()
     os._exit(0)  # the bpy module's own shutdown can hang

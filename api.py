@@ -11,8 +11,8 @@ from .production.gate import commit as committing
 from .production.gate import rewrite
 from .production.gate.options import Options
 from .production.repairs import tune as tuning
+from .production.versions import accepting, packing, pruning, restoring
 from .production.versions import diff as diffing
-from .production.versions import packing, pruning, restoring
 from .production.versions import verify as verifying
 
 
@@ -24,9 +24,22 @@ def commit(
     scripts: bool = False,
     quick: bool = False,
     strict: bool = False,
+    take: bool = False,
+    author: str = "",
 ) -> Report:
-    """Prove the scene, and make it the accepted version."""
-    return finish(committing.commit(scene, message, Options(repair, scripts, quick=quick, strict=strict)))
+    """Prove the scene, and make it the accepted version. A `take` is stored, and leaves the accepted one as it is."""
+    options = Options(repair, scripts, quick=quick, strict=strict, take=take, author=author)
+    return finish(committing.commit(scene, message, options))
+
+
+def accept(scene: File, version: str, *, author: str = "", scripts: bool = False) -> Report:
+    """Make a stored version the accepted one, if it still plays as it was committed."""
+    return finish(accepting.accept(scene, version, Options(scripts=scripts, author=author)))
+
+
+def link(scene: File) -> Report:
+    """Make sure of the path that always plays the accepted version. It is the report's `path`."""
+    return finish(accepting.link(scene))
 
 
 def validate(

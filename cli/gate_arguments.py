@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ..production.gate.options import Options
 
-SWITCH_FLAGS = ("repair", "resimulate", "quick", "strict", "scripts")  # named as in `Options`
+SWITCH_FLAGS = ("repair", "resimulate", "quick", "strict", "scripts", "take")  # named as in `Options`
 # The flags of `add_workers` -> the fields of an Allowance.
 ALLOWANCE_FLAGS = {
     "timeout": "seconds",
@@ -20,6 +20,14 @@ ALLOWANCE_FLAGS = {
 
 def add_scene(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("scene", type=Path, metavar="SCENE.blend", help="the working file")
+
+
+def add_version(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("version", metavar="VERSION", help="such as v0002, 2 or HEAD")
+
+
+def add_author(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--author", metavar="NAME", help="default: STAGECHECK_AUTHOR, or else your login")
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:
@@ -53,10 +61,13 @@ def add_workers(parser: argparse.ArgumentParser) -> None:
 def options_from(arguments: argparse.Namespace) -> "Options":
     from ..core.processes import Allowance
     from ..production.gate.options import Options
+    from ..production.store.records import signature
 
     given = {field: getattr(arguments, flag) for flag, field in ALLOWANCE_FLAGS.items()}
     allowance = Allowance(**{field: value for field, value in given.items() if value is not None})
-    return Options(allowance=allowance, **{name: getattr(arguments, name, False) for name in SWITCH_FLAGS})
+    author = signature(getattr(arguments, "author", None) or "")  # here, because a farm has logins of its own
+    switches = {name: getattr(arguments, name, False) for name in SWITCH_FLAGS}
+    return Options(allowance=allowance, author=author, **switches)
 
 
 def positive(text: str) -> float:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _INDEX = Path("stagecheck-index")
 _ON_A_CLUSTER = 100  # shots at once; each keeps a lock file open here
-_TASK_FLAGS = (*SWITCH_FLAGS, "version", "files_only", *ALLOWANCE_FLAGS)
+_TASK_FLAGS = (*SWITCH_FLAGS, "author", "version", "files_only", *ALLOWANCE_FLAGS)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

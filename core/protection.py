@@ -9,6 +9,7 @@ from pathlib import Path
 from .errors import BadInput
 
 SUFFIX = ".versions"
+STABLE = "accepted"  # the folder of a store that holds the accepted version's scene, for other files to link
 VERSION = re.compile(r"v[0-9]{4,}")
 
 _WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
@@ -18,7 +19,8 @@ def version_around(path: Path) -> Path | None:
     """The folder of the version that this path lies in or leads into, through any link and in any letter case."""
     real = Path(os.path.realpath(path))
     for folder in (real, *real.parents):
-        if folder.parent.name.lower().endswith(SUFFIX) and VERSION.fullmatch(folder.stem.lower()):
+        name = folder.stem.lower()
+        if folder.parent.name.lower().endswith(SUFFIX) and (name == STABLE or VERSION.fullmatch(name)):
             return folder
     return None
 
@@ -27,9 +29,13 @@ def require_outside_versions(path: Path) -> None:
     """Every way to write a file of the user's choosing comes through here."""
     if version := version_around(path):
         raise BadInput(
-            f"{path} belongs to the version {version.name}, which never changes. "
+            f"{path} belongs to {version_words(version)}, which never changes. "
             "Write somewhere else, or restore the version to work on it."
         )
+
+
+def version_words(folder: Path) -> str:
+    return "the accepted version" if folder.name.lower() == STABLE else f"the version {folder.name}"
 
 
 def protect(version: Path) -> None:

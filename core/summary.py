@@ -83,6 +83,8 @@ def against_limit(finding: Finding) -> str:
 
 
 def verdict(report: Report) -> str:
+    if report.version and report.details.get("take"):
+        return f"Stored the take {report.version}"
     return f"Committed {report.version}" if report.version else report.status.capitalize()
 
 

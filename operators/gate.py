@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, StringProperty
 from ..core.errors import BadInput
 from ..core.findings import Report
 from ..core.progress import Steps
+from ..core.protection import version_words
 from ..scene.settings.gate import QUICK, STRICT
 from .last_report import keep
 from .running import StepsOperator
@@ -37,7 +38,7 @@ def editable_scene() -> "OpenScene":
     from ..production.gate.open_scene import OpenScene
 
     if (scene := OpenScene.now()).path != working_file():
-        raise BadInput(f"This is the version {scene.path.parent.name}, which never changes. Restore it to work on it.")
+        raise BadInput(f"This is {version_words(scene.path.parent)}, which never changes. Restore it to work on it.")
     return scene
 
 

@@ -7,6 +7,7 @@ import bpy
 from ..core.errors import StagecheckError
 from ..core.findings import Report
 from ..core.progress import Steps, finish
+from ..core.summary import verdict
 from . import edits
 from .state import Work, state
 
@@ -48,7 +49,7 @@ class StepsOperator(bpy.types.Operator):
 
     def outcome(self, report: Report) -> str:
         """What the status bar says when nothing was refused."""
-        return f"Committed {report.version}" if report.version else "Passed"
+        return verdict(report)
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:

@@ -4,6 +4,7 @@ import errno
 import io
 import itertools
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import psutil
 
+import stagecheck
 from stagecheck.core.errors import StagecheckError
 
 NEEDS_SPACE = {"mkdir", "write", "sendfile", "link", "rename", "replace", "fsync"}
@@ -69,6 +71,22 @@ def interrupted(work, step, by="kill"):
     status = wait(fork(child))
     assert status in (_FINISHED, -signal.SIGKILL if by == "kill" else _SURVIVED), f"step {step} ended with {status}"
     return status != _FINISHED
+
+
+def each_interruption(shot, work, by, at_least):
+    """Yields after each interrupted run of `work`. Every run starts from the project as it is now."""
+    before = shutil.copytree(shot.parent, shot.parent.with_name("before"))
+    for step in itertools.count():
+        if not interrupted(work, step, by):
+            break
+        yield step
+        shutil.rmtree(shot.parent)
+        shutil.copytree(before, shot.parent)
+    assert step >= at_least
+
+
+def is_sound(shot):
+    return all(finding.status == "passed" for finding in stagecheck.verify(shot, playback=False).findings)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--recover",
         action="store_true",
-        help="after damage: accept the newest sound version, and rename each damaged one to vNNNN.damaged",
+        help="after damage: go back to the last sound accepted version, and rename damaged ones to vNNNN.damaged",
     )
 
 

@@ -14,12 +14,13 @@ from ...core.progress import Progress, Steps, portion
 from ...core.reserves import blame_full_disk
 from ...core.scratch import scratch
 from ..store.manifest import LONGEST_RECORD
+from ..store.stable_path import follow_head
 from ..store.store import HeadMoved, Store
 from .capacity import require_room
 from .options import DEFAULTS, Options, Treatment
 from .prove import Proof, prove
 from .refused_candidate import drop_candidate, keep_candidate
-from .sealing import seal
+from .sealing import renumber, seal
 from .sources import Source, as_source
 from .strictness import strictly
 
@@ -56,18 +57,25 @@ def propose(source: Source, staging: Path, parent: str | None, message: str, opt
         if proof.report.refusals:
             return proof.report
         yield Progress("Storing the version", 0.95)
-        return seal(Store.beside(source.path), candidate, proof, parent, message, work / "logs")
+        return seal(Store.beside(source.path), candidate, proof, parent, message, work / "logs", options)
 
 
 def conclude(store: Store, staging: Path, parent: str | None, report: Report) -> Report:
-    """Advance `HEAD` to what was proposed, or keep the refusal."""
-    if report.version:
+    """Store what was proposed and, unless it is a take, advance `HEAD` to it. Or keep the refusal."""
+    is_take = report.details.get("take", False)
+    while report.version:
         try:
-            store.accept(staging, parent, report.version)
+            if is_take:
+                store.add_take(staging, report.version)
+            else:
+                store.accept(staging, parent, report.version)
             drop_candidate(store, staging)
-            return report
+            return replace(report, findings=(*report.findings, *follow_head(store)))
         except HeadMoved:
-            report = replace(report, version=None, findings=(*report.findings, _lost_race(store, parent)))
+            if is_take or store.head() == parent:  # only its number is gone
+                report = renumber(staging, report, store.next_version())
+            else:
+                report = replace(report, version=None, findings=(*report.findings, _lost_race(store, parent)))
     with suppress(OSError):  # the verdict matters more than our copy of it
         store.keep_refusal(report)
         keep_candidate(store, staging, report)

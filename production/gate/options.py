@@ -16,6 +16,8 @@ class Options:
     resimulate: bool = False  # compare every frame of every bake with a new simulation, whatever its record says
     quick: bool = False  # simulate only the first frames of a bake again, and call the others not measured
     strict: bool = False  # refuse warnings, unless they are waived
+    take: bool = False  # a commit stores its version, and leaves the accepted one as it is
+    author: str = ""  # of that version; empty for whoever is logged in
 
 
 DEFAULTS = Options()

@@ -2,10 +2,10 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 from ... import __version__
@@ -22,15 +22,20 @@ from ...core.recording import Recording
 from ...core.summary import THUMBNAIL
 from ..reports.report_page import report_page
 from ..store import manifest
+from ..store.records import now, signature
 from ..store.store import Store
+from .options import Options
 from .prove import Proof
 
 
-def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, message: str, logs: Path) -> Report:
+def seal(
+    store: Store, candidate: Path, proof: Proof, parent: str | None, message: str, logs: Path, options: Options
+) -> Report:
     """Make the candidate's folder a whole version, ready to be accepted, and return the report with its name."""
     assert proof.playback, "only a candidate that was reopened can be accepted"
     staging, version = candidate.parent, store.next_version()
-    report = replace(proof.report, version=version)
+    signed = {"message": message, "author": signature(options.author), "date": now(), "take": options.take}
+    report = replace(proof.report, version=version, details={**proof.report.details, **signed})
     shutil.copytree(logs, staging / manifest.LOGS)
     if proof.prepared.bodies:
         with suppress(FileNotFoundError):  # it was the parent's, and that has been pruned: the race is lost
@@ -38,8 +43,7 @@ def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, messag
     Trace.of(proof.playback).save(staging / manifest.TRACE)
     if thumbnail := proof.report.attachments.get(THUMBNAIL):
         (staging / THUMBNAIL).write_bytes(thumbnail)
-    write_atomically(staging / manifest.REPORT, report.dumps())
-    write_atomically(staging / manifest.REPORT_PAGE, report_page(report))
+    _write_report(staging, report)
     # If the race is lost, the parent may be gone.
     inherited = store.manifest(parent).files if parent and parent == store.head() else {}
     before = store.folder / (parent or "")
@@ -50,7 +54,7 @@ def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, messag
         version=version,
         parent=parent,
         message=message,
-        date=datetime.now(UTC).isoformat(timespec="seconds"),
+        date=report.details["date"],
         blend=candidate.name,
         blender=report.details["blender"],
         stagecheck=__version__,
@@ -58,12 +62,32 @@ def seal(store: Store, candidate: Path, proof: Proof, parent: str | None, messag
         files={name: new.get(name) or inherited[name] for name in names},
         outside_files=dict(_outside_hashes(proof.playback, staging)),
         bakes=bake_record.to_json(proof.prepared.bakes),
+        author=report.details["author"],
+        is_take=options.take,
     )
     _share_unchanged(staging, new, before, inherited)
     write_atomically(staging / manifest.FILE, record.dumps())
     flush_tree(staging, before if parent else None)
     protect(staging)
     return report
+
+
+def renumber(staging: Path, report: Report, version: str) -> Report:
+    """Give a sealed folder another name, because another version has got its own."""
+    record = manifest.read_manifest(staging, report.version)
+    report, named = replace(report, version=version), (manifest.REPORT, manifest.REPORT_PAGE)
+    for name in (*named, manifest.FILE):
+        (staging / name).chmod(stat.S_IRUSR | stat.S_IWUSR)  # Windows replaces no read-only file
+    _write_report(staging, report)
+    files = {**record.files, **{name: sha256(staging / name) for name in named}}
+    write_atomically(staging / manifest.FILE, replace(record, version=version, files=files).dumps())
+    protect(staging)
+    return report
+
+
+def _write_report(staging: Path, report: Report) -> None:
+    write_atomically(staging / manifest.REPORT, report.dumps())
+    write_atomically(staging / manifest.REPORT_PAGE, report_page(report))
 
 
 def _outside_hashes(playback: Recording, staging: Path) -> Iterator[tuple[str, str]]:

@@ -2,15 +2,19 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from ...core.errors import BadInput
 from ...core.files import files_under, sha256
 from ...core.findings import Finding, Status
 from ...core.limits import Limit
 from ...core.litter import is_litter
 from ...core.progress import Progress, Steps
-from . import manifest
-from .manifest import DamagedStore, Manifest, is_evidence, way_back
+from ...core.protection import STABLE
+from . import manifest, remarks
+from .lineage import number
+from .manifest import DamagedStore, Manifest, is_evidence, link_command, way_back
 from .store import SET_ASIDE, Store
 
 ID = "integrity"
@@ -66,25 +70,52 @@ def outside_files(store: Store, version: str) -> Iterator[Finding]:
             yield _finding("refused", str(path), cause, "Put it back from a backup, or commit the scene again.")
 
 
+def stable_files(store: Store, version: str, digests: Digests) -> list[Finding]:
+    """A refusal for each file on the stable path that is not the version's."""
+    folder = store.folder / STABLE
+    fix = f"If {version} itself is sound, make the path anew with `{link_command(store.folder)}`."
+    try:
+        files = manifest.read_manifest(folder, version).files
+    except DamagedStore:
+        return [_finding("refused", name := f"{STABLE}/{manifest.FILE}", f"{name} is not that of {version}.", fix)]
+    played = (name for name in files if not is_evidence(name) and not _is_litter(name))
+    faults = ((f"{STABLE}/{name}", _fault(folder / name, files[name], digests)) for name in played)
+    return [_finding("refused", name, f"{name} {fault}.", fix) for name, fault in faults if fault][:_NAMED]
+
+
+def remark_faults(store: Store, version: str) -> Iterator[Finding]:
+    try:
+        remarks.remarks_on(store.folder, version)
+    except BadInput as error:
+        yield _finding("warning", f"{remarks.FOLDER}/{version}.json", str(error))
+
+
 def head_faults(store: Store) -> list[Finding]:
     """One flipped bit turns v0003 into v0002, so a `HEAD` that is behind is damage too."""
     try:
-        ahead = store.ahead()
+        ahead = store.ahead() if store.head() or not store.stored() else []
     except DamagedStore as error:
         return [_finding("refused", "HEAD", str(error))]
     if not ahead:
         return []
-    cause = f"HEAD names {store.head()}, but {ahead[-1]} was accepted after it."
-    fix = f"{way_back(store.folder)} To go back on purpose, restore the older version and commit it."
+    cause = f"HEAD names {store.head()}, but {ahead[-1]} was the last to be accepted."
+    fix = f"{way_back(store.folder)} To choose a version on purpose, use `stagecheck accept`."
     return [_finding("refused", "HEAD", cause, fix)]
 
 
 def _gap_before(store: Store, record: Manifest) -> Iterator[Finding]:
-    """Pruning takes the oldest first, so it leaves no gap."""
+    """Pruning takes the oldest first, so it leaves no gap but behind a pin."""
     is_gone = record.parent and not any((store.folder / f"{record.parent}{end}").exists() for end in ("", SET_ASIDE))
-    if is_gone and record.version != store.versions()[0]:
+    older = (name for name in store.versions() if number(name) < number(record.parent or "v0"))
+    if is_gone and not all(_was_ever_pinned(store, name) for name in older):
         cause = f"{record.parent}, the parent of {record.version}, is missing, though older versions are there."
         yield _finding("warning", str(record.parent), cause, "Put it back from a backup, unless it was meant to go.")
+
+
+def _was_ever_pinned(store: Store, version: str) -> bool:
+    with suppress(BadInput):
+        return any(each.kind == "pin" for each in remarks.remarks_on(store.folder, version))
+    return True
 
 
 def _is_litter(name: str) -> bool:

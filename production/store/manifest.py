@@ -38,6 +38,8 @@ class Manifest:
     files: Mapping[str, str]
     outside_files: Mapping[str, str] = field(default_factory=dict)
     bakes: Mapping[str, Any] = field(default_factory=dict)
+    author: str = ""
+    is_take: bool = False  # it was stored without being accepted
 
     def dumps(self) -> str:
         return _with_checksum({"format": MANIFEST_FORMAT, **plain(asdict(self))})
@@ -52,11 +54,16 @@ def recover_command(store: Path) -> str:
     return command_line("stagecheck", "head", store.with_suffix(".blend"), "--recover")
 
 
+def link_command(store: Path) -> str:
+    return command_line("stagecheck", "link", store.with_suffix(".blend"))
+
+
 def way_back(store: Path) -> str:
     return f"Put it back from a backup, or accept the newest sound version with `{recover_command(store)}`."
 
 
-def read_manifest(folder: Path) -> Manifest:
+def read_manifest(folder: Path, version: str | None = None) -> Manifest:
+    """`version` is the one that the folder should hold, if it has not that name."""
     path = folder / FILE
     try:
         text = path.read_text(encoding="utf-8-sig")
@@ -64,7 +71,11 @@ def read_manifest(folder: Path) -> Manifest:
         if data["format"] > MANIFEST_FORMAT and text == _with_checksum(data):
             raise BadInput(f"{path} has format {data['format']}; update Stagecheck to read it.")
         record = Manifest(**{each.name: data[each.name] for each in fields(Manifest) if each.name in data})
-        fault = _fault(record, folder) if text == _with_checksum(data) else "does not match its own checksum"
+        fault = (
+            _fault(record, version or folder.name)
+            if text == _with_checksum(data)
+            else "does not match its own checksum"
+        )
     except (FileNotFoundError, NotADirectoryError):
         fault = "is missing"
     except PermissionError as error:
@@ -78,8 +89,8 @@ def read_manifest(folder: Path) -> Manifest:
     return record
 
 
-def _fault(record: Manifest, folder: Path) -> str | None:
-    if record.version != folder.name:
+def _fault(record: Manifest, version: str) -> str | None:
+    if record.version != version:
         return f"belongs to {record.version}"
     if record.blend not in record.files:
         return "lists no scene"

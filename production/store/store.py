@@ -10,18 +10,21 @@ from pathlib import Path
 from typing import Self
 
 from ...core.errors import BadInput, Failure
-from ...core.files import decode, flush, make_folder, patiently, read_json, remove_tree, write_atomically
+from ...core.files import flush, make_folder, patiently, read_json, remove_tree, write_atomically
 from ...core.findings import Report
 from ...core.locks import locked
 from ...core.protection import SUFFIX, VERSION, protect
 from ...core.scratch import claimed_name
+from . import choices, lineage, remarks
+from .head_file import read_head, write_head
+from .lineage import number
 from .manifest import REPORT, DamagedStore, Manifest, read_manifest, recover_command, way_back
+from .records import now
 
 SET_ASIDE = ".damaged"  # the ending of a version that was taken out of the history; its number is not used again
 
 _STAGING = ".staging-"
 _REFUSALS_KEPT = 10
-_HEAD_BYTES = 200
 
 
 class HeadMoved(Exception):
@@ -37,13 +40,13 @@ class Store:
         return cls(blend.with_name(f"{blend.stem}{SUFFIX}"))
 
     def head(self) -> str | None:
-        """The accepted version's name, or None before the first commit."""
-        name = self._read_head()
+        """The accepted version's name, or None until there is one."""
+        name = read_head(self.folder)
         if name and VERSION.fullmatch(name) and (self.folder / name).is_dir():
             return name
-        if name is None and not set(self.versions()) - {self._pending()}:
+        if name is None and not self.acceptances():
             return None
-        if name != self._read_head():  # a writer was at work as we looked
+        if name != read_head(self.folder):  # a writer was at work as we looked
             return self.head()
         fault = "is missing" if name is None else "does not name a version"
         fault = f"names {name}, which is missing" if VERSION.fullmatch(name or "") else fault
@@ -51,24 +54,37 @@ class Store:
 
     def accepted(self) -> str:
         if (head := self.head()) is None:
-            raise BadInput(f"{self.folder} holds no accepted version. Commit the scene first.")
+            advice = "Accept or name one of its takes." if self.stored() else "Commit the scene first."
+            raise BadInput(f"{self.folder} holds no accepted version. {advice}")
         return head
 
     def versions(self) -> list[str]:
         """The names of all version folders, oldest first."""
         names = [entry.name for entry in self.folder.glob("v*") if VERSION.fullmatch(entry.name)]
-        return sorted(names, key=_number)
+        return sorted(names, key=number)
+
+    def stored(self) -> list[str]:
+        """Every version, takes too, newest first."""
+        versions, pending = self.versions(), self._pending()  # in this order, because a writer may be at work
+        unfinished = pending if pending != read_head(self.folder) else None
+        return [name for name in reversed(versions) if name != unfinished and self._has(name)]
 
     def history(self) -> list[str]:
-        """The accepted version and those before it, newest first."""
+        """The accepted version and those that it grew from, newest first."""
         head = self.head()
-        return [name for name in reversed(self.versions()) if head and _number(name) <= _number(head)]
+        return list(lineage.ancestry(self.folder, head, self.versions())) if head else []
+
+    def acceptances(self) -> list[str]:
+        """The versions that have been accepted, in that order."""
+        return lineage.in_order_of_acceptance(self.folder, self.stored())
 
     def ahead(self) -> list[str]:
         """Versions that were accepted after the one that `HEAD` names. Only damage or a hand sets `HEAD` back."""
-        versions, pending = self.versions(), self._pending()  # in this order, because a writer may be at work
-        head = self.accepted()
-        return [name for name in versions if _number(name) > _number(head) and name != pending and self._has(name)]
+        head, order = self.accepted(), self.acceptances()
+        later = order[order.index(head) + 1 :] if head in order else order
+        if later and head != self.head():  # a writer was at work as we looked
+            return self.ahead()
+        return [name for name in later if lineage.origin_of(self.folder, name)]  # the others may be takes
 
     def manifest(self, version: str) -> Manifest:
         if not self._has(version):
@@ -116,7 +132,11 @@ class Store:
     def next_version(self) -> str:
         """The name that the next commit gets, unless another comes first."""
         names = {entry.name.removesuffix(SET_ASIDE) for entry in self.folder.glob("v*")} - {self._pending()}
-        numbers = [_number(name) for name in (*names, self.head()) if name and VERSION.fullmatch(name)]
+        # What was said of a version that someone has deleted must not pass to a new one.
+        names |= {entry.stem for entry in (self.folder / remarks.FOLDER).glob("v*")}
+        with suppress(DamagedStore):
+            names |= {choice.newest for choice in choices.choices_in(self.folder)}
+        numbers = [number(name) for name in (*names, self.head()) if name and VERSION.fullmatch(name)]
         return f"v{max(numbers, default=0) + 1:04d}"
 
     def accept(self, staging: Path, parent: str | None, version: str) -> None:
@@ -134,9 +154,31 @@ class Store:
                 with suppress(OSError):  # the next writer does it, then
                     self._sweep()
 
+    def add_take(self, staging: Path, version: str) -> None:
+        """Store a sealed staging folder, and leave `HEAD` alone."""
+        with self.writing():
+            self._sweep()
+            if version != self.next_version():
+                raise HeadMoved(self.head())
+            patiently(lambda: staging.rename(self.folder / version))
+            flush(self.folder)
+
+    def choose(self, version: str, author: str) -> None:
+        """Make a stored version the accepted one."""
+        with self.writing():
+            self._sweep()
+            self.manifest(version)  # it may have been pruned meanwhile
+            choices.announce(self.folder, choices.Choice(version, self.stored()[0], author, now()))
+            try:
+                write_head(self.folder, version)
+            finally:
+                with suppress(OSError):  # the next writer does it, then
+                    choices.settle(self.folder)
+
     def reset(self, head: str | None, damaged: list[str]) -> None:
         """Within `writing`: make `HEAD` name this version, and set the damaged ones aside."""
         (self.folder / ".pending").unlink(missing_ok=True)
+        choices.settle(self.folder)
         if (self.folder / "HEAD").is_dir():
             (self.folder / "HEAD").rename(self.folder / f"HEAD{SET_ASIDE}")
         if head:
@@ -160,34 +202,17 @@ class Store:
 
     def _point_at(self, version: str) -> None:
         """Within `writing`. A proven version stays, even if another program will not let go of `HEAD`."""
-        head, line = self.folder / "HEAD", f"{version}\n"
-        with suppress(PermissionError):
-            return write_atomically(head, line)
         try:
-            with head.open("r+b") as file:  # Windows replaces no open file, but most readers let it be written
-                file.write(line.encode())
-                file.truncate()
-            flush(head)
+            write_head(self.folder, version)
         except OSError as error:
             (self.folder / ".pending").unlink(missing_ok=True)
             raise Failure(
-                f"{version} is proven and stored, but {head} cannot be written: {error.strerror}. "
+                f"{version} is proven and stored, but {self.folder / 'HEAD'} cannot be written: {error.strerror}. "
                 f"Close the program that has it open, and accept the version with `{recover_command(self.folder)}`."
             ) from None
 
     def _has(self, version: str) -> bool:
         return bool(VERSION.fullmatch(version)) and (self.folder / version).exists()
-
-    def _read_head(self) -> str | None:
-        """It may have been written by hand: in quotes, with a byte order mark, or by PowerShell in UTF-16."""
-        if (self.folder / "HEAD").is_dir():
-            return ""
-        try:
-            with patiently(lambda: (self.folder / "HEAD").open("rb")) as file:
-                content = file.read(_HEAD_BYTES)
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        return decode(content, errors="replace").strip(' \u00a0\t\r\n"')
 
     def _pending(self) -> str | None:
         """The version that a writer has renamed into place, or is about to, and has not yet accepted."""
@@ -198,14 +223,13 @@ class Store:
     def _sweep(self) -> None:
         """Within `writing`: remove what a writer left who died there."""
         if (pending := self._pending()) is not None:
-            if VERSION.fullmatch(pending) and _number(pending) > _number(self.head() or "v0"):
+            if VERSION.fullmatch(pending) and number(pending) > number(self.head() or "v0"):
                 remove_tree(self.folder / pending)
                 flush(self.folder)
             patiently((self.folder / ".pending").unlink)
-        for unfinished in (*self.folder.glob(".*.partial"), *self.folder.glob("refused/.*.partial")):
+        choices.settle(self.folder)
+        for unfinished in (
+            each for part in ("", "refused/", "notes/") for each in self.folder.glob(f"{part}.*.partial")
+        ):
             with suppress(OSError):
                 unfinished.unlink()
-
-
-def _number(version: str) -> int:
-    return int(version[1:])

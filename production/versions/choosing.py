@@ -4,6 +4,7 @@ import re
 
 from ...core.errors import BadInput
 from ...core.files import File
+from ...core.protection import STABLE
 from ..gate.sources import blend_path
 from ..store.store import Store
 
@@ -14,13 +15,14 @@ def store_of(scene: File) -> Store:
     if path.suffix.lower() != ".blend":
         raise BadInput(f"{path} does not end in .blend. Name the working file, not its versions.")
     store = Store.beside(path)
-    store.accepted()
+    if not store.head() and not store.stored():
+        store.accepted()
     return store
 
 
 def version_in(store: Store, wanted: str | None) -> str:
     """`v0002`, `V2` and `2` are one version. `HEAD`, or nothing, is the accepted one."""
-    if not wanted or wanted.upper() == "HEAD":
+    if not wanted or wanted.lower() in ("head", STABLE):
         return store.accepted()
     number = re.fullmatch(r"[vV]?(\d{1,9})", wanted.strip())
     name = f"v{int(number[1]):04d}" if number else wanted

@@ -9,6 +9,8 @@ from ...core.findings import Finding, Report
 from ...core.progress import Progress, Steps, portion
 from ...core.protection import protect
 from ..store import integrity
+from ..store.lineage import number
+from ..store.remarks import is_pinned, remarks_on
 from ..store.store import Store
 from .choosing import store_of
 
@@ -16,13 +18,15 @@ from .choosing import store_of
 def prune(scene: File, keep: int, *, dry_run: bool = False, verifying: bool = True) -> Steps[Report]:
     """Keep the accepted version and those just before it, `keep` in all. If one of them is damaged, none goes.
 
+    Pinned versions stay too, and so do those newer than the accepted one, which may yet be chosen.
     The oldest leave first, each by one rename, so that it is whole or gone. That needs no free space.
     """
     if keep < 1:
         raise BadInput(f"Cannot keep {keep} versions: the accepted one always stays. Keep 1 or more.")
     store = store_of(scene)
-    history = store.history()
-    old = history[keep:][::-1]
+    history = _up_to_head(store)
+    pinned = [version for version in reversed(history[keep:]) if _is_pinned(store, version)]
+    old = [version for version in reversed(history[keep:]) if version not in pinned]
     findings = (yield from portion(_damage(store, history[:keep]), 0, 0.8)) if old and verifying else []
     old = [] if findings else old
     freed_bytes = _freed_bytes([store.folder / version for version in old])
@@ -31,7 +35,17 @@ def prune(scene: File, keep: int, *, dry_run: bool = False, verifying: bool = Tr
         freed_bytes = max(freed_bytes - left_bytes, 0)
     kept = [version for version in store.versions() if version not in old]
     details = {"head": store.head(), "pruned": old, "kept": kept, "freed_bytes": freed_bytes, "dry_run": dry_run}
-    return Report(tuple(findings), details=details)
+    return Report(tuple(findings), details={**details, "pinned": pinned})
+
+
+def _up_to_head(store: Store) -> list[str]:
+    """Newest first."""
+    head = store.head()
+    return [version for version in store.stored() if head and number(version) <= number(head)]
+
+
+def _is_pinned(store: Store, version: str) -> bool:
+    return is_pinned(remarks_on(store.folder, version))
 
 
 def _damage(store: Store, versions: list[str]) -> Steps[list[Finding]]:
@@ -51,7 +65,7 @@ def _delete(store: Store, versions: list[str]) -> Steps[tuple[list[str], list[Fi
             yield Progress(f"Deleting {version}", done / len(versions))
             leaving = spare.with_name(f"{spare.name}.{version}")
             with store.writing(), writing_in(store.folder / version):
-                if version not in store.history()[1:]:  # another prune was quicker, or HEAD was set back
+                if version not in _up_to_head(store)[1:] or _is_pinned(store, version):  # someone else was quicker
                     continue
                 patiently(partial((store.folder / version).rename, leaving))
                 flush(store.folder)
@@ -92,8 +106,9 @@ def summary(report: Report) -> str:
     pruned, kept = report.details["pruned"], report.details["kept"]
     if report.refusals:
         return "Nothing was deleted, because a version that would stay is damaged."
+    spared = f" Pinned: {', '.join(pinned)}." if (pinned := report.details["pinned"]) else ""
     if not pruned:
-        return f"Nothing to delete; {len(kept)} kept."
+        return f"Nothing to delete; {len(kept)} kept.{spared}"
     names = ", ".join(pruned) if len(pruned) <= 4 else f"{len(pruned)} versions, {pruned[0]} to {pruned[-1]}"
     verb = "Would delete" if report.details["dry_run"] else "Deleted"
-    return f"{verb} {names}, freeing {report.details['freed_bytes'] / 1e6:.1f} MB; {len(kept)} kept."
+    return f"{verb} {names}, freeing {report.details['freed_bytes'] / 1e6:.1f} MB; {len(kept)} kept.{spared}"

@@ -15,7 +15,7 @@ from ...core.scratch import scratch
 from ..gate.candidate import play
 from ..gate.options import DEFAULTS, Options
 from ..gate.sources import blend_path
-from ..store import integrity
+from ..store import integrity, stable_path
 from ..store.manifest import TRACE, DamagedStore
 from ..store.store import Store
 
@@ -34,11 +34,14 @@ def verify(
     with suppress(DamagedStore):
         head = store.head()
     played = version or head
-    versions = [version] if version else store.history() if head else store.versions()[::-1]
+    versions = [version] if version else store.stored()
     digests: integrity.Digests = {}
     for done, name in enumerate(versions):
         share = (done / len(versions) / 2, (done + 1) / len(versions) / 2)
         findings += yield from portion(integrity.own_files(store, name, digests), *share)
+        findings += integrity.remark_faults(store, name)
+    if head and not version:
+        findings += stable_path.faults(store, digests)
     if played and not any(each.status == "refused" and each.subject.startswith(f"{played}/") for each in findings):
         findings += integrity.outside_files(store, played)
         if playback:

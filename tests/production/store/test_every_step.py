@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import bpy
 import pytest
 import stages
-from crashes import interrupted, litter
+from crashes import each_interruption, interrupted, is_sound, litter
 from halves import run_with
 
 import stagecheck
@@ -24,26 +24,10 @@ pytestmark = run_with("4.5")
 either_way = pytest.mark.parametrize("by", ["kill", "full disk"])
 
 
-def each_interruption(shot, work, by, at_least):
-    """Yields after each interrupted run of `work`. Every run starts from the project as it is now."""
-    before = shutil.copytree(shot.parent, shot.parent.with_name("before"))
-    for step in itertools.count():
-        if not interrupted(work, step, by):
-            break
-        yield step
-        shutil.rmtree(shot.parent)
-        shutil.copytree(before, shot.parent)
-    assert step >= at_least
-
-
 def working(shot):
     """The content of the working file and of its caches."""
     files = [shot, *shot.parent.glob(f"blendcache_{shot.stem}/*")]
     return {path.name: path.read_bytes() for path in files if path.exists()}
-
-
-def is_sound(shot):
-    return all(finding.status == "passed" for finding in stagecheck.verify(shot, playback=False).findings)
 
 
 def next_writer_tidies(shot):

@@ -123,7 +123,7 @@ def test_prune_deletes_read_only_files_and_those_that_stay_remain_so(shot, store
     stagecheck.commit(shot)
     _, report = command_as_an_ordinary_user("prune", shot, "--keep", 1)
     assert report["freed_bytes"] and not report["findings"]
-    assert {entry.name for entry in store.folder.iterdir()} == {"HEAD", "v0002"}
+    assert {entry.name for entry in store.folder.iterdir()} == {"HEAD", "accepted", "v0002"}
     kept = store.folder / "v0002"
     assert not any((kept / name).stat().st_mode & 0o222 for name in files_under(kept))
 

@@ -23,7 +23,7 @@ def test_prune_keeps_the_accepted_version_and_says_what_it_freed(shot, cli):
 
     assert (report["pruned"], report["kept"]) == (["v0001"], ["v0002"])
     assert report["freed_bytes"] == before - size(store.folder)
-    assert {entry.name for entry in store.folder.iterdir()} == {"HEAD", "v0002"}
+    assert {entry.name for entry in store.folder.iterdir()} == {"HEAD", "accepted", "v0002"}
     assert stagecheck.verify(shot, playback=False).status == "passed"
 
 

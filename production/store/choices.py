@@ -43,8 +43,8 @@ def settle(store: Path) -> None:
     if _agreed(store):
         patiently(lambda: (store / _WAITING).replace(store / FILE))
         flush(store)
-    else:
-        (store / _WAITING).unlink(missing_ok=True)
+    elif (store / _WAITING).exists():
+        (store / _WAITING).unlink()
 
 
 def _agreed(store: Path) -> list[Choice]:

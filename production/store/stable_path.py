@@ -91,8 +91,10 @@ def _put_in_place(store: Store, version: str | None) -> bool:
 
 def _mirror(store: Store, version: str, folder: Path) -> None:
     source = store.folder / version
-    for name in (*(name for name in store.manifest(version).files if not is_evidence(name)), manifest.FILE):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    names = [*(name for name in store.manifest(version).files if not is_evidence(name)), manifest.FILE]
+    for parent in {(folder / name).parent for name in names}:
+        parent.mkdir(parents=True, exist_ok=True)
+    for name in names:
         try:
             os.link(source / name, folder / name)
         except OSError:  # a disk without hard links, or another user's file

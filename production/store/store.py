@@ -204,7 +204,7 @@ class Store:
         """Within `writing`. A proven version stays, even if another program will not let go of `HEAD`."""
         try:
             write_head(self.folder, version)
-        except OSError as error:
+        except PermissionError as error:
             (self.folder / ".pending").unlink(missing_ok=True)
             raise Failure(
                 f"{version} is proven and stored, but {self.folder / 'HEAD'} cannot be written: {error.strerror}. "

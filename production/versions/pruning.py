@@ -70,6 +70,7 @@ def _delete(store: Store, versions: list[str]) -> Steps[tuple[list[str], list[Fi
                 patiently(partial((store.folder / version).rename, leaving))
                 flush(store.folder)
             remove_tree(leaving)
+            remove_tree(store.folder / "pictures" / version)
             gone[version] = leaving
     for version in store.versions():  # they may have shared files with those, which had to be made writable
         protect(store.folder / version)

@@ -4,13 +4,16 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ...core.arrays import Floats, Mask
 from .performance import leg_lengths
 
 SUPPORT_BAND = 0.02
-"""A foot supports while its clearance is within this of its segment's minimum."""
+"""A foot supports while its clearance is within this of the level that it stands on in its segment."""
 
+_LONGEST_DIP = 3  # frames
+_DIP_COST = 2  # a level must explain this many more frames for each one that it leaves below it
 _JUMP_OF_LEG = 0.25
 _JUMP_OF_NEIGHBOURS = 3.0
 
@@ -53,5 +56,17 @@ def detect_support(clearance: Floats, cuts: Iterable[int]) -> Mask:
     known = np.where(np.isnan(clearance), np.inf, clearance)
     support = np.isfinite(known)
     for rows in segments(cuts, len(known)):
-        support[rows] &= known[rows] <= known[rows].min(axis=0) + SUPPORT_BAND
+        support[rows] &= known[rows] <= [standing_level(foot) + SUPPORT_BAND for foot in known[rows].T]
     return support
+
+
+def standing_level(clearance: Floats) -> float:
+    """The clearance, `(frames,)`, at which a foot stands: its lowest, but for brief dips below where it mostly is."""
+    if len(clearance) <= _LONGEST_DIP:
+        return float(clearance.min())
+    held = sliding_window_view(clearance, _LONGEST_DIP + 1).max(axis=1).min()
+    levels = np.sort(clearance)
+    below = np.searchsorted(levels, levels)
+    within = np.searchsorted(levels, levels + SUPPORT_BAND, "right") - below
+    merit = np.where((levels <= held) & np.isfinite(levels), within - _DIP_COST * below, -np.inf)
+    return float(levels[merit.argmax()])

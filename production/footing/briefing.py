@@ -47,12 +47,12 @@ def problem_for(request: Request, reading: Reading, source: Performance, in_forc
 
 
 def doubts_about(brief: Brief) -> tuple[Finding, ...]:
-    """One frame that dips, such as the T-pose that begins many BVH files, leaves the true contacts unguarded."""
+    """A stretch that dips, or contacts that wander as in noisy capture, leave the true contacts unguarded."""
     supported, count = int(brief.support.any(axis=1).sum()), len(brief.support)
     if supported >= _FEWEST_SUPPORTED * count:
         return ()
     cause = f"A foot supports on only {supported} of {count} frames, and footing is kept on those alone."
-    fix = "If the character is on the ground for longer, correct its phases, or leave out the frame that dips lowest."
+    fix = "If the character is on the ground for longer, correct its phases, or leave out the frames that dip lowest."
     return (Finding("support_phases", "warning", brief.rig, cause=cause, fix=fix, stage="plan"),)
 
 

@@ -40,13 +40,14 @@ class Choices:
 
 @dataclass(frozen=True)
 class Leg:
-    """The bones that are measured, and the controls that are driven."""
+    """The bones that are measured, and the controls that are driven. One that switches has IK and FK controls."""
 
     hip: str
     knee: str
     foot: str  # the same bone as `knee` where the shin itself is stood on; the ankle is then its tail
     control: Control | None  # is moved: the foot's IK control, or a foot that does not hang from its shin
     chain: tuple[str, ...]  # are turned: thigh, shin and foot; empty where the rig's own IK does that
+    ankle: str = ""  # is turned to tilt the foot, where turning `control` does not
 
 
 @dataclass(frozen=True)
@@ -60,3 +61,4 @@ class Character:
     parts: Mapping[str, str]  # each attached object, and the bone that holds it
     members: tuple[str, ...]  # every object that belongs to it
     terrain: tuple[str, ...]
+    arms: tuple[Leg, ...] = ()  # upper arm, forearm and hand, as hip, knee and foot

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ...core.arrays import Floats
 from .character import Control
@@ -63,6 +64,18 @@ def nudged(controls: Sequence[Control], offset: Floats) -> Iterator[None]:
         for target, move in moves:
             stack.callback(setattr, target, "location", target.location.copy())
             target.location = np.array(target.location) + move
+        bpy.context.view_layer.update()
+        yield
+
+
+@contextmanager
+def twisted(control: Control, angle: float) -> Iterator[None]:
+    """Turn the control about its own X axis, and let the rig answer."""
+    target = holder(control)
+    with ExitStack() as stack:
+        for channel in ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale"):
+            stack.callback(setattr, target, channel, getattr(target, channel)[:])
+        target.matrix_basis = target.matrix_basis @ Matrix.Rotation(angle, 4, "X")
         bpy.context.view_layer.update()
         yield
 

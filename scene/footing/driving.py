@@ -1,6 +1,7 @@
 """Find the controls that drive a body and its feet, by moving them and watching what follows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -10,7 +11,17 @@ from ...core.arrays import Floats
 from ...core.errors import BadInput
 from ...solvers.footing.anatomy import Limb
 from .character import Control, Leg
-from .controls import control_of, handles_of, holder, is_movable, live_constraints, nudged, targets_of, world_matrix
+from .controls import (
+    control_of,
+    handles_of,
+    holder,
+    is_movable,
+    live_constraints,
+    nudged,
+    targets_of,
+    twisted,
+    world_matrix,
+)
 from .layer import keyed_channels
 from .members import ik_constraints, named
 from .spaces import bone_ends
@@ -18,6 +29,7 @@ from .spaces import bone_ends
 _NUDGE_OF_HEIGHT = 0.02
 _FOLLOWS = 0.2  # a follower's move differs from the nudge by less than this share
 _MOST_TRIED = 4
+_TWIST = 0.2
 _OVERRULE_ROTATION = {"COPY_ROTATION", "COPY_TRANSFORMS", "IK", "STRETCH_TO", "DAMPED_TRACK"}
 
 
@@ -27,6 +39,7 @@ class Trials:
     def __init__(self, rig: bpy.types.Object, members: Sequence[bpy.types.Object], height: float) -> None:
         self._rig, self._bones = rig, list(rig.pose.bones)
         self._height, self._up = height, np.array([0, 0, _NUDGE_OF_HEIGHT * height])
+        bpy.context.view_layer.update()
         self._ends = bone_ends(rig)
         self._objects = {each: world_matrix(each)[:3, 3] for each in members}
         self._keyed = {(each.name, path) for each in members for path, _ in keyed_channels(each)}
@@ -46,14 +59,12 @@ class Trials:
             "them. Name the control that carries the whole body."
         )
 
-    def legs(self, limbs: Sequence[Limb], body: Control, names: Sequence[str]) -> tuple[Leg, ...]:
-        """Each leg with its IK control, or else with the bones to turn."""
-        chosen = [named([*self._bones, *bpy.context.scene.objects], name, "bone or object") for name in names]
-        legs = tuple(self._by_ik(limb, chosen, body) or self._by_turning(limb) for limb in limbs)
-        for control in chosen:
-            if control_of(control) not in [leg.control for leg in legs]:
-                raise BadInput(f"Moving {control.name} moves no foot on its own. Name the foot's IK control.")
-        return legs
+    def legs(self, legs: Sequence[Limb], arms: Sequence[Limb], body: Control, names: Sequence[str]) -> list[Leg | None]:
+        """Each leg and then each arm, with its IK control or else the bones to turn; None if nothing drives it."""
+        chosen = named_controls(self._rig, names)
+        found = [self._by_ik(limb, chosen if limb in legs else (), body) for limb in (*legs, *arms)]
+        limbs = zip(found, (*legs, *arms), strict=True)
+        return [self._with_ankle(leg) if leg else self._by_turning(limb) for leg, limb in limbs]
 
     def _left_behind(self, body: Any, followers: list[Any], loose: Sequence[Any]) -> tuple[Control, ...]:
         """IK targets and poles, further root bones and loose objects, which need the body's move themselves."""
@@ -99,12 +110,24 @@ class Trials:
         aim = min(aims, key=lambda each: float(np.linalg.norm(world_matrix(each)[:3, 3] - ankle)), default=None)
         return handles_of(aim, self._keyed, [holder(body), *_ancestors(holder(body))]) if aim else []
 
-    def _by_turning(self, limb: Limb) -> Leg:
+    def _with_ankle(self, leg: Leg) -> Leg:
+        """Where turning the IK control leaves the foot as it is, the foot is tilted by a bone of its own."""
+        assert leg.control
+        foot, shin = (self._rig.pose.bones[name] for name in (leg.foot, leg.knee))
+        bpy.context.view_layer.update()
+        before = foot.matrix.to_quaternion()
+        with twisted(leg.control, _TWIST):
+            angle = before.rotation_difference(foot.matrix.to_quaternion()).angle
+        if foot == shin or min(angle, 2 * np.pi - angle) > _TWIST / 2:
+            return leg
+        return replace(leg, ankle=next(iter(self._turnable([foot])), ""))
+
+    def _by_turning(self, limb: Limb) -> Leg | None:
         hip, knee, *below = (self._bones[index] for index in (limb.hip, limb.knee, *limb.below[:1]))
         foot = below[0] if below else knee
-        if below and knee not in foot.parent_recursive:
-            return Leg(hip.name, knee.name, foot.name, control_of(foot), self._turnable([hip, knee]))
-        return Leg(hip.name, knee.name, foot.name, None, self._turnable([hip, knee, *below]))
+        is_loose = bool(below) and knee not in foot.parent_recursive
+        chain = self._turnable([hip, knee] if is_loose else [hip, knee, *below])
+        return Leg(hip.name, knee.name, foot.name, control_of(foot) if is_loose else None, chain) if chain else None
 
     def _turnable(self, joints: Sequence[Any]) -> tuple[str, ...]:
         """The joints themselves, or where constraints rule them, a free chain that lies on them: their FK controls."""
@@ -120,9 +143,7 @@ class Trials:
                 for twin in filter(_is_turnable, twins)
                 if not chain or chain[-1] in twin.parent_recursive
             ]
-        if not chains:
-            raise BadInput(f"No control was found that moves {joints[-1].name}. Name the foot's IK control.")
-        best = max(chains, key=lambda chain: sum(bool(bone.custom_shape) for bone in chain))
+        best = max(chains, key=lambda chain: sum(bool(bone.custom_shape) for bone in chain), default=[])
         return tuple(bone.name for bone in best)
 
     def _followers(self, controls: Sequence[Control]) -> list[Any]:
@@ -134,6 +155,10 @@ class Trials:
 
     def _follows(self, moves: Floats) -> Any:
         return np.linalg.norm(moves - self._up, axis=-1) < _FOLLOWS * self._up[2]
+
+
+def named_controls(rig: bpy.types.Object, names: Sequence[str]) -> list[Any]:
+    return [named([*rig.pose.bones, *bpy.context.scene.objects], name, "bone or object") for name in names]
 
 
 def _bones_above(bone: Any) -> list[Any]:

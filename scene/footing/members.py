@@ -12,6 +12,8 @@ from .controls import live_constraints, targets_of
 
 _TERRAIN = re.compile(r"terrain|ground(?<!background)(?<!foreground)|floor|landscape|stair|steps|slope|ramp", re.I)
 _GROWTH = re.compile(r"grass|foliage|weed|plant|cover", re.I)
+_HAND = re.compile(r"hand|wrist|weapon", re.I)
+_SIMULATIONS = {"CLOTH", "SOFT_BODY", "FLUID"}
 _HOLDS = {"CHILD_OF", "COPY_TRANSFORMS", "COPY_LOCATION", "ARMATURE"}
 _DEFORMS = {"ARMATURE", "MESH_DEFORM", "SURFACE_DEFORM", "LATTICE", "HOOK"}
 
@@ -34,7 +36,7 @@ def find_rig(scene: bpy.types.Scene, name: str) -> bpy.types.Object:
         raise BadInput("The scene has no armature. The solver moves a rigged character: add or link one.")
     if name:
         rigs = [named(rigs, name, "armature")]
-    rigs = [rig for rig in rigs if _skinned(scene, rig)] or rigs
+    rigs = [rig for rig in rigs if _skinned(scene, rig)] or [rig for rig in rigs if _body(scene, rig)] or rigs
     if len(rigs) > 1:
         raise BadInput(f"The scene has several armatures: {_list(rigs)}. Name the rig to move.")
     rig = rigs[0]
@@ -57,16 +59,16 @@ def find_members(scene: bpy.types.Scene, rig: bpy.types.Object, extra: Iterable[
 
 
 def ik_constraints(rig: bpy.types.Object) -> list[Any]:
-    return [rule for bone in rig.pose.bones for rule in live_constraints(bone) if rule.type == "IK"]
+    """Those with no influence too: a switch may give them some on another frame."""
+    return [rule for bone in rig.pose.bones for rule in bone.constraints if rule.type == "IK" and rule.enabled]
 
 
 def find_meshes(scene: bpy.types.Scene, rig: bpy.types.Object, names: Sequence[str]) -> list[bpy.types.Object]:
-    """The named meshes, or else those that the rig deforms, or else those that its bones carry."""
+    """The named meshes, or else those that the rig deforms and those that its bones carry."""
     meshes = [each for each in scene.objects if each.type == "MESH"]
     if names:
         return list(dict.fromkeys(named(meshes, name, "mesh") for name in names))
-    found = _skinned(scene, rig) or [each for each in meshes if each.parent == rig and each.parent_type == "BONE"]
-    found = [each for each in found if each.name in bpy.context.view_layer.objects]
+    found = [each for each in _body(scene, rig) if each.name in bpy.context.view_layer.objects]
     return sorted([each for each in found if not each.hide_render] or found, key=lambda each: each.name)
 
 
@@ -74,12 +76,8 @@ def find_parts(members: Collection[Any], rig: bpy.types.Object, taken: Collectio
     """Each rigid member that is not `taken` or below one that is, and the bone that holds it, or else `trunk`."""
 
     def anchor(part: Any) -> str | None:
-        if part.parent == rig and part.parent_type == "BONE":
-            return part.parent_bone
-        for rule in live_constraints(part):
-            for aim in targets_of(rule) if rule.type in _HOLDS else ():
-                if aim.id_data == rig and aim != rig:
-                    return aim.name
+        if bone := _bone_holding(part, rig):
+            return bone
         if part in taken:
             return None
         return anchor(part.parent) if part.parent in members and part.parent != rig else trunk
@@ -114,6 +112,38 @@ def _collections(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
 
 def _skinned(scene: bpy.types.Scene, rig: bpy.types.Object) -> list[bpy.types.Object]:
     return [each for each in scene.objects if each.type == "MESH" and rig in _deformers(each)]
+
+
+def _body(scene: bpy.types.Scene, rig: bpy.types.Object) -> list[bpy.types.Object]:
+    """A robot may have rigid legs and skinned hands. What is simulated, or held in a hand, is no part of a body."""
+    skinned, shapes = _skinned(scene, rig), {bone.custom_shape for bone in rig.pose.bones}
+    carried = [
+        each
+        for each in scene.objects
+        if each.type == "MESH" and (bone := carrier_of(each, rig)) and each not in shapes and each not in skinned
+        if not is_simulated(each) and not (skinned and _HAND.search(bone))
+    ]
+    return skinned + carried
+
+
+def is_simulated(mesh: bpy.types.Object) -> bool:
+    return any(modifier.type in _SIMULATIONS for modifier in mesh.modifiers)
+
+
+def carrier_of(part: bpy.types.Object, rig: bpy.types.Object) -> str:
+    """The bone that carries an object, or what that hangs from. Empty if there is none."""
+    bone = _bone_holding(part, rig)
+    return carrier_of(part.parent, rig) if not bone and part.parent and part.parent != rig else bone
+
+
+def _bone_holding(part: bpy.types.Object, rig: bpy.types.Object) -> str:
+    if part.parent == rig and part.parent_type == "BONE" and part.parent_bone in rig.pose.bones:
+        return str(part.parent_bone)
+    for rule in live_constraints(part):
+        for aim in targets_of(rule) if rule.type in _HOLDS else ():
+            if aim.id_data == rig and aim != rig:
+                return str(aim.name)
+    return ""
 
 
 def _deformers(each: bpy.types.Object) -> set[Any]:

@@ -1,7 +1,8 @@
 """Read a rig that we have never seen: its body, legs, head, meshes and attached parts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import bpy
@@ -9,21 +10,19 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.errors import BadInput
-from ...solvers.footing.anatomy import Limb, Skeleton, find_head, find_limbs, limb_of
+from ...solvers.footing.anatomy import Limb, Skeleton, find_arms, find_head, find_limbs, limb_of
 from .character import Character, Choices, Leg
-from .controls import holder, targets_of
-from .driving import Trials
+from .controls import control_of, holder, targets_of
+from .driving import Trials, named_controls
 from .layer import require_layerable
 from .members import find_members, find_meshes, find_parts, find_rig, find_terrain, ik_constraints, named
-from .playback import require_finite
 from .shot import Reading, Shot, opened_shot
+from .skeleton import HEADROOM_OF_HEIGHT, Survey, family_of, rows_to_look_at, skin_of
 from .skin import Marks, Skin, outline_of, owned, scatter
-from .spaces import bone_ends
+from .switches import in_every_state
 
-_POSES = 8
-_GOLDEN = (5**0.5 - 1) / 2  # poses spread by this ratio cannot fall in step with a cycle
-_MOST_VERTICES = 2000
-_HEADROOM_OF_HEIGHT = 0.5
+_NEAR_JOINT_OF_LEG = 0.3
+_MOST_RESTING = 400
 
 
 @contextmanager
@@ -46,8 +45,15 @@ def read_rig(scene: bpy.types.Scene, choices: Choices) -> Iterator[Reading]:
         aims = [aim for rule in ik_constraints(rig) for role in ("", "pole_") for aim in targets_of(rule, role)]
         parts = find_parts(members, rig, [each for each in (*aims, *meshes) if each not in loose], trunk)
         body, carried = trials.body(choices.body, limbs, _parents_first([scene.objects[name] for name in parts]))
-        legs = trials.legs(limbs, body, choices.foot_controls)
-        controls = [body, *carried, *(leg.control for leg in legs if leg.control)]
+        upper = find_arms(skeleton, head, limbs)
+        driven = in_every_state(
+            shot,
+            rig,
+            rows,
+            lambda: Trials(rig, members, skeleton.height).legs(limbs, upper, body, choices.foot_controls),
+        )
+        legs, arms = _legs(rig, driven[: len(limbs)], limbs, choices), tuple(filter(None, driven[len(limbs) :]))
+        controls = [body, *carried, *(leg.control for leg in (*legs, *arms) if leg.control)]
         owners = {holder(control).id_data for control in controls}
         for owner in owners:
             require_layerable(owner)
@@ -61,55 +67,24 @@ def read_rig(scene: bpy.types.Scene, choices: Choices) -> Iterator[Reading]:
             parts=parts,
             members=tuple(sorted(each.name for each in {*members, *owners})),
             terrain=tuple(terrain),
+            arms=arms,
         )
-        yield Reading(shot, character, _marks(shot, rig, skin, skeleton, rows, legs, head))
+        yield Reading(shot, character, _marks(shot, rig, skin, skeleton, rows, character, head))
 
 
 def _skeleton(shot: Shot, rig: bpy.types.Object, skin: Skin) -> tuple[Skeleton, list[int]]:
     """Look at a few poses, and return their rows too. Blender is left on the first."""
-    rows = sorted({int(pose * _GOLDEN % 1 * len(shot.frames)) for pose in range(_POSES)}, reverse=True)
-    vertices = np.unique(np.linspace(0, len(skin) - 1, _MOST_VERTICES).astype(int)) if len(skin) else np.arange(0)
-    weights = skin.weights(vertices)
-    weighted = weights.sum(axis=1) > 0
-    if not weighted.any():
-        raise BadInput(f"No vertex is weighted to a deforming bone of {rig.name}, so it has no feet. Name its meshes.")
-    vertices, owners = vertices[weighted], weights.toarray()[weighted].argmax(axis=1)
 
-    poses = []
+    def ground(row: int, points: Floats) -> Floats:
+        return shot.ground(np.full(len(points), row), points)
+
+    survey, rows = Survey(rig, skin), rows_to_look_at(len(shot.frames))
     for row in rows:
         shot.go_to(row)
-        poses.append((bone_ends(rig), skin.positions(vertices)))
-        require_finite(rig, poses[-1][1])
-    ends, points = (np.array(each) for each in zip(*poses, strict=True))
-    height = float(np.median(np.ptp(points[..., 2], axis=1)))
-    shot.headroom = _HEADROOM_OF_HEIGHT * height
-
-    bones = list(rig.pose.bones)
-    extent = np.zeros(len(bones))
-    np.maximum.at(extent, owners, np.linalg.norm(points[0] - ends[0, 0, owners], axis=1))
-    skeleton = Skeleton(
-        names=tuple(bone.name for bone in bones),
-        parents=tuple(rig.pose.bones.find(bone.parent.name) if bone.parent else -1 for bone in bones),
-        heads=ends[:, 0],
-        tails=ends[:, 1],
-        lowest=np.array([_lowest(shot, *pose, owners, len(bones)) for pose in zip(rows, points, strict=True)]),
-        extent=extent,
-        top=int(np.bincount(owners[points[..., 2].argmax(axis=1)]).argmax()),
-        height=height,
-    )
+        survey.note(partial(ground, row))
+    skeleton = survey.skeleton()
+    shot.headroom = HEADROOM_OF_HEIGHT * skeleton.height
     return skeleton, rows
-
-
-def _lowest(shot: Shot, row: int, points: Floats, owners: Ints, bones: int) -> Floats:
-    """`(bones,)` the clearance of each bone's lowest vertex. Ground beyond the terrain's edge counts as level."""
-    order = np.argsort(points[:, 2])
-    skinned, first = np.unique(owners[order], return_index=True)
-    low = points[order[first]]
-    ground = shot.ground(np.full(len(low), row), np.column_stack([low[:, :2], np.full(len(low), low[:, 2].min())]))
-    known = np.isfinite(ground)
-    lowest = np.full(bones, np.inf)
-    lowest[skinned] = low[:, 2] - np.where(known, ground, np.median(ground[known]) if known.any() else 0.0)
-    return lowest
 
 
 def _limbs(rig: bpy.types.Object, skeleton: Skeleton, head: int, feet: Sequence[str]) -> list[Limb]:
@@ -123,38 +98,56 @@ def _limbs(rig: bpy.types.Object, skeleton: Skeleton, head: int, feet: Sequence[
     return limbs
 
 
+def _legs(rig: Any, driven: Sequence[Leg | None], limbs: Sequence[Limb], choices: Choices) -> tuple[Leg, ...]:
+    """Every leg must have something that drives it, and every control that was named must drive a leg."""
+    for leg, limb in zip(driven, limbs, strict=True):
+        if not leg:
+            foot = rig.pose.bones[(*limb.below, limb.knee)[0]].name
+            raise BadInput(f"No control was found that moves {foot}. Name the foot's IK control.")
+    legs = tuple(filter(None, driven))
+    for control in named_controls(rig, choices.foot_controls):
+        if control_of(control) not in [leg.control for leg in legs]:
+            raise BadInput(f"Moving {control.name} moves no foot on its own. Name the foot's IK control.")
+    return legs
+
+
 def _marks(
-    shot: Shot, rig: Any, skin: Skin, skeleton: Skeleton, rows: list[int], legs: Sequence[Leg], head: int
+    shot: Shot, rig: Any, skin: Skin, skeleton: Skeleton, rows: list[int], character: Character, head: int
 ) -> Marks:
-    """Reading weights is slow, so only the vertices near each foot are asked."""
-    everything = np.arange(len(skin))
     bpy.context.view_layer.update()
-    positions = skin.positions(everything)
+    legs, positions = character.legs, skin.positions(np.arange(len(skin)))
     heads = skeleton.heads[-1]
     twins = np.flatnonzero(np.linalg.norm(heads - heads[head], axis=1) < 1e-3 * skeleton.height)
-    triangles, blend = scatter(skin, positions, sorted({bone for twin in twins for bone in _family(rig, twin)}))
-    feet, outlines = [], []
+    triangles, blend = scatter(skin, positions, sorted({bone for twin in twins for bone in family_of(rig, twin)}))
+    rests, feet, outlines = _rests(rig, skin, skeleton, positions, character), [], []
     for leg in legs:
-        foot = skeleton.names.index(leg.foot)
-        bones = _family(rig, foot)
-        radius = 1.5 * max(skeleton.distance(foot, bone) + skeleton.extent[bone] for bone in bones)
-        near = np.linalg.norm(positions - heads[foot], axis=1) < max(radius, 0.1 * skeleton.height)
-        feet.append(owned(skin, everything[near], bones))
+        feet.append(skin_of(rig, skin, skeleton, positions, skeleton.names.index(leg.foot)))
         if not len(feet[-1]):
             raise BadInput(f"No vertex follows {leg.foot}, so it has no sole. Name the bone that deforms the foot.")
     for leg, vertices in zip(legs, feet, strict=True):
         shot.go_to(rows[_standing_pose(skeleton, skeleton.names.index(leg.foot))])
         outlines.append(vertices[outline_of(skin.positions(vertices))])
-    return Marks(tuple(feet), np.array(outlines), triangles, blend)
+    return Marks(tuple(feet), np.array(outlines), triangles, blend, rests)
 
 
-def _family(rig: bpy.types.Object, index: int) -> list[int]:
-    """`Skeleton.family`, but quick on a rig of a thousand bones."""
-    bones = rig.pose.bones
-    found = [bones[int(index)].bone]
-    for bone in found:
-        found += bone.children
-    return [bones.find(bone.name) for bone in found]
+def _rests(rig: Any, skin: Skin, skeleton: Skeleton, positions: Floats, character: Character) -> tuple[Ints, ...]:
+    """`Marks.rests`: the skin of each hand, of each knee, and of the seat."""
+    index = skeleton.names.index
+    hips, knees = ([index(getattr(leg, joint)) for leg in character.legs] for joint in ("hip", "knee"))
+    radius = _NEAR_JOINT_OF_LEG * 2 * np.mean([skeleton.distance(*pair) for pair in zip(hips, knees, strict=True)])
+
+    def around(joints: Sequence[int], bones: Collection[int]) -> Ints:
+        apart = np.linalg.norm(positions[:, None] - skeleton.heads[-1, list(joints)], axis=-1).min(axis=1)
+        near = np.flatnonzero(apart < radius)
+        return owned(skin, near[:: 1 + len(near) // _MOST_RESTING], sorted(bones))
+
+    feet = {bone for leg in character.legs if leg.foot != leg.knee for bone in family_of(rig, index(leg.foot))}
+    arms = {bone for arm in character.arms for bone in family_of(rig, index(arm.hip))}
+    return (
+        *(skin_of(rig, skin, skeleton, positions, index(arm.foot)) for arm in character.arms),
+        *(around([knee], {*family_of(rig, hip)} - feet) for hip, knee in zip(hips, knees, strict=True)),
+        around(hips, {*range(len(skeleton.names))} - arms - feet),
+    )
 
 
 def _standing_pose(skeleton: Skeleton, foot: int) -> int:

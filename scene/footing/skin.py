@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Self
 
 import bpy
@@ -10,11 +11,13 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.errors import BadInput
 from ..shapes import transformed
+from .members import carrier_of
 from .spaces import local_bone_ends, positions_of, stacked, triangles_of
 
 SAMPLES = 128
 _OUTLINE = 8
 _MOSTLY = 0.5
+_FEWEST_OF_MESH = 24
 _TRIED = 16 * SAMPLES
 
 Pieces = list[tuple[Any, Any]]  # for each mesh, its matrix and some vertices in its own space
@@ -31,6 +34,15 @@ class Skin:
 
     def __len__(self) -> int:
         return int(self._starts[-1])
+
+    def spread(self, most: int) -> Ints:
+        """About `most` vertices from all over, in ascending order. Even the smallest mesh has some."""
+        picks = [
+            np.linspace(start, stop - 1, max(most * (stop - start) // len(self), _FEWEST_OF_MESH)).astype(int)
+            for start, stop in pairwise(self._starts.tolist())
+            if stop > start
+        ]
+        return np.unique(np.concatenate([np.arange(0), *picks]))
 
     def positions(self, vertices: Ints) -> Floats:
         """Where `vertices`, `(n,)` in ascending order, are now: `(n, 3)`."""
@@ -81,8 +93,9 @@ class Skin:
         return csr_array((values, columns, np.cumsum([0, *map(len, shares)])), shape=(len(vertices), bones))
 
     def _shares(self, evaluated: bpy.types.Object, own: Ints) -> list[dict[int, float]]:
-        if evaluated.parent_type == "BONE" and evaluated.parent.original == self._rig and not evaluated.vertex_groups:
-            return [{self._rig.pose.bones.find(evaluated.parent_bone): 1.0}] * len(own)
+        mesh = evaluated.original
+        if mesh.find_armature() != self._rig and (carrier := carrier_of(mesh, self._rig)):
+            return [{self._rig.pose.bones.find(carrier): 1.0}] * len(own)
         bones = {group.index: self._bones[group.name] for group in evaluated.vertex_groups if group.name in self._bones}
         vertices = evaluated.data.vertices
         return [
@@ -113,12 +126,13 @@ class Marks:
     outlines: Ints  # (feet, points)
     triangles: Ints  # (regions, points, 3)
     blend: Floats  # (regions, points, 3) where in its triangle each sample lies
+    rests: tuple[Ints, ...] = ()  # what may rest on something: each arm's hand, each leg's knee, and the seat
 
     @classmethod
     def from_json(cls, data: Mapping[str, Sequence[object]]) -> Self:
-        return cls(
-            tuple(map(np.array, data["feet"])), *(np.array(data[key]) for key in ("outlines", "triangles", "blend"))
-        )
+        feet, rests = (tuple(np.array(each, int) for each in data.get(key, ())) for key in ("feet", "rests"))
+        outlines, triangles, blend = (np.array(data[key]) for key in ("outlines", "triangles", "blend"))
+        return cls(feet, outlines, triangles, blend, rests)
 
 
 def owned(skin: Skin, vertices: Ints, bones: Sequence[int]) -> Ints:

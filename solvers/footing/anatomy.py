@@ -1,7 +1,7 @@
-"""Find the legs and the head of a skeleton from a few poses. Names are only hints."""
+"""Find the legs, the arms and the head of a skeleton from a few poses. Names are only hints."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -10,6 +10,8 @@ import numpy as np
 from ...core.arrays import Floats
 
 _FOOT = re.compile(r"foot|ankle", re.IGNORECASE)
+_HAND = re.compile(r"hand|wrist|palm", re.IGNORECASE)
+_FINGER = {"finger", "thumb", "index", "pinky", "palm", "hand"}
 _TWIST = re.compile(r"twist|roll|\.\d{3}$", re.IGNORECASE)
 _NO_LEG = {"tail", "skirt", "dress", "robe", "cape", "cloak", "coat", "hair", "weapon", "sword", "staff", "prop"}
 
@@ -64,12 +66,28 @@ def find_head(skeleton: Skeleton) -> int:
 def find_limbs(skeleton: Skeleton, head: int) -> list[Limb]:
     """The chains that leave the trunk and keep coming down to the ground."""
     low = _low_bones(skeleton)
-    trunk = _trunk(skeleton, low, head)
+    trunk = _trunk(skeleton, low, head, low)
     for stub in [path[0] for path in _paths(skeleton, low, trunk) if not _limb(skeleton, path)]:
         skeleton = _reattached(skeleton, stub, trunk)
-    trunk = _trunk(skeleton, low, head)
-    limbs = (_limb(skeleton, path) for path in _paths(skeleton, low, trunk))
-    return sorted((limb for limb in limbs if limb), key=lambda limb: skeleton.names[limb.hip])
+    trunk = _trunk(skeleton, low, head, low)
+    limbs = [limb for path in _paths(skeleton, low, trunk) if (limb := _limb(skeleton, path))]
+    limbs = [limb for limb in limbs if not _is_arm(skeleton, limb)]
+    unaided = [limb for limb in limbs if not _holds_staff(skeleton, limb)]
+    return sorted(unaided if len(unaided) > 1 else limbs, key=lambda limb: skeleton.names[limb.hip])
+
+
+def find_arms(skeleton: Skeleton, head: int, legs: Sequence[Limb]) -> list[Limb]:
+    """The other chains that leave the trunk, and have a hand below their two long bones."""
+    taken = {bone for leg in legs for bone in (leg.hip, *leg.below[:1])} | {head}
+    skinned = [
+        bone
+        for bone in np.flatnonzero(np.isfinite(skeleton.lowest[0])).tolist()
+        if taken.isdisjoint(lineage := skeleton.lineage(bone))
+        if not any(_words(skeleton.names[each]) & _NO_LEG for each in lineage)
+    ]
+    trunk = _trunk(skeleton, skinned, head, ()) | {bone for leg in legs for bone in skeleton.lineage(leg.hip)}
+    limbs = (_limb(skeleton, path, _HAND) for path in _paths(skeleton, skinned, trunk))
+    return sorted((limb for limb in limbs if limb and limb.below), key=lambda limb: skeleton.names[limb.hip])
 
 
 def limb_of(skeleton: Skeleton, foot: int, head: int) -> Limb | None:
@@ -92,14 +110,28 @@ def _low_bones(skeleton: Skeleton) -> list[int]:
     return [int(bone) for bone in np.flatnonzero(often) if not _words(skeleton.names[bone]) & _NO_LEG]
 
 
-def _trunk(skeleton: Skeleton, low: list[int], head: int) -> set[int]:
-    """The bones on the way to the head, or to a fork of two legs."""
+def _is_arm(skeleton: Skeleton, limb: Limb) -> bool:
+    """A finger, or a hand that is only low because nothing below it has skin."""
+    if _words(skeleton.names[limb.hip]) & _FINGER:
+        return True
+    is_hand = any(_HAND.search(skeleton.names[bone]) for bone in limb.below)
+    return is_hand and skeleton.lowest[:, list(limb.below)].min() > skeleton.length([limb.hip, limb.knee])
+
+
+def _holds_staff(skeleton: Skeleton, limb: Limb) -> bool:
+    """It reaches the ground only by something longer than itself."""
+    length = skeleton.length([limb.hip, limb.knee, *limb.below[:1]])
+    return any(skeleton.extent[bone] > length for bone in limb.below)
+
+
+def _trunk(skeleton: Skeleton, ends: list[int], head: int, never: Collection[int]) -> set[int]:
+    """The bones on the way to the head, or to a fork of two limbs that lead to `ends`. No fork is in `never`."""
     branches: dict[int, set[int]] = {}
-    for bone in low:
+    for bone in ends:
         path = skeleton.lineage(bone)
         for index, (fork, branch) in enumerate(pairwise(path)):
             long = skeleton.length(path[index + 1 :]) > _LEG_OF_HEIGHT * skeleton.height
-            if long and fork not in low:
+            if long and fork not in never:
                 branches.setdefault(fork, set()).add(branch)
     forks = [fork for fork, children in branches.items() if len(children) > 1]
     return {bone for end in (head, *forks) for bone in skeleton.lineage(end)}
@@ -112,12 +144,12 @@ def _paths(skeleton: Skeleton, low: list[int], trunk: set[int]) -> Iterator[list
         yield max((way for way in ways if way[0] == first), key=skeleton.length)
 
 
-def _limb(skeleton: Skeleton, path: list[int]) -> Limb | None:
-    """Hip, knee and ankle end at a bone called foot, or else span the two longest neighbours."""
+def _limb(skeleton: Skeleton, path: list[int], end: re.Pattern[str] = _FOOT) -> Limb | None:
+    """Hip, knee and ankle stop at a bone called `end`, or else span the two longest neighbours."""
     joints = _joints(skeleton, path)
     if len(joints) < 2 or skeleton.length(joints) < _LEG_OF_HEIGHT * skeleton.height:
         return None
-    named = [index for index, bone in enumerate(joints) if _FOOT.search(skeleton.names[bone])]
+    named = [index for index, bone in enumerate(joints) if end.search(skeleton.names[bone])]
     if named and named[0] == 0:
         return None
     lengths = [*(skeleton.distance(*pair) for pair in pairwise(joints)), skeleton.extent[joints[-1]]]

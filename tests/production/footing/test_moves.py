@@ -285,13 +285,15 @@ def test_a_camera_that_would_follow_is_refused(scene):
     assert [(each.check, each.subject) for each in solve().refusals] == [("bystander", "Camera")]
 
 
-def test_one_frame_that_dips_is_pointed_out(scene):
-    rig = walker(12)
+def test_a_stretch_that_dips_is_pointed_out_and_one_frame_is_passed_over(scene):
+    rig = walker(24)
     terrain(FLAT)
+    dip = rig.driver_add("delta_location", 2).driver
+    dip.expression = "-0.1 * (frame == 1)"
     assert "support_phases" not in {each.check for each in solve().findings}
-    rig.driver_add("delta_location", 2).driver.expression = "-0.1 * (frame == 1)"
+    dip.expression = "-0.1 * (frame < 5)"
 
-    assert "only 1 of 12 frames" in finding(solve(), "support_phases").cause
+    assert "only 4 of 24 frames" in finding(solve(), "support_phases").cause
 
 
 def test_a_foot_that_rolls_over_an_edge_is_moved_off_it_and_does_not_bob(scene):

@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 from footing.human import rigify_human
 from footing.solving import refused, row, solve, vertices
-from footing.walkers import BUMPS, FLAT, SLOPE, box, camera, link, terrain, walker
+from footing.walkers import BUMPS, FLAT, SLOPE, box, box_shape, camera, link, mesh_object, terrain, walker
 from mathutils import Euler, Matrix
 
 from stagecheck import BadInput
 from stagecheck.core.messages import structure
-from stagecheck.scene.footing.character import Character, Control
+from stagecheck.scene.footing.character import Character, Choices, Control
+from stagecheck.scene.footing.reading import read_rig
 
 TURNED = Matrix.LocRotScale((3, -2, 1), Euler((1.57, 0.2, 0.7)), (0.01, 0.01, 0.01))
 RIGS = {
@@ -201,3 +202,107 @@ def test_a_wrong_name_is_explained(scene, choices, message):
     terrain(FLAT)
     with pytest.raises(BadInput, match=message):
         solve(choices=choices)
+
+
+def rigid(rig, skinned):
+    """Cut the skin into one mesh a bone, and parent all but `skinned` to their bones."""
+    whole = bpy.context.scene.objects["Skin"]
+    bpy.context.view_layer.update()
+    for group in whole.vertex_groups:
+        corners = [each.co for each in whole.data.vertices[8 * group.index : 8 * group.index + 8]]
+        piece = mesh_object(f"Piece {group.name}", corners, box_shape((0, 0, 0), (1, 1, 1))[1], parent=rig)
+        if group.name in skinned:
+            piece.vertex_groups.new(name=group.name).add(range(8), 1, "REPLACE")
+            piece.modifiers.new("Armature", "ARMATURE").object = rig
+        else:
+            bone = rig.data.bones[group.name]
+            piece.parent_type, piece.parent_bone = "BONE", bone.name
+            piece.matrix_parent_inverse = (bone.matrix_local @ Matrix.Translation((0, bone.length, 0))).inverted()
+    bpy.data.objects.remove(whole)
+    bpy.context.view_layer.update()
+
+
+def read():
+    with read_rig(bpy.context.scene, Choices()) as reading:
+        return reading
+
+
+def test_a_robot_with_rigid_legs_and_a_skinned_head_stands_on_its_feet(scene):
+    rigid(walker(), skinned=["head"])
+    terrain(SLOPE)
+
+    report = solve()
+
+    assert report.status == "passed", report.refusals
+    assert [leg.foot for leg in character(report).legs] == ["foot.L", "foot.R"]
+    shoe = vertices("Piece foot.L")[0]
+    assert np.abs(shoe[:, 2] - SLOPE(shoe[:, 0], shoe[:, 1])).min() < 0.02
+
+
+def with_arm(rig, names):
+    bpy.ops.object.mode_set(mode="EDIT")
+    joints, parent = [(0.2, 0, 1.4), (0.25, 0.05, 1.12), (0.25, -0.1, 0.9), (0.25, -0.15, 0.82)], "hips"
+    for name, head, tail in zip(names, joints, joints[1:], strict=False):
+        bone = rig.data.edit_bones.new(name)
+        bone.head, bone.tail, bone.parent, parent = head, tail, rig.data.edit_bones[parent], name
+    bpy.ops.object.mode_set(mode="OBJECT")
+    for name in names:
+        box(f"Piece {name}", (-0.03, -0.08, -0.03), (0.03, 0, 0.03), parent=rig, parent_type="BONE", parent_bone=name)
+
+
+def test_an_arm_that_leans_on_a_staff_is_no_leg(scene):
+    rig = walker()
+    with_arm(rig, ("a", "b", "c"))
+    staff = box("Staff", (0.24, -0.16, 0), (0.26, -0.14, 1.6), parent=rig, parent_type="BONE", parent_bone="c")
+    bone = rig.data.bones["c"]
+    staff.matrix_parent_inverse = (bone.matrix_local @ Matrix.Translation((0, bone.length, 0))).inverted()
+    terrain(FLAT)
+
+    found = read().character
+
+    assert [leg.foot for leg in found.legs] == ["foot.L", "foot.R"]
+
+
+def test_hands_knees_and_the_seat_are_marked(scene):
+    rig = walker(drive="ik")
+    with_arm(rig, ("arm", "forearm", "hand"))
+    rigid(rig, skinned=())
+    terrain(FLAT)
+
+    reading = read()
+
+    assert [arm.chain for arm in reading.character.arms] == [("arm", "forearm", "hand")]
+    assert [len(each) > 3 for each in reading.marks.rests] == [True] * 4
+
+
+def test_a_foot_that_its_control_does_not_turn_is_tilted_by_its_own_bone(scene):
+    foot = walker(4, drive="ik").pose.bones["foot.L"]
+    foot.constraints.remove(foot.constraints[0])
+    terrain(FLAT)
+
+    assert [leg.ankle for leg in read().character.legs] == ["foot.L", ""]
+
+
+@pytest.mark.parametrize("fk_frames", [range(13, 25), range(1, 13), range(7, 9)], ids=["to fk", "to ik", "briefly"])
+def test_a_matched_switch_between_ik_and_fk_is_driven_in_both(scene, fk_frames):
+    rig = walker(drive="ik")
+    chain, matched = [rig.pose.bones[f"{name}.L"] for name in ("thigh", "shin", "foot")], {}
+    for frame in range(1, 25):
+        scene.frame_set(frame)
+        matched[frame] = [
+            rig.convert_space(pose_bone=each, matrix=each.matrix, from_space="POSE", to_space="LOCAL") for each in chain
+        ]
+    for frame, poses in matched.items():
+        for bone, pose in zip(chain, poses, strict=True):
+            bone.rotation_quaternion = pose.to_quaternion()
+            bone.keyframe_insert("rotation_quaternion", frame=frame)
+            for rule in bone.constraints:
+                rule.influence = frame not in fk_frames
+                rule.keyframe_insert("influence", frame=frame)
+    terrain(SLOPE)
+
+    report = solve()
+
+    left = character(report).legs[0]
+    assert (left.control.bone, left.chain) == ("ik.L", ("thigh.L", "shin.L", "foot.L"))
+    assert report.status == "passed", report.refusals

@@ -89,6 +89,22 @@ def test_a_sole_is_the_mean_of_the_lowest_fifth():
     assert sole_of(foot[::-1]) == pytest.approx([0.5, 0, 0.005])
 
 
+@pytest.mark.parametrize("dip", [[2], [2, 3], [2, 26]])
+def test_a_brief_dip_erases_no_stance(dip):
+    clearance = np.tile([*np.zeros(14), *0.1 * np.sin(np.linspace(0.3, 2.8, 10))], 2)[:, None]
+    stances = clearance == 0
+    clearance[dip] = -0.05
+    assert (detect_support(clearance, ()) == stances).all()
+
+
+@pytest.mark.parametrize(
+    "clearance", [[0, 0.06, 0.2, 0.3, 0.2, 0.06] * 6, [0] * 5 + [0.3] * 60], ids=["sprint", "raised"]
+)
+def test_short_contacts_are_no_dips(clearance):
+    clearance = np.array([clearance]).T
+    assert (detect_support(clearance, ()) == (clearance == 0)).all()
+
+
 def test_support_goes_by_the_minimum_of_its_own_segment():
     clearance = np.array([[0.0, 0.019, 0.021, np.nan, 0.5, 0.51, 0.6]]).T
     assert detect_support(clearance, [4])[:, 0].tolist() == [True, True, False, False, True, True, False]

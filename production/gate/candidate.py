@@ -88,7 +88,9 @@ class Candidate:
             return None
         off = {*json.loads((work / SAVED).read_bytes())} - _KEPT_BY_A_VERSION
         checks = [check.id for check in all_checks(treatment.checks) if check.id not in off]
-        return Reopen(self.path, work, needed_tracks(checks), self.options.scripts)
+        figures = comparisons.file_for(self.source.path).with_suffix(".fabric.json")
+        kept = None if self.options.resimulate else figures
+        return Reopen(self.path, work, needed_tracks(checks), self.options.scripts, kept)
 
     def _accepted_bakes(self) -> tuple[bake_record.Records, Path]:
         """A reused bake is linked to the version's files, which an open scene must never adopt."""

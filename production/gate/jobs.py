@@ -23,7 +23,8 @@ from ...scene.as_rendered import as_rendered
 from ...scene.blendfile import saved_with
 from ...scene.inventory import inventory
 from ...scene.outside_files import written_relative
-from ...scene.recorder import record
+from ...scene.probes import rendered_fabric
+from ...scene.recorder import Attach, record
 from ...scene.settings import register_settings
 from ...scene.settings.gate import limits_in_force
 from ...scene.simulations import RIGID_WORLD, Cache, Simulation
@@ -103,16 +104,26 @@ def reopen(job: Reopen) -> Steps[Path]:
     register_settings()
     yield Progress("Reopening the saved file")
     scene = open_at(job.blend, job.blend, scripts=job.scripts)
-    recording = yield from record_exposed(scene, job.tracks, job.work, "reopened", job.blend.parent, job.scripts)
+    recording = yield from record_exposed(
+        scene, job.tracks, job.work, "reopened", job.blend.parent, job.scripts, job.figures
+    )
     return recording.folder
 
 
 def record_exposed(
-    scene: bpy.types.Scene, tracks: list[str], work: Path, stage: Stage, home: Path, scripts: bool = True
+    scene: bpy.types.Scene,
+    tracks: list[str],
+    work: Path,
+    stage: Stage,
+    home: Path,
+    scripts: bool = True,
+    figures: Path | None = None,
 ) -> Steps[Recording]:
     with as_rendered(scene):
         played = [track for track in tracks if track != "audits"]
-        own = {"caches": partial(state.attach, home=home)}
+        own: dict[str, Attach] = {"caches": partial(state.attach, home=home)}
+        if figures:
+            own["rendered_fabric"] = partial(rendered_fabric.attach, kept=figures)
         return (yield from record(scene, played, work / stage, stage, own, is_scripted=scripts, is_bare=True))
 
 

@@ -58,6 +58,7 @@ class Reopen(Job[Path], function=".jobs:reopen"):
     work: Path
     tracks: list[str]
     scripts: bool
+    figures: Path | None = None  # the file that keeps what earlier runs measured of fabric
 
 
 @dataclass(frozen=True)

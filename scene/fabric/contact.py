@@ -5,6 +5,7 @@ import numpy as np
 from ...core.arrays import Array, Ints, Mask
 from ..shapes import transformed
 from .depths import Crossing, crossing_of
+from .memory import digest
 from .meshes import Mesh, closest, spread
 
 _WITNESSES = 64
@@ -26,10 +27,14 @@ class Contact:
             self._counts[mesh.triangles[authored.triangles]] = False
         self.is_excused = not (self._counts.all() and self._theirs_count.all())
 
+    @property
+    def digest(self) -> bytes:
+        """Of what it has learnt at rest."""
+        return digest(self._counts, self._theirs_count, bytes([self._is_solid]))
+
     def crossing(self, mesh: Mesh, other: Mesh, matrix: Array | None = None) -> Crossing | None:
         """`matrix` places a collider."""
-        self._counts = _carried(self._counts, self._mesh, mesh)
-        self._theirs_count = _carried(self._theirs_count, self._other, other)
+        self._carry(mesh, other)
         found = None
         if self._counts.any():
             strays = None if matrix is None else self._strays(mesh, other, matrix)
@@ -37,6 +42,15 @@ class Contact:
             found = crossing_of(mesh, other, self._counts, theirs, is_solid=self._is_solid, strays=strays)
         self._mesh, self._other, self._matrix = mesh, other, matrix
         return found
+
+    def follow(self, mesh: Mesh, other: Mesh, matrix: Array | None) -> None:
+        """In place of `crossing`, on a frame whose figures are known. It reads no triangles."""
+        self._carry(mesh, other)
+        self._mesh, self._other, self._matrix = mesh, other, matrix
+
+    def _carry(self, mesh: Mesh, other: Mesh) -> None:
+        self._counts = _carried(self._counts, self._mesh, mesh)
+        self._theirs_count = _carried(self._theirs_count, self._other, other)
 
     def _strays(self, mesh: Mesh, other: Mesh, matrix: Array) -> Ints:
         """With no triangle crossing, a piece of fabric lies wholly on one side, so a few vertices can speak for it."""

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from .meshes import Mesh, normals_of
+from .meshes import NEXT, Mesh, cross, normals_of
 
-_NEXT = [1, 2, 0]
 _ON_THE_RIM = 1e-9  # as a share of a triangle, so that no edge slips between two of them
 
 
@@ -53,9 +52,11 @@ def _folded_fans(mesh: Mesh) -> list[tuple[int, int]]:
     """The pairs of triangles round each vertex where one is turned over. The tree misses some that share a corner."""
     corners = np.ascontiguousarray(mesh.triangles.T)
     first, second, third = np.ascontiguousarray(mesh.vertices.T).take(corners, axis=1).transpose(1, 0, 2)
-    normals = np.cross(second - first, third - first, axis=0)
+    normals = cross((second - first).T, (third - first).T).T
     sums = np.array([np.bincount(corners.ravel(), np.tile(axis, 3)) for axis in normals], np.float32)
     folded = corners[(sums.take(corners, axis=1) * normals[:, None]).sum(axis=0) < 0]
+    if not len(folded):
+        return []
     fans = defaultdict(list)
     for corner, triangle in zip(*np.nonzero(np.isin(corners, folded)), strict=True):
         fans[corners[corner, triangle]].append(triangle)
@@ -68,12 +69,12 @@ def _cuts(mesh: Mesh, other: Mesh, pairs: Ints) -> Cuts:
     heights = np.einsum("nck,nk->nc", own - theirs[:, :1], normals)
     # An edge that only ends on a corner of the triangle is its neighbour, even across a seam that is not welded.
     is_joined = (own[:, :, None] == theirs[:, None]).all(axis=-1).any(axis=-1)
-    rows, first = np.nonzero(((heights >= 0) != (heights[:, _NEXT] >= 0)) & ~is_joined & ~is_joined[:, _NEXT])
+    rows, first = np.nonzero(((heights >= 0) != (heights[:, NEXT] >= 0)) & ~is_joined & ~is_joined[:, NEXT])
     second = (first + 1) % 3
     share = heights[rows, first] / (heights[rows, first] - heights[rows, second])
     places = own[rows, first] + share[:, None] * (own[rows, second] - own[rows, first])
     round_it = theirs[rows] - places[:, None]
-    areas = np.einsum("nck,nk->nc", np.cross(round_it, round_it[:, _NEXT]), normals[rows])
+    areas = np.einsum("nck,nk->nc", cross(round_it, round_it[:, NEXT]), normals[rows])
     hit = areas.min(axis=1, initial=np.inf) >= -_ON_THE_RIM * areas.sum(axis=1)
     ends = mesh.triangles[pairs[rows, :1], np.column_stack([first, second])].astype(np.int64)
     return Cuts(rows[hit], ends[hit], places[hit], normals[rows[hit]])
@@ -81,8 +82,8 @@ def _cuts(mesh: Mesh, other: Mesh, pairs: Ints) -> Cuts:
 
 def overlaps(own: Floats, theirs: Floats) -> Floats:
     """`(n,)`: the shortest move that parts each of two triangles `(n, 3, 3)`, by the theorem of separating axes."""
-    sides, others = own[:, _NEXT] - own, theirs[:, _NEXT] - theirs
-    across = np.cross(sides[:, :, None], others[:, None]).reshape(-1, 9, 3)
+    sides, others = own[:, NEXT] - own, theirs[:, NEXT] - theirs
+    across = cross(sides[:, :, None], others[:, None]).reshape(-1, 9, 3)
     axes = np.concatenate([across, normals_of(own)[:, None], normals_of(theirs)[:, None]], axis=1)
     first, second = (each @ axes.transpose(0, 2, 1) for each in (own - own[:, :1], theirs - own[:, :1]))
     spans = np.minimum(first.max(axis=1) - second.min(axis=1), second.max(axis=1) - first.min(axis=1))

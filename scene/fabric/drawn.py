@@ -3,18 +3,25 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
 from ...core.arrays import Array
-from ..shapes import matrix_of, transformed
+from ..shapes import local_vertices, matrix_of, transformed
 from ..simulations import SCAFFOLD
-from .meshes import Mesh
+from .memory import digest
+from .meshes import Mesh, corners_of, face_starts_of
 from .patches import Patches
 
 _FEW_TRIANGLES = 3000  # for fewer, patches cost more than they save
+
+
+class Glance(NamedTuple):
+    points: Mesh  # without its triangles
+    digest: bytes  # of all that the whole mesh is made from
 
 
 class Drawn:
@@ -26,6 +33,7 @@ class Drawn:
         self.depsgraph: Any = None
         self._meshes: dict[tuple[Any, ...], Mesh] = {}
         self._read: set[tuple[Any, ...]] = set()
+        self._glances: dict[tuple[Any, ...], Glance] = {}
 
     @contextmanager
     def on(self, depsgraph: Any) -> Iterator[None]:
@@ -34,7 +42,7 @@ class Drawn:
                 drawn, parent = instance.object.original, instance.parent and instance.parent.original
                 if not parent or (drawn not in self.instancers and parent.instance_type == "COLLECTION"):
                     self.instancers[drawn] = parent
-        self.depsgraph, self._read = depsgraph, set()
+        self.depsgraph, self._read, self._glances = depsgraph, set(), {}
         try:
             yield
         finally:
@@ -58,6 +66,19 @@ class Drawn:
                 self._meshes[key] = _patched(mesh, self._meshes.get(key)) if is_fabric else mesh
             self._read.add(key)
         return self._meshes[key]
+
+    def glance(self, originals: Iterable[Any]) -> Glance:
+        """Far quicker than `mesh`, for which Blender must cut every face into triangles."""
+        if (key := tuple(originals)) not in self._glances:
+            evaluated = (each.evaluated_get(self.depsgraph) for each in key)
+            reads = [
+                (local_vertices(each), matrix_of(each), corners_of(each.data), face_starts_of(each.data))
+                for each in evaluated
+                if each.is_evaluated and each.data.polygons
+            ]
+            points = Mesh.joined([Mesh(transformed(*each[:2]), np.empty((0, 3), int)) for each in reads])
+            self._glances[key] = Glance(points, digest(*chain.from_iterable(reads)))
+        return self._glances[key]
 
     def placed(self, original: Any, points: Array) -> Array:
         """Where the camera finds points of this object."""

@@ -12,6 +12,7 @@ from ...core.arrays import Array, Floats, Ints, Singles
 from ..shapes import read, world_vertices
 from .patches import Bounds, Patches
 
+NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 _EVERY_WAY = [(x, y, z) for x in (-1.0, 0.9) for y in (-0.8, 1.1) for z in (-1.2, 0.7)]
 
 
@@ -105,6 +106,11 @@ def corners_of(data: Any) -> Array:
     return read(data.attributes[".corner_vert"].data, "value", dtype=np.int32)
 
 
+def face_starts_of(data: Any) -> Array:
+    """`(faces,)`: the first corner of each face."""
+    return read(data.polygons, "loop_start", dtype=np.int32)
+
+
 def sides_of(datas: Iterable[Any]) -> Ints:
     """`(2, corners)`: the ends of each side of each face, with the meshes' vertices counted on as in `Mesh.joined`.
 
@@ -112,7 +118,7 @@ def sides_of(datas: Iterable[Any]) -> Ints:
     """
     sides, count = [np.empty((2, 0), np.int64)], 0
     for data in (each for each in datas if each.polygons):
-        corners, starts = corners_of(data), read(data.polygons, "loop_start", dtype=np.int32)
+        corners, starts = corners_of(data), face_starts_of(data)
         following = np.arange(1, len(corners) + 1)
         following[np.append(starts[1:], len(corners)) - 1] = starts
         sides.append(np.stack([corners, corners[following]]) + count)
@@ -120,9 +126,14 @@ def sides_of(datas: Iterable[Any]) -> Ints:
     return np.concatenate(sides, axis=1)
 
 
+def cross(one: Array, other: Array) -> Array:
+    """Of `(..., 3)`. For a few vectors, `np.cross` spends far longer on its arguments than on the sums."""
+    return one[..., NEXT] * other[..., _LAST] - one[..., _LAST] * other[..., NEXT]
+
+
 def normals_of(corners: Floats) -> Floats:
     """`(n, 3)` of `(n, 3, 3)`, of unit length, or zero for a triangle with no area."""
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     return normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
 
 

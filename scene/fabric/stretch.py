@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.arrays import Array, Singles
+from .memory import digest
 
 
 class Edges:
@@ -17,6 +18,10 @@ class Edges:
         if shortest is None:
             shortest = float(np.median(self.rest)) / 2 if len(self.rest) else 0
         self._base = np.maximum(self.rest, shortest + 1e-9)
+
+    @property
+    def digest(self) -> bytes:
+        return digest(self.ends, self.rest, self._base)
 
     def lengths(self, vertices: Array) -> Array:
         """`(..., edges)` from `(..., vertices, 3)`."""

@@ -17,6 +17,7 @@ from ...core.progress import finish
 from ...core.recording import Timeline
 from ..fabric.discovery import fabrics_of
 from ..fabric.drawn import Drawn, hold_in_render
+from ..fabric.memory import Memory
 from ..fabric.watch import Watch
 from ..view.rendering import visit_frames
 from ..view.sight import Sight
@@ -25,11 +26,15 @@ from . import Probe
 IN_RENDER = True
 
 
-def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[RenderedFabricFacts] | None:
+def attach(
+    scene: bpy.types.Scene, timeline: Timeline, folder: Path, kept: Path | None = None
+) -> Probe[RenderedFabricFacts] | None:
+    """`kept` is a file that holds the figures of earlier runs, and gets those of this one."""
     if not (fabrics := fabrics_of(scene)):
         return None
     sight, drawn = Sight(scene), Drawn(mesh for each in fabrics for mesh in each.meshes)
-    watches = [Watch(each, fabrics, sight) for each in fabrics]
+    memory = Memory(kept)
+    watches = [Watch(each, fabrics, sight, memory) for each in fabrics]
 
     def rest(frame: int, depsgraph: Any, is_new: bool) -> None:
         with drawn.on(depsgraph):
@@ -39,12 +44,13 @@ def attach(scene: bpy.types.Scene, timeline: Timeline, folder: Path) -> Probe[Re
     def rendered(frame: int, depsgraph: Any) -> dict[str, Array]:
         with drawn.on(depsgraph):
             figures = np.array([watch.measure(frame, drawn) for watch in watches], np.float32)
-        return {"depth": figures[:, 0], "stretch": figures[:, 1]}
+        return {"depth": figures[:, :2], "stretch": figures[:, 2:]}
 
     def close() -> None:
         bpy.data.batch_remove(holders)
+        memory.save()
         for row, watch in enumerate(watches):
-            for key, faces in watch.faces.items():
+            for key, faces in watch.worst.faces.items():
                 keep_faces(folder, key, row, faces)
 
     before_the_show = sorted({each.start for each in fabrics if each.start < timeline.show_start})

@@ -9,6 +9,8 @@ HELD_FRAME = 0
 LONGEST_PLAY = 3600
 
 FLOOR = (-4.5, -0.7, 4.5, 1.2)  # left, front, right, back
+# How far a path may lower a puppet through the floor, and lift it.
+ROD_HEIGHTS = (-1.5, 2.5)
 # In front of the stage and below it, where the hand-held camera's operator stands.
 PIT = (-3.0, -5.5, 3.0, -1.2)
 PIT_Z = -0.75

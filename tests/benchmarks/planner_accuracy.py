@@ -1,10 +1,11 @@
 """Play seeded random movements in Blender until the planner has accepted COUNT.
 
-    python planner_accuracy.py [COUNT] [SEED]
+    python planner_accuracy.py [--paths] [--puppet lively] [COUNT] [SEED]
 
 The seed is not one of those that the stock puppet was probed with, and the costumes take turns.
 """
 
+import argparse
 import itertools
 import sys
 from collections import defaultdict
@@ -17,8 +18,8 @@ from stagecheck.theatre.build.probing import peak_mm
 from stagecheck.theatre.plan import check_book
 from stagecheck.theatre.plan.blocking import block
 from stagecheck.theatre.plan.gaps import JOINT_GAP_MM
-from stagecheck.theatre.puppets.profile import REFERENCE, read_profile
-from stagecheck.theatre.puppets.trials import LEAD_IN, random_movements, trial_book
+from stagecheck.theatre.puppets.profile import STOCK_PUPPETS, read_profile
+from stagecheck.theatre.puppets.trials import LEAD_IN, random_movements, random_paths, trial_book
 
 
 def as_offered(profile, cues, costume):
@@ -34,10 +35,11 @@ def as_offered(profile, cues, costume):
     return None
 
 
-def main(count=200, seed=2024):
-    profile, bench = read_profile(REFERENCE), Bench()
+def main(count, seed, puppet, paths):
+    profile, bench = read_profile(STOCK_PUPPETS[puppet]), Bench()
+    movements = (random_paths if paths else random_movements)(profile, seed)
     accepted, refused, retimed_mm = [], defaultdict(list), []
-    for (_, cues), costume in zip(random_movements(profile, seed), itertools.cycle(COSTUMES)):
+    for (_, cues), costume in zip(movements, itertools.cycle(COSTUMES)):
         book = trial_book(profile, cues, costume)
         measured_mm = bench.play(block(book)).worst_mm
         if checks := sorted({finding.check for finding in check_book(book).refusals}):
@@ -61,4 +63,9 @@ def main(count=200, seed=2024):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("count", type=int, nargs="?", default=200)
+    parser.add_argument("seed", type=int, nargs="?", default=2024)
+    parser.add_argument("--puppet", choices=STOCK_PUPPETS, default="reference")
+    parser.add_argument("--paths", action="store_true", help="free paths, in place of walks, turns, bows and arms")
+    main(**vars(parser.parse_args()))

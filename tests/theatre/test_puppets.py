@@ -100,6 +100,19 @@ def test_a_new_puppet_is_unusable_until_probed_and_then_has_its_own_limits(robot
         book()
 
 
+@pytest.mark.parametrize(("key", "degrees"), [("", 0), ("droops = true", 90)])
+def test_a_hanging_part_keeps_its_painted_pose_unless_it_droops(robot, key, degrees):
+    save_painting(robot.with_name("tail.png"), (0, 160, 100, 0), box(0, 95, 40, 105))
+    robot.write_text(f'{ROBOT}[hanging.tail]\npainting = "tail.png"\npivot = [40, 100]\n{key}')
+    cues = [straight_walk(0.3, 1), {"do": "incline", "at": 3, "to": 0, "duration": 3}]
+    Bench().play(block(trial_book(read_profile(robot, measured=False), cues)))
+    tail, body = (bpy.data.objects[f"Puppet.{name}"] for name in ("Part.tail", "Body"))
+    assert abs(np.degrees(tail.matrix_world.to_euler().y)) == pytest.approx(degrees, abs=3)
+    if not degrees:
+        ends = [(tail.matrix_world @ each.co - body.matrix_world.translation).x for each in tail.data.vertices]
+        assert (min(ends), max(ends)) == pytest.approx((-0.25, -0.05), abs=0.01)
+
+
 def test_a_fingertip_that_is_not_on_the_painted_finger_is_refused(robot):
     robot.write_text(ROBOT.replace("[69, 112]", "[80, 125]"))
     [actor] = trial_book(read_profile(robot, measured=False), [straight_walk(0.1, 1)]).cast.values()

@@ -58,6 +58,27 @@ class Incline(Movement):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Key:
+    """A moment of a path. Its `at` counts from the cue's start, and is stretched to the cue's duration."""
+
+    at: float
+    to: str | Place | None = None
+    by: Place | None = None
+    turn: str | float | None = None
+    incline: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RodPath(Movement):
+    rod: str
+    keys: Sequence[Key]
+
+    @property
+    def do(self) -> str:
+        return "path"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Gesture(Movement):
     hand: str
 
@@ -143,7 +164,7 @@ class Music(Cue):
 CUES: dict[str, type[Cue]] = {
     kind.__name__.lower(): kind
     for kind in (Walk, Turn, Incline, Arm, Touch, Release, Line, Cart, Curtain, Light, Camera, Music)
-}
+} | {"path": RodPath}
 C = TypeVar("C", bound=Cue)
 
 

@@ -13,8 +13,9 @@ from .. import layout
 from ..art.backdrops import BACKDROPS
 from ..art.scenery import SCENERY
 from ..last_run import original
-from ..puppets.profile import REFERENCE, Profile, read_profile
+from ..puppets.profile import REFERENCE, Profile, find_profile, read_profile
 from .model import CUES, Actor, Book, Cue, Film, Piece, Stage
+from .paths import read_keys
 from .schema import BOOK
 
 MOST_ON_STAGE = 40
@@ -113,8 +114,7 @@ class _Reader:
             return None
         where = ("cast", name)
         self._on_floor((*where, "at"), actor["at"])
-        own = actor.pop("puppet", None)
-        path = find_file(self.document, (*where, "puppet"), own) if own else REFERENCE
+        path = find_profile(self.document, (*where, "puppet"), actor.pop("puppet", None))
         if path and path not in self.profiles:
             self.profiles[path] = None
             try:
@@ -158,6 +158,8 @@ class _Reader:
         if do in ("walk", "cart"):
             for place in (cue["to"], *(cue["via"] or ())):
                 self._on_floor((*where, "to"), place)
+        if do == "path":
+            read_keys(self.document, where, cue)
         if do == "line":
             speaker = self.cast.get(cue.get("who", ""))
             cue.setdefault("screen", speaker.screen if speaker else layout.SCREENS[0])

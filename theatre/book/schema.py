@@ -6,15 +6,13 @@ from ...core.toml.document import Schema
 from ...core.toml.vocabulary import colour, either, exactly, flag, named, number, several, table, text, whole, word
 from .. import layout
 from ..art.figures import COSTUMES
+from .cue_schema import FACING, HAND, INCLINE, METRES, WHO
+from .paths import PATH
 
 BOOK_FORMAT = 1
 
-_METRES = number("Metres.", -100, 100)
-_PLACE = exactly("A place on the floor, [x, y] in metres.", 2, _METRES)
-_FINGERTIP = exactly("The fingertip from the shoulder, [forward, up] in metres.", 2, _METRES)
-_FACING = (word("A side.", ("right", "left")), number("Degrees: 0 faces right, -90 the audience.", -3600, 3600))
-_WHO = text("A name from the cast.")
-_HAND = word("Which hand.", layout.HANDS, default="right")
+_PLACE = exactly("A place on the floor, [x, y] in metres.", 2, METRES)
+_FINGERTIP = exactly("The fingertip from the shoulder, [forward, up] in metres.", 2, METRES)
 _DURATION = number("How long it takes, in seconds.", 0.05, layout.LONGEST_PLAY)
 _VIA = several("Places to pass on the way.", _PLACE, 50, default=[])
 
@@ -28,41 +26,42 @@ _CUES = [
     _cue(
         "walk",
         "Carry a puppet to a place, round whatever is in the way.",
-        {"who": _WHO, "to": _PLACE, "duration": _DURATION},
+        {"who": WHO, "to": _PLACE, "duration": _DURATION},
         {"via": _VIA, "bob": number("How high each step lifts it, in metres.", 0, 0.5, default=0.015)},
     ),
-    _cue("turn", "Turn a puppet.", {"who": _WHO, "to": either("Where it faces.", *_FACING), "duration": _DURATION}),
+    _cue("turn", "Turn a puppet.", {"who": WHO, "to": either("Where it faces.", *FACING), "duration": _DURATION}),
     _cue(
         "incline",
         "Bow or lean back, from the waist.",
-        {"who": _WHO, "to": number("Degrees forward of upright.", -90, 90), "duration": _DURATION},
+        {"who": WHO, "to": INCLINE, "duration": _DURATION},
     ),
     _cue(
         "arm",
         "Move an arm.",
         {
-            "who": _WHO,
+            "who": WHO,
             "to": either("Where the fingertip goes.", _FINGERTIP, word("As painted.", ["rest"])),
             "duration": _DURATION,
         },
-        {"hand": _HAND, "via": several("Fingertip places to pass on the way.", _FINGERTIP, 50, default=[])},
+        {"hand": HAND, "via": several("Fingertip places to pass on the way.", _FINGERTIP, 50, default=[])},
     ),
+    PATH,
     _cue(
         "touch",
         "Put a fingertip on a target, and hold it there until a release.",
         {
-            "who": _WHO,
-            "target": either("What to touch.", text('Such as "tree.apple".'), exactly("[x, y, z].", 3, _METRES)),
+            "who": WHO,
+            "target": either("What to touch.", text('Such as "tree.apple".'), exactly("[x, y, z].", 3, METRES)),
             "duration": _DURATION,
         },
-        {"hand": _HAND, "approach": number("Seconds of walking up to it first.", 0, layout.LONGEST_PLAY, default=0)},
+        {"hand": HAND, "approach": number("Seconds of walking up to it first.", 0, layout.LONGEST_PLAY, default=0)},
     ),
-    _cue("release", "End a touch, and lower the arm.", {"who": _WHO, "duration": _DURATION}, {"hand": _HAND}),
+    _cue("release", "End a touch, and lower the arm.", {"who": WHO, "duration": _DURATION}, {"hand": HAND}),
     _cue(
         "line",
         "Project a line on a dialogue screen.",
         {"text": text("The words.", maxLength=120), "duration": _DURATION},
-        {"who": _WHO, "screen": word("Another screen than the speaker's own.", layout.SCREENS)},
+        {"who": WHO, "screen": word("Another screen than the speaker's own.", layout.SCREENS)},
     ),
     _cue(
         "cart",
@@ -114,8 +113,8 @@ _ACTOR = table(
     "A puppet.",
     {"at": _PLACE},
     {
-        "facing": either("Where it faces at first.", *_FACING, default="right"),
-        "puppet": text("The profile of a puppet of your own."),
+        "facing": either("Where it faces at first.", *FACING, default="right"),
+        "puppet": text('The profile of a puppet of your own, or "stock:lively".'),
         "costume": word("The stock puppet's costume.", COSTUMES, default="girl"),
         "colour": colour("The stock costume's colour."),
         "skin": colour("The stock puppet's skin."),

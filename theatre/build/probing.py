@@ -14,7 +14,16 @@ from ..plan.blocking import Blocking, block
 from ..plan.gaps import JOINT_GAP_MM, predicted_mm
 from ..puppets.probe import Probed, ProbePuppet
 from ..puppets.profile import Profile, read_profile
-from ..puppets.trials import LEAD_OUT, WHO, Cues, random_movements, random_whirls, straight_walk, trial_book
+from ..puppets.trials import (
+    LEAD_OUT,
+    WHO,
+    Cues,
+    random_movements,
+    random_paths,
+    random_whirls,
+    straight_walk,
+    trial_book,
+)
 from .bench import Bench, Playback
 
 SPEED_STEP = 0.05
@@ -68,7 +77,9 @@ def peak_mm(blocking: Blocking) -> float:
 def _trials(bench: Bench, profile: Profile, seed: int, count: int) -> Steps[Trials]:
     trials = []
     mixed = (cues for _, cues in random_movements(profile, seed))
-    movements = [*itertools.islice(mixed, count - count // 3), *itertools.islice(random_whirls(seed), count // 3)]
+    paths = (cues for _, cues in random_paths(profile, seed))
+    shares = ((mixed, count - 2 * (count // 3)), (random_whirls(seed), count // 3), (paths, count // 3))
+    movements = [cues for source, share in shares for cues in itertools.islice(source, share)]
     for done, cues in enumerate(movements):
         blocking = block(trial_book(profile, cues))
         trials.append((blocking, bench.play(blocking)))

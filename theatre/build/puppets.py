@@ -1,6 +1,7 @@
 """A rod puppet: painted rigid bodies, jointed, and held up only by its three rods. Only the rods have keys."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,9 @@ def cut_cards(actor: Actor) -> Cards:
         return cut_out(f"{actor.name}.{Path(painting).stem}", pixels, profile.canvas, thickness)
 
     cards = {part: card(part.painting, part.thickness) for part in profile.parts}
+    for part in profile.hanging.values():
+        if not part.droops:
+            cards[part] = _balanced(cards[part], part.pivot)
     for hand, arm in profile.arms.items():
         away = _from_outline(arm.fingertip, cards[profile.arm_parts[hand][1]])
         if away > FINGERTIP_ON_PAINT:
@@ -59,6 +63,14 @@ def cut_cards(actor: Actor) -> Cards:
                 f"(at most {FINGERTIP_ON_PAINT * 1000:.0f} mm). Put it on the tip of the finger."
             )
     return cards
+
+
+def _balanced(card: Cutout, pivot: complex) -> Cutout:
+    """With its origin, which is its centre of mass, straight under the pivot: it then hangs as it was painted."""
+    centre = pivot - 1j * abs(card.centre - pivot)
+    shift = card.centre - centre
+    card.mesh.transform(Matrix.Translation((shift.real, 0, shift.imag)))
+    return replace(card, centre=centre)
 
 
 def _from_outline(point: complex, card: Cutout) -> float:

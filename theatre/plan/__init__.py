@@ -9,7 +9,7 @@ from . import contacts, rules, shots
 from .blocking import block
 from .gaps import gaps
 
-_RULES = (rules.walks, rules.clashes, rules.holds, rules.curtains)
+_RULES = (rules.walks, rules.bounds, rules.clashes, rules.holds, rules.curtains)
 
 
 def check_book(book: Book, scene: Path | None = None) -> Report:

@@ -8,19 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...checks.route import clearance
 from ...core.arrays import Floats
 from ...solvers import route
-from ...solvers.planner import carried
 from ...solvers.touch import solve_touch, standing_x
 from .. import layout
-from ..book.model import Arm, Book, Cart, Cue, Incline, Movement, Release, Touch, Turn, Walk
-from .channels import Course, Move, through
-from .movers import Figure, Mover, Wagon, facing, frame_times
+from ..book.model import Arm, Book, Cart, Incline, Movement, Release, RodPath, Touch, Turn, Walk
+from . import paths
+from .channels import Move, through
+from .movers import Figure, Mover, Wagon, facing
+from .walking import ROUTE_CLEARANCE, other_boxes, passing, rolling, walking
 
-ROUTE_CLEARANCE = 0.04
-CART_RAMP = 1.0
-STRIDE = 0.3
 # A figure stands this far in front of what it touches, and steps further forward while something is in the way.
 TOUCH_DEPTH = 0.06
 _LANE_STEP = 0.01
@@ -69,9 +66,14 @@ def block(book: Book) -> Blocking:
     movers |= {name: Wagon.entering(piece) for name, piece in book.scenery.items()}
     blocking = Blocking(book, movers, _holds(book))
     for cart in book.each(Cart):
-        movers[cart.what] = _rolling(blocking.wagons[cart.what], cart)
-    for cue in sorted(book.each(Movement), key=lambda each: (not isinstance(each, Turn | Incline), each.end)):
+        movers[cart.what] = rolling(blocking.wagons[cart.what], cart)
+    cues = sorted(book.each(Movement), key=lambda each: each.end)
+    for cue in cues:
+        movers[cue.who] = _posing(blocking.figures[cue.who], cue)
+    for cue in cues:
         movers[cue.who] = _moving(blocking, blocking.figures[cue.who], cue)
+    for name in reversed(book.cast.keys()):
+        movers[name] = passing(movers, blocking.figures[name])
     return blocking
 
 
@@ -84,7 +86,7 @@ def _holds(book: Book) -> tuple[Hold, ...]:
     return tuple(holds)
 
 
-def _moving(blocking: Blocking, figure: Figure, cue: Movement) -> Figure:
+def _posing(figure: Figure, cue: Movement) -> Figure:
     channels = figure.channels
     match cue:
         case Turn():
@@ -92,82 +94,35 @@ def _moving(blocking: Blocking, figure: Figure, cue: Movement) -> Figure:
             return figure.changing("turn", channels["turn"].easing(cue, np.array([goal])))
         case Incline():
             return figure.changing("incline", channels["incline"].easing(cue, np.radians([cue.to])))
+        case RodPath():
+            return paths.angled(figure, cue)
+    return figure
+
+
+def _moving(blocking: Blocking, figure: Figure, cue: Movement) -> Figure:
+    channels = figure.channels
+    match cue:
         case Walk():
-            return _walking(blocking, figure, cue, np.array([*cue.via, cue.to], dtype=float), cue.bob)
+            return walking(blocking.movers, figure, cue, np.array([*cue.via, cue.to], dtype=float), cue.bob)
+        case RodPath():
+            return paths.placed(figure, cue)
         case Arm():
-            course = through(np.vstack([channels[cue.hand].at(cue.at), arm_poses(figure, cue)[0]]))
+            poses, _ = figure.arm_poses(cue.hand, [*cue.via, cue.to])
+            course = through(np.vstack([channels[cue.hand].at(cue.at), poses]))
             return figure.changing(cue.hand, channels[cue.hand].adding(Move(cue, cue.at, cue.duration, course)))
         case Touch():
             return _touching(blocking, figure, cue)
-    assert isinstance(cue, Release)
-    return figure.changing(cue.hand, channels[cue.hand].easing(cue, figure.actor.profile.arms[cue.hand].rest))
-
-
-def arm_poses(figure: Figure, cue: Arm) -> tuple[Floats, Floats]:
-    """The (stops, 2) poses of an arm cue, and the (stops,) distances by which the arm misses them."""
-    arm = figure.actor.profile.arms[cue.hand]
-    rest = arm.rest[1] * np.exp(1j * arm.rest[0])
-    stops = [rest if isinstance(stop, str) else complex(*stop) for stop in (*cue.via, cue.to)]
-    return arm.pose(arm.shoulder + np.array(stops))
-
-
-def _rolling(wagon: Wagon, cue: Cart) -> Wagon:
-    place = wagon.channels["place"]
-    path = route.rounded(np.array([place.at(cue.at)[:2], *cue.via, cue.to], dtype=float), np.empty((0, 4)))
-    return wagon.changing("place", place.adding(Move(cue, cue.at, cue.duration, _carrying(path, CART_RAMP, 0.0))))
-
-
-def _carrying(path: Floats, ramp: float, bob: float) -> Course:
-    steps = round(route.distances(path)[-1] / STRIDE)
-
-    def course(elapsed: Floats, duration: float) -> Floats:
-        share = carried(elapsed, duration, ramp)
-        return np.column_stack([route.along(path, share), bob * np.sin(np.pi * steps * share) ** 2])
-
-    return course
-
-
-def _walking(blocking: Blocking, figure: Figure, cue: Cue, stops: Floats, bob: float) -> Figure:
-    """Go round what stands still; if that meets something that moves, round where it stops, then round its way."""
-    key, duration = ("approach", cue.approach) if isinstance(cue, Touch) else ("duration", cue.duration)
-    place, times = figure.channels["place"], frame_times(cue.at, cue.at + duration)
-    stops = np.vstack([place.at(cue.at)[:2], stops])
-    others = _others(blocking, figure, times)
-    own = _swept(figure.boxes(times) - figure.place(times)[:, [0, 1, 0, 1]])
-    still = np.ptp(others, axis=1).max(axis=1, initial=0) < 1e-9
-
-    def along(path: Floats) -> Figure:
-        course = _carrying(path, figure.actor.profile.limits.ramp, bob)
-        return figure.changing(
-            "place", place.adding(Move(cue, cue.at, duration, course, key, route.distances(path)[-1]))
-        )
-
-    tried = []
-    for obstacles in (others[still, 0], others[:, -1], np.vstack([others[:, 0], others[:, -1]]), _swept(others)):
-        boxes = route.grown(obstacles, own, ROUTE_CLEARANCE)
-        boxes = boxes[~np.any([route.inside(stop, boxes) for stop in stops], axis=0)]
-        if (path := route.find_route(stops, boxes, np.array(layout.FLOOR))) is not None:
-            tried.append(along(path))
-            if clearance(tried[-1].boxes(times), others).min(initial=np.inf) >= ROUTE_CLEARANCE / 2:
-                return tried[-1]
-    return tried[0] if tried else along(route.rounded(stops, np.empty((0, 4))))
-
-
-def _others(blocking: Blocking, figure: Figure, times: Floats) -> Floats:
-    """(others, n, 4) boxes."""
-    boxes = [mover.boxes(times) for name, mover in blocking.movers.items() if name != figure.actor.name]
-    return np.reshape(boxes, (len(boxes), len(times), 4))
-
-
-def _swept(boxes: Floats) -> Floats:
-    """(..., n, 4) boxes to the (..., 4) boxes round them."""
-    return np.concatenate([boxes[..., :2].min(axis=-2), boxes[..., 2:].max(axis=-2)], axis=-1)
+        case Release():
+            rest = figure.actor.profile.arms[cue.hand].rest
+            return figure.changing(cue.hand, channels[cue.hand].easing(cue, rest))
+    return figure
 
 
 def _touching(blocking: Blocking, figure: Figure, touch: Touch) -> Figure:
     target, arm = blocking.target(touch), figure.actor.profile.arms[touch.hand]
     if touch.approach:
-        figure = _walking(blocking, figure, touch, standing_place(blocking, figure, touch)[None], bob=0.015)
+        stop = standing_place(blocking, figure, touch)
+        figure = walking(blocking.movers, figure, touch, stop[None], bob=0.015, key="approach")
 
     def holding(elapsed: Floats, _: float) -> Floats:
         times = touch.end + elapsed
@@ -187,5 +142,5 @@ def standing_place(blocking: Blocking, figure: Figure, touch: Touch) -> Floats:
     lanes = np.arange(np.clip(target[1] - TOUCH_DEPTH, front, back), front - _LANE_STEP / 2, -_LANE_STEP)
     places = np.column_stack([np.full(len(lanes), np.clip(x, left, right)), lanes])
     own = figure.boxes(arrival)[0] - stance.place[0, [0, 1, 0, 1]]
-    boxes = route.grown(_others(blocking, figure, arrival)[:, 0], own, ROUTE_CLEARANCE + _LANE_STEP / 2)
+    boxes = route.grown(other_boxes(blocking.movers, figure, arrival)[:, 0], own, ROUTE_CLEARANCE + _LANE_STEP / 2)
     return next((place for place in places if not route.inside(place, boxes).any()), places[0])

@@ -1,6 +1,6 @@
 """A channel is one thing that cues move, such as a puppet's turn, as a function of time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,7 +22,6 @@ class Move:
     duration: float
     course: Course
     key: str | None = "duration"
-    length: float = 0.0  # of a walk
 
     @property
     def span(self) -> tuple[float, float]:
@@ -51,6 +50,9 @@ class Channel:
     def adding(self, move: Move) -> "Channel":
         return replace(self, moves=tuple(sorted((*self.moves, move), key=lambda each: each.start)))
 
+    def replacing(self, old: Move, new: Move) -> "Channel":
+        return replace(self, moves=tuple(new if each is old else each for each in self.moves))
+
     def easing(self, cue: Cue, goal: Floats, start: float | None = None) -> "Channel":
         """With one more move: from wherever the channel is, to (k,) `goal`."""
         start = cue.at if start is None else start
@@ -65,19 +67,34 @@ class Channel:
 
 def through(stops: Floats) -> Course:
     """A smooth course through (stops, k) values, evenly spaced in time, that never overshoots one."""
-    steps = np.diff(stops, axis=0)
-    before, after = steps[:-1], steps[1:]
-    onward = before * after > 0
-    slopes = np.zeros_like(stops)
-    slopes[1:-1] = np.where(onward, 2 * before * after / np.where(onward, before + after, 1), 0)
+    if len(stops) > 2:
+        return timed(range(len(stops)), stops)
 
     def course(elapsed: Floats, duration: float) -> Floats:
-        if len(steps) == 1:
-            return stops[0] + steps * (eased(elapsed, duration)[:, None] if duration else np.ones((len(elapsed), 1)))
-        reached = elapsed / duration * len(steps)
-        leg = np.minimum(reached.astype(int), len(steps) - 1)
-        done = (reached - leg)[:, None]
-        bend = done * (1 - done) * (slopes[leg] * (1 - done) - slopes[leg + 1] * done)
+        share = eased(elapsed, duration) if duration else np.ones(len(elapsed))
+        return stops[0] + (stops[1] - stops[0]) * share[:, None]
+
+    return course
+
+
+def timed(times: Sequence[float], stops: Floats) -> Course:
+    """A monotone cubic course from rest to rest, through (stops, k) values at times that rise from 0.
+
+    The times are stretched to the move's duration.
+    """
+    knots = np.array(times, dtype=float)
+    spans, steps = np.diff(knots)[:, None], np.diff(stops, axis=0)
+    before, after = (steps / spans)[:-1], (steps / spans)[1:]
+    early, late = 2 * spans[1:] + spans[:-1], spans[1:] + 2 * spans[:-1]
+    onward = before * after > 0
+    slopes = np.zeros_like(stops)
+    slopes[1:-1] = onward * (early + late) * before * after / np.where(onward, early * after + late * before, 1)
+
+    def course(elapsed: Floats, duration: float) -> Floats:
+        reached = elapsed / duration * knots[-1]
+        leg = np.clip(np.searchsorted(knots, reached, side="right") - 1, 0, len(steps) - 1)
+        done = (reached - knots[leg])[:, None] / spans[leg]
+        bend = spans[leg] * done * (1 - done) * (slopes[leg] * (1 - done) - slopes[leg + 1] * done)
         return stops[leg] + steps[leg] * done**2 * (3 - 2 * done) + bend
 
     return course

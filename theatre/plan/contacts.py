@@ -7,13 +7,15 @@ import numpy as np
 
 from ...checks.route import ROUTE_LIMIT, clearance
 from ...checks.touch import TOUCH_LIMIT, apart_mm
+from ...core.arrays import Floats
 from ...core.findings import Finding
 from ...core.limits import Limits
 from .. import layout
-from ..book.model import Arm, Touch
-from .blocking import Blocking, Hold, arm_poses, standing_place
+from ..book.model import Arm, Movement, RodPath, Touch
+from .blocking import Blocking, Hold, standing_place
 from .channels import Move
 from .movers import frame_times
+from .paths import hand_poses
 from .refusals import refusal, starting_at, waived_as
 
 # A plan keeps this much more clearance than playback demands: loose parts swing.
@@ -33,18 +35,27 @@ def touch_subject(touch: Touch) -> str:
 
 
 def reaches(blocking: Blocking, limits: Limits) -> Iterator[Finding]:
+    figures = blocking.figures
     for cue in blocking.book.each(Arm):
-        poses, missed = arm_poses(blocking.figures[cue.who], cue)
-        if missed.max() > 1e-3:
-            heading, reach = poses[missed.argmax()]
-            least, most = blocking.book.cast[cue.who].profile.arms[cue.hand].span
-            reach = np.clip(reach, least + 0.008, most - 0.008)  # so that it is still in reach when rounded
-            cause = f"{cue.who}'s fingertip reaches {least:.2f} to {most:.2f} m from the shoulder."
-            fix = f"The nearest place in reach is [{reach * np.cos(heading):.2f}, {reach * np.sin(heading):.2f}]."
-            yield refusal("reach", blocking.book, cue, cause, fix, measured=missed.max() * 1000, limit=1.0, unit="mm")
+        yield from _out_of_reach(blocking, cue, cue.hand, *figures[cue.who].arm_poses(cue.hand, [*cue.via, cue.to]))
+    for path in blocking.book.each(RodPath):
+        if path.rod in layout.HANDS:
+            yield from _out_of_reach(blocking, path, path.rod, *hand_poses(figures[path.who], path))
     for hold in blocking.holds:
         subject = touch_subject(hold.touch)
         yield waived_as(limits, TOUCH_LIMIT.id, subject, _touch(blocking, hold, limits.of(TOUCH_LIMIT, subject) / 2))
+
+
+def _out_of_reach(blocking: Blocking, cue: Movement, hand: str, poses: Floats, missed: Floats) -> Iterator[Finding]:
+    if missed.max() > 1e-3:
+        heading, reach = poses[missed.argmax()]
+        least, most = blocking.book.cast[cue.who].profile.arms[hand].span
+        reach = np.clip(reach, least + 0.008, most - 0.008)  # so that it is still in reach when rounded
+        cause = f"{cue.who}'s fingertip reaches {least:.2f} to {most:.2f} m from the shoulder."
+        if isinstance(cue, RodPath):
+            cause += f" The key at {cue.keys[int(missed.argmax())].at:g} s is out of reach."
+        fix = f"The nearest place in reach is [{reach * np.cos(heading):.2f}, {reach * np.sin(heading):.2f}]."
+        yield refusal("reach", blocking.book, cue, cause, fix, measured=missed.max() * 1000, limit=1.0, unit="mm")
 
 
 def _touch(blocking: Blocking, hold: Hold, limit: float) -> Finding:
@@ -128,7 +139,7 @@ def _clear_start(blocking: Blocking, name: str, thing: str, move: Move, least_mm
     others = np.array([each.boxes(times) for other, each in blocking.movers.items() if other != name])
     for start in (move.start + shift for shift in _SHIFTS):
         if earliest <= start <= ends - move.duration:
-            shifted = mover.changing(thing, channel.retimed(move, start, move.duration))
+            shifted = mover.retimed(move, start, move.duration)
             if clearance(shifted.boxes(times), others).min() * 1000 >= least_mm:
                 return start
     return None

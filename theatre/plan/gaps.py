@@ -86,7 +86,7 @@ def _slowing(figure: Figure, active: list[tuple[str, Move]], allowed: Allowed) -
     options = [
         (duration - move.duration, duration, thing, move)
         for thing, move in active
-        if move.key and (duration := _passing_duration(figure, thing, move, allowed))
+        if move.key and (duration := _passing_duration(figure, move, allowed))
     ]
     if options:
         _, duration, thing, move = min(options, key=lambda option: option[0])
@@ -96,9 +96,9 @@ def _slowing(figure: Figure, active: list[tuple[str, Move]], allowed: Allowed) -
     return active[-1][1], fix, {}
 
 
-def _passing_duration(figure: Figure, thing: str, move: Move, allowed: Allowed) -> float | None:
+def _passing_duration(figure: Figure, move: Move, allowed: Allowed) -> float | None:
     def passes(duration: float) -> bool:
-        slowed = figure.changing(thing, figure.channels[thing].retimed(move, move.start, duration))
+        slowed = figure.retimed(move, move.start, duration)
         times = frame_times(move.start - _AFTERMATH, move.start + duration + _AFTERMATH)
         judged = times > move.start
         return all(gap_mm[judged].max() <= allowed[joint] for joint, gap_mm in predicted_mm(slowed, times).items())

@@ -1,8 +1,8 @@
 """What moves about the floor: figures and carts. Every method takes (n,) rising times."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ...solvers.planner import exertion
 from ...solvers.touch import Stance
 from .. import layout
 from ..book.model import Actor, Piece
-from .channels import Channel
+from .channels import Channel, Move
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,16 @@ class _Mover:
 
     def changing(self, name: str, channel: Channel) -> Self:
         return replace(self, channels={**self.channels, name: channel})
+
+    def retimed(self, move: Move, start: float, duration: float) -> Self:
+        """With `move` timed otherwise, and with it the moves that the same key of its cue times in other channels."""
+        channels = {
+            name: channel.retimed(each, start, duration)
+            for name, channel in self.channels.items()
+            for each in channel.moves
+            if each.cue is move.cue and each.key == move.key
+        }
+        return replace(self, channels={**self.channels, **channels})
 
     def place(self, times: Floats) -> Floats:
         """(n, 3)."""
@@ -50,6 +60,12 @@ class Figure(_Mover):
         hand = name.removesuffix("_hand")
         arm = profile.arms[hand]
         return self.stance(times).to_stage(arm.points(self.channels[hand].sample(times))[2], arm.depth)
+
+    def arm_poses(self, hand: str, stops: Iterable[Any]) -> tuple[Floats, Floats]:
+        """The (stops, 2) poses for fingertips at [forward, up] or "rest", and the (stops,) distances that they miss."""
+        arm = self.actor.profile.arms[hand]
+        rest = arm.rest[1] * np.exp(1j * arm.rest[0])
+        return arm.pose(arm.shoulder + np.array([rest if isinstance(stop, str) else complex(*stop) for stop in stops]))
 
     def exertions(self, times: Floats) -> dict[str, Floats]:
         """(n, 5) for each joint, by its name, at the times of consecutive frames."""

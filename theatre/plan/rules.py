@@ -4,14 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...core.findings import Finding
 from ...solvers.planner import nearest_free, overlap, peak_speed, rounded_up, shortest_walk
 from .. import layout
-from ..book.model import Book, Cue, Curtain, Light, Line, Release, Touch
+from ..book.model import Book, Cue, Curtain, Light, Line, Release, RodPath, Touch
 from .blocking import Blocking, Hold
 from .channels import Move
 from .movers import Figure
 from .refusals import lasting, refusal, starting_at
+from .walking import Carry
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,15 @@ class _Use:
     thing: str
     span: tuple[float, float]
     held: bool = False
+    carried: bool = False
 
 
 def walks(blocking: Blocking) -> Iterator[Finding]:
     for figure in blocking.figures.values():
         limits, place = figure.actor.profile.limits, figure.channels["place"]
         for move in place.moves:
+            if not isinstance(move, Carry) or not figure.actor.profile.has_craft_rules:
+                continue
             shortest = shortest_walk(move.length, limits.walk_speed, limits.ramp)
             if move.duration >= shortest - 1e-9:
                 continue
@@ -45,19 +51,41 @@ def walks(blocking: Blocking) -> Iterator[Finding]:
             )
 
 
+def bounds(blocking: Blocking) -> Iterator[Finding]:
+    """A path stays over the floor, and within the heights at which its rods can be held."""
+    left, front, right, back = layout.FLOOR
+    low, high = np.array([[left, front, layout.ROD_HEIGHTS[0]], [right, back, layout.ROD_HEIGHTS[1]]])
+    for name, figure in blocking.figures.items():
+        for move in figure.channels["place"].moves:
+            if not isinstance(move.cue, RodPath):
+                continue
+            keys = [key.at for key in move.cue.keys if key.to or key.by]
+            places = move.course(np.array(keys), move.cue.keys[-1].at)
+            beyond = np.maximum(low - places, places - high)
+            if beyond.max() > 1e-6:
+                index, axis = np.unravel_index(beyond.argmax(), beyond.shape)
+                cause = f"The key at {keys[index]:g} s takes {name} to {'xyz'[axis]} = {places[index, axis]:.2f}."
+                fix = f"Keep {'xyz'[axis]} from {low[axis]:g} to {high[axis]:g}."
+                yield refusal("off_stage", blocking.book, move.cue, cause, fix)
+
+
 def clashes(blocking: Blocking) -> Iterator[Finding]:
     """Cues that may not run together. The later one gives way, and a held touch never does."""
     book = blocking.book
     for uses, figure in _groups(blocking):
+        together = defaultdict(list)  # a path claims several controls at once
         for use in uses:
+            together[id(use.cue), use.span].append(use)
+        for own in together.values():
+            use = own[0]
             met = (
                 (other, rule)
                 for other in uses
                 if other.span[0] < use.span[1] and use.span[0] < other.span[1] and _gives_way(use, other)
-                if overlap(use.span, other.span) and (rule := _rule(use, other, figure))
+                if overlap(use.span, other.span) and (rule := _any_rule(own, other, figure))
             )
             for other, (check, reason) in met:
-                busy = [each.span for each in uses if each.cue is not use.cue and _rule(use, each, figure)]
+                busy = [each.span for each in uses if each.cue is not use.cue and _any_rule(own, each, figure)]
                 fix, retime = starting_at(
                     use.cue, nearest_free(use.cue.at, use.cue.end - use.cue.at, busy, book.duration)
                 )
@@ -77,11 +105,15 @@ def _gives_way(use: _Use, other: _Use) -> bool:
     return other.held or (other.span[0], other.cue.line) <= (use.span[0], use.cue.line)
 
 
+def _any_rule(own: list[_Use], other: _Use, figure: Figure | None) -> tuple[str, str] | None:
+    return next(filter(None, (_rule(use, other, figure) for use in own)), None)
+
+
 def _rule(one: _Use, other: _Use, figure: Figure | None) -> tuple[str, str] | None:
     """The check that forbids two uses at once, and why."""
     if one.thing == other.thing:
         return "cue_overlap", "both need the same control"
-    if not figure:
+    if not figure or not figure.actor.profile.has_craft_rules:
         return None
     limits, name = figure.actor.profile.limits, figure.actor.name
     arms = [use for use in (one, other) if use.thing in layout.HANDS]
@@ -89,14 +121,14 @@ def _rule(one: _Use, other: _Use, figure: Figure | None) -> tuple[str, str] | No
         return None
     if arms[0].held and not limits.move_during_touch:
         return "touch_held", f"{name} may not walk, turn or incline while a touch is held"
-    if "place" in (one.thing, other.thing) and not limits.arm_during_walk:
+    if (one.carried or other.carried) and not limits.arm_during_walk:
         return "arm_during_walk", f"{name}'s arms may not change during a carried walk"
     return None
 
 
 def _groups(blocking: Blocking) -> Iterator[tuple[list[_Use], Figure | None]]:
     def use(thing: str, move: Move) -> _Use:
-        return _Use(move.cue, thing, move.span, held=move.key is None)
+        return _Use(move.cue, thing, move.span, held=move.key is None, carried=isinstance(move, Carry))
 
     for name, mover in blocking.movers.items():
         uses = [use(thing, move) for thing, channel in mover.channels.items() for move in channel.moves]

@@ -13,7 +13,7 @@ from ...core.shell_words import command_line
 from ...core.toml.document import Document, Schema
 from ...core.toml.files import find_file, png_size
 from ...core.toml.positions import Where
-from ...core.toml.vocabulary import exactly, flag, named, number, table, text, whole
+from ...core.toml.vocabulary import exactly, flag, named, number, table, text, whole, word
 from ...solvers.planner import GapModel
 from ...solvers.touch import Arm
 from .. import layout
@@ -21,6 +21,7 @@ from ..art.figures import PARTS
 
 PROFILE_FORMAT = 1
 REFERENCE = Path(__file__).with_name("reference.toml")
+STOCK_PUPPETS = {"reference": REFERENCE, "lively": REFERENCE.with_name("lively.toml")}
 # Each hanging part is thinner than the one before and lies within it, so that a figure looks the same from both sides.
 LAYER = 0.004
 _STOCK = "stock:"
@@ -39,6 +40,14 @@ _ARM = table(
     "An arm, painted a little bent.",
     {"upper": _PAINTING, "fore": _PAINTING, **dict.fromkeys(("shoulder", "elbow", "grip", "fingertip"), _POINT)},
     {"mass": _mass(0.12)},
+)
+_HANGING = table(
+    "A part that swings from the body.",
+    {"painting": _PAINTING, "pivot": _POINT},
+    {
+        "mass": _mass(0.1),
+        "droops": flag("Whether it leaves its painted pose, to hang with its middle under its pivot."),
+    },
 )
 _LIMITS = table(
     "What `stagecheck probe` measured.",
@@ -65,9 +74,8 @@ PROFILE = table(
     },
     {
         "substeps": whole("Rigid-body substeps a frame.", 1, 200, default=12),
-        "hanging": named(
-            "Loose parts.", table("A part.", {"painting": _PAINTING, "pivot": _POINT}, {"mass": _mass(0.1)})
-        ),
+        "rules": word("Whether the craft's rules of timing hold, or only the predicted gaps.", ("craft", "predicted")),
+        "hanging": named("Loose parts.", _HANGING),
         "points": named("Points of the body that others may touch.", _POINT),
         "limits": _LIMITS,
     },
@@ -83,6 +91,7 @@ class Part:
     pivot: complex
     depth: float
     thickness: float
+    droops: bool = False
 
 
 @dataclass(frozen=True)
@@ -105,6 +114,7 @@ class Profile:
     path: Path
     rig: str
     substeps: int
+    has_craft_rules: bool
     canvas: tuple[complex, complex]  # lower left and upper right corners
     box: tuple[complex, complex]
     body: Part
@@ -125,6 +135,15 @@ class Profile:
     @property
     def half_depth(self) -> float:
         return self.body.thickness / 2 + 4 * LAYER
+
+
+def find_profile(document: Document, where: Where, spelled: str | None) -> Path | None:
+    """The profile that a book names. None after a complaint."""
+    if not spelled:
+        return REFERENCE
+    if not spelled.casefold().startswith(_STOCK):
+        return find_file(document, where, spelled)
+    return STOCK_PUPPETS.get(document.choose(where, spelled[len(_STOCK) :], STOCK_PUPPETS, "stock puppet") or "")
 
 
 def read_profile(path: Path, *, measured: bool = True) -> Profile:
@@ -154,6 +173,7 @@ class _Builder:
             path=self.document.path,
             rig=self._fingerprint(),
             substeps=self.data["substeps"],
+            has_craft_rules=self.data.get("rules") != "predicted",
             canvas=(self._metres((0, height)), self._metres((width, 0))),
             box=(self._metres((left, bottom)), self._metres((right, top))),
             body=self._part(("body",), body, "painting", "waist", 0.0, thickness),
@@ -187,7 +207,7 @@ class _Builder:
         self, where: Where, part: dict[str, Any], painting: str, pivot: str, depth: float, thickness: float = LAYER
     ) -> Part:
         found = self._painting((*where, painting), part[painting])
-        return Part(found, part["mass"], self._metres(part[pivot]), depth, thickness)
+        return Part(found, part["mass"], self._metres(part[pivot]), depth, thickness, part.get("droops", False))
 
     def _painting(self, where: Where, spelled: str) -> str | Path:
         if spelled.startswith(_STOCK):
@@ -204,7 +224,7 @@ class _Builder:
         def mechanics(value: Any) -> Any:
             if not isinstance(value, dict):
                 return value
-            passed_over = ("limits", "points", "box", "painting", "upper", "fore")
+            passed_over = ("limits", "rules", "droops", "points", "box", "painting", "upper", "fore")
             return {key: mechanics(item) for key, item in value.items() if key not in passed_over}
 
         return hashlib.sha256(json.dumps(mechanics(self.data), sort_keys=True).encode()).hexdigest()[:12]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import tomlkit
 
+from ...core.arrays import Floats
 from ...core.toml.writing import rows
 from .. import layout
 from ..book.model import Book
@@ -64,6 +65,48 @@ def random_whirls(seed: int) -> Iterator[Cues]:
         ]
 
 
+def random_paths(profile: Profile, seed: int) -> Iterator[tuple[str, Cues]]:
+    """Endless free paths by kind, from leisurely to too quick for this puppet. Half move several rods at once."""
+    random = np.random.default_rng(seed)
+    alone = ["jump", "flight", "dance", "nod", "right"]
+    kinds = [*alone, "jump+right", "flight+left", "dance+right+left", "nod+left", "right+left"]
+    while True:
+        kind = str(random.choice(kinds))
+        step = math.exp(random.uniform(math.log(0.3), math.log(2.5))) * math.sqrt(12 / profile.substeps)
+        yield kind, [_random_path(random, profile, each, step) for each in kind.split("+")]
+
+
+def _random_path(random: np.random.Generator, profile: Profile, kind: str, step: float) -> dict[str, Any]:
+    """`step` is about the time from one key to the next."""
+    count, size = int(random.integers(2, 7)), math.exp(random.uniform(math.log(0.1), 0))
+    times = np.cumsum(np.maximum(step * math.sqrt(size) * random.uniform(0.4, 1.6, count), 0.05).round(2))
+    places = size * random.uniform([-1, -0.6, -0.3], [1, 1, 1], (count, 3))
+    if kind in layout.HANDS:
+        columns = {"to": _random_fingertips(random, profile, kind, count)}
+    elif kind == "jump":
+        ahead, up = np.linspace(0, places[0, 0], count), abs(places[:, 2]) * (np.arange(count) % 2 == 0)
+        columns = {"by": np.column_stack([ahead, np.zeros(count), up])}
+    elif kind == "flight":
+        columns = {"by": places}
+    elif kind == "nod":
+        columns = {"incline": size * random.uniform(-40, 80, count)}
+    else:
+        turns, inclines = size * random.uniform([-200, -30], [200, 60], (count, 2)).T
+        columns = {"by": places / 2, "turn": turns, "incline": inclines}
+    keys = [
+        {"at": round(time, 2), **{name: column[row].round(3).tolist() for name, column in columns.items()}}
+        for row, time in enumerate(times.tolist())
+    ]
+    return {"do": "path", "rod": kind if kind in layout.HANDS else "main", "keys": keys, "duration": keys[-1]["at"]}
+
+
+def _random_fingertips(random: np.random.Generator, profile: Profile, hand: str, count: int) -> Floats:
+    """(count, 2) places in reach."""
+    least, most = profile.arms[hand].span
+    tips = random.uniform(least + 0.01, most - 0.01, count) * np.exp(1j * np.radians(random.uniform(-130, 100, count)))
+    return np.column_stack([tips.real, tips.imag])
+
+
 def _random_cue(random: np.random.Generator, profile: Profile, do: str) -> dict[str, Any]:
     def seconds(least: float, most: float) -> float:
         return round(math.exp(random.uniform(math.log(least), math.log(most))), 2)
@@ -75,11 +118,7 @@ def _random_cue(random: np.random.Generator, profile: Profile, do: str) -> dict[
         return {"do": do, "to": to, "via": via, "duration": seconds(2, 8)}
     if do == "arm":
         hand = str(random.choice(layout.HANDS))
-        least, most = profile.arms[hand].span
-        tips = random.uniform(least + 0.01, most - 0.01, stops) * np.exp(
-            1j * np.radians(random.uniform(-130, 100, stops))
-        )
-        *via, to = np.column_stack([tips.real, tips.imag]).round(3).tolist()
+        *via, to = _random_fingertips(random, profile, hand, stops).round(3).tolist()
         return {"do": do, "hand": hand, "to": to, "via": via, "duration": seconds(0.3, 4)}
     least, most = (-270, 270) if do == "turn" else (-30, 70)
     return {"do": do, "to": round(random.uniform(least, most)), "duration": seconds(0.15, 3)}

@@ -1,0 +1,17 @@
+"""What the schema of every kind of cue shares."""
+
+from ...core.toml.document import Schema
+from ...core.toml.vocabulary import number, table, text, word
+from .. import layout
+
+DURATION = number("How long it takes, in seconds.", 0.05, layout.LONGEST_PLAY)
+METRES = number("Metres.", -100, 100)
+FACING = (word("A side.", ("right", "left")), number("Degrees: 0 faces right, -90 the audience.", -3600, 3600))
+INCLINE = number("Degrees forward of upright.", -90, 90)
+WHO = text("A name from the cast.")
+HAND = word("Which hand.", layout.HANDS, default="right")
+
+
+def cue(do: str, about: str, required: dict[str, Schema], optional: dict[str, Schema] | None = None) -> Schema:
+    start = number("When it starts, in seconds from the start of its act.", 0, layout.LONGEST_PLAY)
+    return table(about, {"at": start, "do": word("What happens.", [do]), **required}, optional)

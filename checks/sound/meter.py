@@ -22,6 +22,7 @@ SHORT_TERM_SECONDS = 3.0
 SHORTEST_SILENCE_SECONDS = 0.5
 _CELLS_PER_SECOND = 100
 _CELLS_PER_HOP = 10
+_TRAILING_CELLS = 150  # Tech 3342 has 1.5 s of silence follow a file before its range is read
 _OFFSET_LU = -0.691
 _ABSOLUTE_GATE = 10 ** ((ABSOLUTE_GATE_LUFS - _OFFSET_LU) / 10)
 _LARGEST_SAMPLE = 1e30  # Beyond this, sums of float32 samples overflow.
@@ -60,6 +61,10 @@ class Meter:
         self._state[np.abs(self._state) < 1e-20] = 0
         self._fill_cells(self._weights @ np.square(weighted, out=weighted))
 
+    def powers(self) -> Floats:
+        """The K-weighted mean square of each 10 ms fed so far."""
+        return np.concatenate(self._energies) * _CELLS_PER_SECOND / self._rate
+
     def figures(self) -> Figures:
         """The readings of everything fed so far."""
         peaks = self._peaks
@@ -67,14 +72,15 @@ class Meter:
         energies = np.concatenate(self._energies)
         momentary = self._windows(energies, MOMENTARY_SECONDS)
         short_term = self._windows(energies, SHORT_TERM_SECONDS)
+        trailing = self._windows(np.r_[energies, np.zeros(_TRAILING_CELLS)], SHORT_TERM_SECONDS)
         momentary_max = _lufs(momentary.max(initial=0))
-        starts, lengths = _silences(energies * _CELLS_PER_SECOND / self._rate)
+        starts, lengths = _silences(self.powers())
         return Figures(
             rate=self._rate,
             channels=self._layout,
             seconds=self._samples / self._rate,
             integrated_lufs=_integrated(momentary[::_CELLS_PER_HOP]),
-            range_lu=_loudness_range(short_term[::_CELLS_PER_HOP]),
+            range_lu=_loudness_range(trailing[::_CELLS_PER_HOP]),
             short_term_max_lufs=_lufs(short_term.max(initial=0)),
             momentary_max_lufs=momentary_max,
             momentary_max_at=(None if momentary_max is None else int(momentary.argmax()) / _CELLS_PER_SECOND),

@@ -28,7 +28,8 @@ class Target:
 
 
 PRESETS = {
-    "ebu-r128": Target(-23.0, 0.5, -1.0, "EBU R 128"),
+    "ebu-r128": Target(-23.0, 0.5, -1.0, "EBU R 128 (2014)"),
+    "ebu-r128-2020": Target(-23.0, 0.2, -1.0, "EBU R 128 (2020)"),
     "atsc-a85": Target(-24.0, 2.0, -2.0, "ATSC A/85"),
     "streaming": Target(-14.0, 1.0, -1.0, "streaming"),
 }

@@ -13,7 +13,7 @@ from ...core.errors import BadInput
 FORMAT = 1
 
 # Files store the numbers, so these never change.
-_PRESET_NUMBERS = {"ebu-r128": 2, "atsc-a85": 3, "streaming": 4}
+_PRESET_NUMBERS = {"ebu-r128": 2, "atsc-a85": 3, "streaming": 4, "ebu-r128-2020": 5}
 
 
 def _identifier(preset: str) -> str:

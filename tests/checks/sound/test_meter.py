@@ -101,6 +101,12 @@ def test_3342_cases_1_to_4_loudness_range(levels, range_lu):
     assert read(*[tone(level, 20) for level in levels]).range_lu == pytest.approx(range_lu, abs=1)
 
 
+@pytest.mark.parametrize(("seconds", "range_lu"), [(1, None), (2, 1.25), (5, 2), (30, 0)])
+def test_3342_has_silence_follow_a_file_before_its_range_is_read(seconds, range_lu):
+    """Of a 5 s tone's 36 windows, 15 reach into the silence. The fifth quietest holds 1.9 s of tone: 2 LU less."""
+    assert read(tone(-20, seconds)).range_lu == (range_lu if range_lu is None else pytest.approx(range_lu, abs=0.25))
+
+
 @pytest.mark.parametrize("rate", [8_000, 11_025, 44_100, 192_000])
 def test_agrees_with_pyloudnorms_own_meter_at_any_rate(rate):
     samples = music(4, rate=rate)

@@ -35,6 +35,8 @@ def copier(pattern):
         (-18, [], 0, "passed", "passed"),
         (-23.4, ["--target", "EBU-R128"], 0, "passed", "passed"),
         (-23.6, ["--target", "ebu-r128"], 1, "refused", "passed"),
+        (-23.1, ["--target", "ebu-r128-2020"], 0, "passed", "passed"),
+        (-23.4, ["--target", "ebu-r128-2020"], 1, "refused", "passed"),
         (-22.2, ["--target", "atsc-a85"], 0, "passed", "passed"),
         (-23, ["--target", "streaming"], 1, "refused", "passed"),
         (-18, ["--target", -16, "--tolerance", 2.5], 0, "passed", "passed"),

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from ...core.findings import Finding
 from ...core.progress import Steps
 from ..runner import Builtin, Call, Gate, GateCall, GateKind, Toolbox
 from ..sound.measuring import measure_sound
 from .messages import DecodeFilm, EncodeFilm, MixDown
+from .subtitles import Subtitle
+from .text_track import add_text_track, read_text_track
 
 MOST_PICTURE_ERROR_PERCENT = 4.0
 MOST_LOUDNESS_ERROR_LU = 0.5
@@ -18,11 +20,12 @@ _SOUND_SLACK_SECONDS = 0.1
 
 
 class Cut(TypedDict):
-    """What the film must hold: a picture for each frame, the sound, and the frame rate."""
+    """What the film must hold: a picture for each frame, the sound, the frame rate, and any subtitles."""
 
     pictures: list[str]
     sound: str | None
     rate: tuple[int, float]
+    subtitles: NotRequired[list[Subtitle]]
 
 
 def film_gate(cut: Cut, size: Sequence[int], lufs: float | None) -> Gate:
@@ -37,6 +40,8 @@ def film_gate(cut: Cut, size: Sequence[int], lufs: float | None) -> Gate:
     if cut["sound"]:
         bounds["sound_seconds"] = (frames / fps - _SOUND_SLACK_SECONDS, frames / fps + _SOUND_SLACK_SECONDS)
         ceilings["loudness_error_lu"] = MOST_LOUDNESS_ERROR_LU
+    if subtitles := cut.get("subtitles"):
+        bounds["subtitles"] = (len(subtitles), len(subtitles))
     if lufs is not None:
         bounds["lufs"] = (lufs - TARGET_TOLERANCE_LU, lufs + TARGET_TOLERANCE_LU)
     least, most = ({name: pair[end] for name, pair in bounds.items()} for end in (0, 1))
@@ -50,6 +55,8 @@ def _mix_down(call: Call) -> Steps[None]:
 def _encode(call: Call) -> Steps[None]:
     sound, size, rate = (call.options[key] for key in ("sound", "size", "rate"))
     yield from call.in_blender(EncodeFilm(_pictures(call), sound and call.folder / sound, size, rate, call.outputs[0]))
+    if subtitles := call.options.get("subtitles"):
+        add_text_track(call.outputs[0], subtitles)
 
 
 def _pictures(call: Call) -> list[Path]:
@@ -64,6 +71,8 @@ def _measure(call: GateCall) -> Steps[list[Finding]]:
         lufs, wanted = heard.integrated_lufs, mixed.integrated_lufs if mixed else None
         error = abs(lufs - wanted) if lufs is not None and wanted is not None else 0.0 if lufs is wanted else None
         figures |= {"sound_seconds": heard.seconds, "lufs": lufs, "loudness_error_lu": error}
+    if subtitles := call.options.get("subtitles"):
+        figures["subtitles"] = len({*map(tuple, subtitles)} & {*read_text_track(call.file)})
     return call.judge(figures)
 
 

@@ -67,5 +67,6 @@ def _notes(report: Report) -> list[str]:
     notes += [each.cause for each in report.findings if each.check == "film" and "frames" in each.details]
     notes += [each.cause for each in report.findings if (each.check, each.status) == ("proposal", "passed")]
     labels = {"kept": "Your edits to the scene are kept in", "scene": "Scene:", "film": "Film:"}
+    labels["subtitles"] = "Subtitles:"
     notes += [f"{label} {report.details[key]}" for key, label in labels.items() if report.details.get(key)]
     return ["\n".join(map(terminal.printable, notes))]

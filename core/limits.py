@@ -10,7 +10,7 @@ from typing import Any, Literal, Self, get_args
 from .errors import BadInput
 from .findings import Finding, Status
 
-EDITION = 2  # of the checks. It rises with each release that adds a check, or makes one stricter.
+EDITION = 3  # of the checks. It rises with each release that adds a check, or makes one stricter.
 
 Severity = Literal["off", "warning", "refused"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)

@@ -25,10 +25,19 @@ DECK_HEIGHT = 0.11
 PAINTING_SETBACK = 0.03
 
 LAMPS = ("key", "wash", "sky")
-CAMERAS = ("house", "close", "catwalk", "handheld")
+# Place, aim and focal length.
+CAMERA_SETUPS = {
+    "house": ((0, -11.1, 1.9), (0, ARCH_Y, 1.14), 63),
+    "close": ((0, -11.1, 1.5), (0, 0, 0.85), 104),
+    "catwalk": ((1.4, -7.2, 3.3), (0, -0.9, 1.15), 41),
+    "handheld": ((2.6, -5.0, 0.8), (0, 0, 0.8), 40),
+}
+CAMERAS = tuple(CAMERA_SETUPS)
 SCREENS = ("left", "right")
+SUBTITLES = "subtitles"  # in place of a screen, for a line that is not projected
 HANDS = ("right", "left")
 TUNES = ("lullaby", "waltz", "march")
+MUSIC_DIP_DB = 12
 
 
 def frame_at(seconds: float) -> int:

@@ -19,13 +19,13 @@ from ..production.movies.steps import TARGET_TOLERANCE_LU
 from ..production.store.store import Store
 from ..production.store.swap import finish_interrupted
 from ..production.workers.launch import run_job
-from .book.model import Book, Music
+from .book.model import Book
 from .book.schema import BOOK
 from .film.steps import Filming, record_film
 from .last_run import ACCEPTED, Run, last_run, original, record_path, remember, run_that_wrote
 from .merged_work import later_versions, with_merged_cues, would_undo
 from .messages import BuildPlay
-from .music.steps import make_music, mix_path, mix_target
+from .music.steps import has_sound, make_music, mix_path, mix_target
 from .plan import check_book
 from .working_file import check_out
 
@@ -35,7 +35,7 @@ _FILM_ONLY = ("size", "samples", "step")
 
 @dataclass(frozen=True)
 class Staging:
-    """`stage` takes the place of the book's. `commands` lets its music generators run. `name` is the scene's.
+    """`stage` takes the place of the book's. `commands` lets its sound generators run. `name` is the scene's.
 
     `afresh` plays the book just as written, whatever was merged or committed since. `is_merge` marks the writer's.
     `is_trial` goes through the gate and makes no version.
@@ -58,7 +58,7 @@ def scene_of(book: Book, folder: Path, name: str | None = None) -> Path:
 def play(book: Book, folder: Path, staging: Staging, filming: Filming | None) -> Steps[Report]:
     """Leaves the scene, its versions and its film in `folder`, named after the book. No `filming`, no film."""
     scene = scene_of(book, folder, staging.name)
-    planned = check_book(book, scene)
+    planned = check_book(book.as_shown(_stage_file(book, scene, staging), filming.size if filming else None), scene)
     yield Progress("Checking the book", 0, planned.findings)
     if planned.refusals:
         return planned
@@ -78,7 +78,7 @@ def play(book: Book, folder: Path, staging: Staging, filming: Filming | None) ->
             return report
         chosen = {key: getattr(filming, key) or getattr(book.film, key) for key in _FILM_ONLY}
         # Where the project allows the mix more than a film's own tolerance, the film is only held to that mix.
-        target = mix_target(book, scene) if book.each(Music) else None
+        target = mix_target(book, scene) if has_sound(book) else None
         lufs = target.lufs if target and target.tolerance_lu <= TARGET_TOLERANCE_LU else None
         filming = replace(filming, lufs=lufs, **chosen)
         return _joined(report, (yield from portion(record_film(scene, scene.with_suffix(".mp4"), filming), share, 1)))
@@ -87,12 +87,13 @@ def play(book: Book, folder: Path, staging: Staging, filming: Filming | None) ->
 def _accept(book: Book, written: str | None, scene: Path, staging: Staging) -> Steps[Report]:
     """Build and commit, unless the accepted version is this very play already: then a film can resume."""
     stage, store = _stage_file(book, scene, staging), Store.beside(scene)
-    music, mix = Report(), mix_path(scene) if book.each(Music) else None
+    music, mix = Report(), mix_path(scene) if has_sound(book) else None
     if mix:
         music = yield from portion(make_music(book, scene, commands=staging.commands), 0, 0.05)
         if music.refusals:
             return music
-        music = Report(tuple(each for each in music.findings if each.status != "passed" or each.check == "loudness"))
+        told = ("loudness", "voice")
+        music = Report(tuple(each for each in music.findings if each.status != "passed" or each.check in told))
     before = last_run(scene)
     run: Run = {**before, "book": str(original(book.path)), "written": written, "accepted": book.text}
     run["stage"] = str(stage) if stage else None

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--check", action="store_true", help="only check the book; write nothing")
     parser.add_argument("--no-film", action="store_true", help="stop at the accepted version")
     parser.add_argument("--stage", type=Path, metavar="STAGE.blend", help="a prepared stage, in place of the book's")
-    parser.add_argument("--commands", action="store_true", help="run the book's music generators; only if you trust it")
+    parser.add_argument("--commands", action="store_true", help="run the book's sound generators; only if you trust it")
     parser.add_argument("--afresh", action="store_true", help="leave out what was merged or committed into the play")
     theatre.add_filming(parser, "the book")
     add_workers(parser)
@@ -35,12 +35,13 @@ def run(arguments: argparse.Namespace) -> Report | Steps[Report]:
     if not arguments.check and not arguments.output:
         raise BadInput("Name the folder for the play with -o DIR, or only --check the book.")
     book = read_book(arguments.book)
+    shown = book.as_shown(arguments.stage, arguments.size)
     if not arguments.output:
-        return check_book(book)
+        return check_book(shown)
 
     from ...theatre.play import Staging, play, scene_of
 
     if arguments.check:
-        return check_book(book, scene_of(book, arguments.output))
+        return check_book(shown, scene_of(book, arguments.output))
     staging = Staging(arguments.stage, arguments.commands, gate=options_from(arguments), afresh=arguments.afresh)
     return play(book, arguments.output, staging, None if arguments.no_film else theatre.filming_from(arguments))

@@ -30,7 +30,10 @@ _BLOCK_SAMPLES = 1 << 15
 
 @dataclass(frozen=True)
 class Act:
-    """One sound's place in a mix, in seconds. With no `start` it follows the act before; `seconds` cuts it short."""
+    """One sound's place in a mix, in seconds. With no `start` it follows the act before; `seconds` cuts it short.
+
+    `envelope` adds to its gain: pairs of rising seconds from its start, and decibels.
+    """
 
     path: Path
     start: float | None = None
@@ -38,6 +41,7 @@ class Act:
     gain_db: float = 0.0
     fade_in: float = 0.0
     fade_out: float = 0.0
+    envelope: tuple[tuple[float, float], ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("start", "seconds", "fade_in", "fade_out"):
@@ -136,6 +140,9 @@ def _played(placed: _Placed, rate: int, layout: Layout) -> Iterator[Singles]:
     times = [0, act.fade_in * squeeze, seconds - act.fade_out * squeeze, seconds]
     gains = 10 ** (act.gain_db / 20) * np.array([not act.fade_in, 1, 1, not act.fade_out])
     blocks = with_gain(source.blocks(stop=round(seconds * source.rate)), source.rate, times, gains)
+    if act.envelope:
+        moments, decibels = np.transpose(act.envelope)
+        blocks = with_gain(blocks, source.rate, moments, 10 ** (decibels / 20))
     return rerouted(resampled(blocks, source.rate, rate), source.layout, layout)
 
 

@@ -3,7 +3,7 @@
 import itertools
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypedDict
@@ -21,7 +21,7 @@ from .measuring import judge_file, measure_sound
 
 ATTEMPTS_FORMAT = 1
 MOST_ATTEMPTS = 100
-_PLACEHOLDER = re.compile(r"\{(output|attempt|seed)\}")
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 class Attempt(TypedDict):
@@ -45,12 +45,16 @@ def regenerate_sound(
     cwd: Path | None = None,
     allowance: Allowance = Allowance(seconds=3600),  # noqa: B008 - frozen
     use_project: bool = True,
+    fields: Mapping[str, str] | None = None,
+    is_part: bool = False,
 ) -> Steps[Report]:
     """Run `command` at most `attempts` times, and copy the first sound that fits to `output`.
 
     In its words, `{output}` stands for the file to write, `{attempt}` counts from 1 and `{seed}` from `seed`. Each
     attempt writes a name that did not exist, so no earlier file can pass for its work. Sounds, logs and figures stay
     in `<output>.attempts/`. If none fits, `output` is left as it was.
+
+    `fields` fills further names in braces. A sound that `is_part` of a mix may be too short to have a loudness.
     """
     output = Path(output)
     _check_request(command, output, attempts)
@@ -61,7 +65,7 @@ def regenerate_sound(
     for number in range(1, attempts + 1):
         path = folder / f"attempt{number:02}{output.suffix}"
         values = {"output": str(path.absolute()), "attempt": str(number), "seed": str(seed + number - 1)}
-        attempt = _attempt(_filled(command, values), path, brief, cwd, allowance)
+        attempt = _attempt(_filled(command, {**(fields or {}), **values}), path, brief, cwd, allowance, is_part)
         shares = (number - 1) / attempts, number / attempts
         sound, cause, receipt = yield from portion(attempt, *shares, f"Attempt {number}: ")
         records.append(
@@ -92,7 +96,7 @@ def _check_request(command: Sequence[str], output: Path, attempts: int) -> None:
 
 
 def _filled(command: Sequence[str], values: dict[str, str]) -> list[str]:
-    return [_PLACEHOLDER.sub(lambda match: values[match[1]], word) for word in command]
+    return [_PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), word) for word in command]
 
 
 def _new_run_folder(output: Path) -> Path:
@@ -109,7 +113,7 @@ def _new_run_folder(output: Path) -> Path:
 
 
 def _attempt(
-    command: list[str], path: Path, brief: Brief, cwd: Path | None, allowance: Allowance
+    command: list[str], path: Path, brief: Brief, cwd: Path | None, allowance: Allowance, is_part: bool
 ) -> Steps[tuple[Measurement, str, Receipt]]:
     """The sound, why it does not fit if it does not, and how the generator ended."""
     try:
@@ -124,7 +128,7 @@ def _attempt(
         faults = [f"The generator {receipt.ending}."]
     elif sound.result is Result.MISSING:
         faults = ["The generator exited with status 0, but wrote no file at {output}."]
-    elif sound.result is not Result.MEASURED and not faults:
+    elif sound.result is not Result.MEASURED and not faults and not (is_part and sound.result is Result.TOO_SHORT):
         faults = [f"{sound.name} has no loudness: {sound.detail}."]
     return sound, " ".join(faults), receipt
 

@@ -90,6 +90,9 @@ def _playback_was_measured(report):
     assert waist["measured_mm"] > 1.5 and waist["predicted_mm"] == pytest.approx(waist["measured_mm"], abs=0.05)
     film = next(each.details for each in report.findings if each.check == "film")
     assert (film["frames"], film["seconds"], film["lufs"]) == (96, 4, pytest.approx(-18, abs=0.3))
+    assert reopened("line")[0].measured == 23 / 24 and film["subtitles"] == 1  # until the cut to the hand-held camera
+    subtitles = report.details["subtitles"].read_text(encoding="utf-8")
+    assert subtitles == "1\n00:00:01,000 --> 00:00:02,500\nBo: Fais un vœu <3\n\n"
 
 
 def _the_scene_is_as_the_book_says(scene):
@@ -134,8 +137,10 @@ def _recording_resumes(folder):
     before = jobs._brightness(picture)
     picture.unlink()
     (folder / "wish.blend").write_text("not a scene")
+    (folder / "wish.srt").write_text("corrected")
     report = finish(play(read_book(folder / "wish.toml"), folder, Staging(), Filming()))
     (folder / "wish.blend").write_bytes(working)
+    assert [path.read_text() for path in folder.glob("wish.edited-*.srt")] == ["corrected"]
     steps = {step["name"]: step["status"] for step in report.details["steps"]}
     assert (report.version, steps["frames 1-91"], steps["sound"]) == ("v0001", "ran", "skipped")
     assert np.array_equal(jobs._brightness(picture), before) and before.std() > 0.05

@@ -1,7 +1,7 @@
 """A cue book that has been read. Its fields are the schema's keys; times are seconds from the start of the play."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -109,10 +109,17 @@ class Line(Cue):
     text: str
     screen: str
     who: str | None = None
+    voice: Path | Sequence[str] | None = None  # a file, or a generator's command
+    gain: float = 0.0
 
     @property
     def owner(self) -> str:
         return self.who or "stage"
+
+    @property
+    def subject(self) -> str:
+        """Its name in findings, which stays when the book's lines are numbered anew."""
+        return f"{self.owner}.Line at {self.at:g} s" + ("" if self.who else f", {self.screen}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,31 +146,50 @@ class Light(Cue):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Camera(Cue):
-    camera: str
-    distance: float
-    aim: str | None = None
-
+class Framing(Cue):
     @property
     def owner(self) -> str:
         return "camera"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Music(Cue):
+class Camera(Framing):
+    camera: str
+    distance: float
+    aim: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Push(Framing):
+    to: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pan(Framing):
+    to: str | Place
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sound(Cue):
     seed: int
-    tune: str | None = None
     file: Path | None = None
     command: Sequence[str] | None = None
+    gain: float = 0.0
 
     @property
     def owner(self) -> str:
         return "sound"
 
 
+@dataclass(frozen=True, kw_only=True)
+class Music(Sound):
+    tune: str | None = None
+    dip: float = layout.MUSIC_DIP_DB
+
+
 CUES: dict[str, type[Cue]] = {
     kind.__name__.lower(): kind
-    for kind in (Walk, Turn, Incline, Arm, Touch, Release, Line, Cart, Curtain, Light, Camera, Music)
+    for kind in (Walk, Turn, Incline, Arm, Touch, Release, Line, Cart, Curtain, Light, Camera, Push, Pan, Sound, Music)
 } | {"path": RodPath}
 C = TypeVar("C", bound=Cue)
 
@@ -179,6 +205,7 @@ class Actor:
     costume: str
     colour: str | None = None
     skin: str | None = None
+    voice: Sequence[str] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -199,6 +226,7 @@ class Stage:
     backdrop: str | Path | None
     cameras: Sequence[str]
     lamps: Sequence[str]
+    fog: float = 0.0
     file: Path | None = None
 
 
@@ -227,6 +255,11 @@ class Book:
     @property
     def last_frame(self) -> int:
         return round(self.duration * layout.FPS)
+
+    def as_shown(self, stage: Path | None, size: Sequence[int] | None) -> "Book":
+        """With a stage and a picture's size in place of its own. Both decide which lines are seen."""
+        shown = replace(self.stage, file=stage or self.stage.file)
+        return replace(self, stage=shown, film=replace(self.film, size=size or self.film.size))
 
     def each(self, kind: type[C]) -> list[C]:
         """The cues of one kind, in order of time."""

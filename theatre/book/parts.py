@@ -17,6 +17,9 @@ from .schema import BOOK
 
 Part = dict[str, Any]
 
+_OWN_CUES = {"scenery": ("cart",), "camera": ("camera", "push", "pan"), "sound": ("music", "sound")}
+_DEPARTMENTS = {do: owner for owner, own in _OWN_CUES.items() for do in own}
+
 
 def parts_of(path: Path, text: str) -> dict[str, Part]:
     """A valid book by subject. Defaults are filled in and cues sorted, so only a change of meaning shows."""
@@ -31,7 +34,7 @@ def parts_of(path: Path, text: str) -> dict[str, Part]:
     parts["stage"]["acts"] = [{key: act[key] for key in act if key != "cues"} for act in data["act"]]
     for number, act in enumerate(data["act"]):
         for cue in sorted(act["cues"], key=lambda each: (each["at"], json.dumps(each, sort_keys=True))):
-            department = {"cart": "scenery", "camera": "camera", "music": "sound"}.get(cue["do"], "stage")
+            department = _DEPARTMENTS.get(cue["do"], "stage")
             owner = names[cue["who"].strip().casefold()] if "who" in cue else department
             parts[owner].setdefault("cues", []).append((number, cue))
     return dict(parts)

@@ -97,6 +97,7 @@ class _Reader:
             backdrop=backdrop[0] if backdrop else None,
             cameras=stage.get("cameras") or (),
             lamps=stage.get("lamps") or (),
+            fog=stage.get("fog") or 0.0,
             file=find_file(self.document, ("stage", "file"), stage["file"]) if stage.get("file") else None,
         )
 
@@ -163,6 +164,12 @@ class _Reader:
         if do == "line":
             speaker = self.cast.get(cue.get("who", ""))
             cue.setdefault("screen", speaker.screen if speaker else layout.SCREENS[0])
+            if isinstance(cue.get("voice"), str):
+                cue["voice"] = find_file(self.document, (*where, "voice"), cue["voice"])
+            elif speaker and speaker.voice:
+                cue.setdefault("voice", speaker.voice)
+        if do == "pan" and isinstance(cue["to"], str):
+            cue["to"] = self.document.choose((*where, "to"), cue["to"], [*self.cast, *self.scenery, "stage"], "aim")
         if problem := _incomplete(do, cue):
             self.document.complain(where, problem)
         if None in cue.values():
@@ -203,6 +210,8 @@ class _Reader:
 def _incomplete(do: str, cue: Table) -> str | None:
     if do == "music" and sum(key in cue for key in ("tune", "file", "command")) != 1:
         return "music needs exactly one of tune, file and command."
+    if do == "sound" and ("file" in cue) == ("command" in cue):
+        return "a sound needs either a file or a command."
     if do == "light" and "level" not in cue and "colour" not in cue:
         return "a light cue needs a level or a colour."
     if do == "camera" and cue["camera"] and (cue["camera"] == "handheld") != ("aim" in cue):

@@ -6,78 +6,67 @@ from ...core.toml.document import Schema
 from ...core.toml.vocabulary import colour, either, exactly, flag, named, number, several, table, text, whole, word
 from .. import layout
 from ..art.figures import COSTUMES
-from .cue_schema import FACING, HAND, INCLINE, METRES, WHO
+from . import sound_and_picture
+from .cue_schema import DURATION, FACING, HAND, INCLINE, METRES, WHO, cue
 from .paths import PATH
 
 BOOK_FORMAT = 1
 
 _PLACE = exactly("A place on the floor, [x, y] in metres.", 2, METRES)
 _FINGERTIP = exactly("The fingertip from the shoulder, [forward, up] in metres.", 2, METRES)
-_DURATION = number("How long it takes, in seconds.", 0.05, layout.LONGEST_PLAY)
 _VIA = several("Places to pass on the way.", _PLACE, 50, default=[])
 
 
-def _cue(do: str, about: str, required: dict[str, Schema], optional: dict[str, Schema] | None = None) -> Schema:
-    start = number("When it starts, in seconds from the start of its act.", 0, layout.LONGEST_PLAY)
-    return table(about, {"at": start, "do": word("What happens.", [do]), **required}, optional)
-
-
 _CUES = [
-    _cue(
+    cue(
         "walk",
         "Carry a puppet to a place, round whatever is in the way.",
-        {"who": WHO, "to": _PLACE, "duration": _DURATION},
+        {"who": WHO, "to": _PLACE, "duration": DURATION},
         {"via": _VIA, "bob": number("How high each step lifts it, in metres.", 0, 0.5, default=0.015)},
     ),
-    _cue("turn", "Turn a puppet.", {"who": WHO, "to": either("Where it faces.", *FACING), "duration": _DURATION}),
-    _cue(
+    cue("turn", "Turn a puppet.", {"who": WHO, "to": either("Where it faces.", *FACING), "duration": DURATION}),
+    cue(
         "incline",
         "Bow or lean back, from the waist.",
-        {"who": WHO, "to": INCLINE, "duration": _DURATION},
+        {"who": WHO, "to": INCLINE, "duration": DURATION},
     ),
-    _cue(
+    cue(
         "arm",
         "Move an arm.",
         {
             "who": WHO,
             "to": either("Where the fingertip goes.", _FINGERTIP, word("As painted.", ["rest"])),
-            "duration": _DURATION,
+            "duration": DURATION,
         },
         {"hand": HAND, "via": several("Fingertip places to pass on the way.", _FINGERTIP, 50, default=[])},
     ),
     PATH,
-    _cue(
+    cue(
         "touch",
         "Put a fingertip on a target, and hold it there until a release.",
         {
             "who": WHO,
             "target": either("What to touch.", text('Such as "tree.apple".'), exactly("[x, y, z].", 3, METRES)),
-            "duration": _DURATION,
+            "duration": DURATION,
         },
         {"hand": HAND, "approach": number("Seconds of walking up to it first.", 0, layout.LONGEST_PLAY, default=0)},
     ),
-    _cue("release", "End a touch, and lower the arm.", {"who": WHO, "duration": _DURATION}, {"hand": HAND}),
-    _cue(
-        "line",
-        "Project a line on a dialogue screen.",
-        {"text": text("The words.", maxLength=120), "duration": _DURATION},
-        {"who": WHO, "screen": word("Another screen than the speaker's own.", layout.SCREENS)},
-    ),
-    _cue(
+    cue("release", "End a touch, and lower the arm.", {"who": WHO, "duration": DURATION}, {"hand": HAND}),
+    cue(
         "cart",
         "Roll a piece of scenery to a place.",
-        {"what": text("A name from the scenery."), "to": _PLACE, "duration": _DURATION},
+        {"what": text("A name from the scenery."), "to": _PLACE, "duration": DURATION},
         {"via": _VIA},
     ),
-    _cue(
+    cue(
         "curtain",
         "Draw the curtains. Every play starts with them closed.",
         {
             "to": either("How far.", word("All the way.", ("open", "closed")), number("The share open.", 0, 1)),
-            "duration": _DURATION,
+            "duration": DURATION,
         },
     ),
-    _cue(
+    cue(
         "light",
         "Change a lamp.",
         {"lamp": text("key, wash, sky, or a lamp of the prepared stage.")},
@@ -87,26 +76,7 @@ _CUES = [
             "duration": number("The length of the fade, in seconds.", 0, layout.LONGEST_PLAY, default=0),
         },
     ),
-    _cue(
-        "camera",
-        "Cut to a camera.",
-        {"camera": text("house, close, catwalk, handheld, or a camera of the prepared stage.")},
-        {
-            "aim": text("The puppet or scenery that the hand-held camera follows."),
-            "distance": number("The hand-held camera's distance from its aim, in metres.", 1, 10, default=3),
-        },
-    ),
-    _cue(
-        "music",
-        "Play music: give one of tune, file and command.",
-        {"duration": _DURATION},
-        {
-            "tune": word("A tune for the built-in music box to compose.", layout.TUNES),
-            "file": text("A sound file."),
-            "command": several("A generator and its arguments.", text("An argument."), 100, minItems=1),
-            "seed": whole("Another number gives another tune.", 0, 2**31, default=1),
-        },
-    ),
+    *sound_and_picture.CUES,
 ]
 
 _ACTOR = table(
@@ -119,6 +89,7 @@ _ACTOR = table(
         "colour": colour("The stock costume's colour."),
         "skin": colour("The stock puppet's skin."),
         "screen": word("The screen for its lines. The cast takes them in turn otherwise.", layout.SCREENS),
+        "voice": sound_and_picture.VOICE,
     },
 )
 
@@ -147,6 +118,7 @@ _STAGE = table(
     {},
     {
         "backdrop": text("day, dusk, night, or a PNG file. A prepared stage keeps its own otherwise."),
+        "fog": sound_and_picture.FOG,
         "file": text("A prepared stage: a .blend file."),
         "cameras": several("The prepared stage's own cameras.", text("An object's name."), 100, default=[]),
         "lamps": several("The prepared stage's own lamps.", text("An object's name."), 100, default=[]),

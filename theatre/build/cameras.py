@@ -5,93 +5,53 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats
 from ...solvers.handheld import Operator
 from .. import layout
 from ..art.brush import blob
 from ..plan.blocking import Blocking
-from ..plan.channels import through
-from ..plan.shots import handheld_stances, shots
+from ..plan.framing import moved
+from ..plan.shots import WAITING, Shot, carried, shots
 from .keys import key
 from .lamps import stage_object
 from .materials import plain
 from .objects import add, aim, prism
 
-# Place, aim and focal length.
-_CAMERAS = {
-    "house": ((0, -11.1, 1.9), (0, layout.ARCH_Y, 1.14), 63),
-    "close": ((0, -11.1, 1.5), (0, 0, 0.85), 104),
-    "catwalk": ((1.4, -7.2, 3.3), (0, -0.9, 1.15), 41),
-    "handheld": ((2.6, -5.0, 0.8), (0, 0, 0.8), 40),
-}
-# Between shots the operator waits here, where no other camera looks.
-_WAITING = (2.6, -5.4, layout.PIT_Z)
-_SWAY_RADIANS = 0.004
-
 
 def build_cameras(into: Any) -> None:
-    for name, (at, towards, lens) in _CAMERAS.items():
+    for name, (at, towards, lens) in layout.CAMERA_SETUPS.items():
         camera = add(into, f"Theatre.Camera.{name}", bpy.data.cameras.new(name), at)
         camera.data.lens, camera.data.sensor_fit = lens, "HORIZONTAL"
         aim(camera, towards)
-    half = blob(
-        0,
-        0,
-        0.2,
-        0,
-        0.2,
-        0.9,
-        0.28,
-        1.45,
-        0.05,
-        1.5,
-        0.13,
-        1.7,
-        0,
-        1.82,
-        -0.13,
-        1.7,
-        -0.05,
-        1.5,
-        -0.28,
-        1.45,
-        -0.2,
-        0.9,
-        -0.2,
-        0,
-    )
+    half = blob(0, 0, 0.2, 0, 0.2, 0.9, 0.28, 1.45, 0.05, 1.5, 0.13, 1.7, 0, 1.82,
+                -0.13, 1.7, -0.05, 1.5, -0.28, 1.45, -0.2, 0.9, -0.2, 0)  # fmt: skip
     figure = prism("Operator", half * [1, Operator.height / 1.8], -0.1, 0.1, plain("#1d1a24", "house"))
-    add(into, "Theatre.Operator", figure, _WAITING).visible_shadow = False
+    add(into, "Theatre.Operator", figure, WAITING).visible_shadow = False
 
 
-def cut_cameras(blocking: Blocking) -> None:
+def cut_cameras(into: Any, blocking: Blocking) -> None:
     book, scene = blocking.book, bpy.context.scene
+    cuts = {}
+    for number, shot in enumerate(shots(book), start=1):
+        name = shot.cut.camera
+        camera = stage_object(book, f"Theatre.Camera.{name}" if name in layout.CAMERAS else name, "CAMERA")
+        if shot.moves:
+            camera = _moving(into, f"{camera.name}.Shot {number}", camera, blocking, shot)
+        cuts[layout.frame_at(shot.cut.at)] = name, camera
+    for frame, (name, camera) in cuts.items():
+        scene.timeline_markers.new(f"camera {name}", frame=frame).camera = camera
+    scene.camera = cuts[1][1]
+    if any(name == "handheld" for name, _ in cuts.values()):
+        rows = carried(blocking)
+        for name, kind, columns in (("Theatre.Camera.handheld", "CAMERA", 0), ("Theatre.Operator", "MESH", 6)):
+            key(stage_object(book, name, kind), "location", rows[:, columns : columns + 3])
+            key(stage_object(book, name, kind), "rotation_euler", rows[:, columns + 3 : columns + 6])
 
-    def camera(name: str) -> Any:
-        return stage_object(book, f"Theatre.Camera.{name}" if name in layout.CAMERAS else name, "CAMERA")
 
-    cuts = {1: "house"} | {layout.frame_at(cut.at): cut.camera for cut, _ in shots(book)}
-    for frame, name in cuts.items():
-        scene.timeline_markers.new(f"camera {name}", frame=frame).camera = camera(name)
-    scene.camera = camera(cuts[1])
-    if "handheld" in cuts.values():
-        carried = _carried(blocking)
-        for thing, columns in ((camera("handheld"), 0), (stage_object(book, "Theatre.Operator", "MESH"), 6)):
-            key(thing, "location", carried[:, columns : columns + 3])
-            key(thing, "rotation_euler", carried[:, columns + 3 : columns + 6])
-
-
-def _carried(blocking: Blocking) -> Floats:
-    """`(frames, 12)`: place and angles of the hand-held camera, and then of its operator."""
-    times = blocking.times
-    carried = np.tile([*_CAMERAS["handheld"][0], np.pi / 2, 0, 0, *_WAITING, 0, 0, np.pi], (len(times), 1))
-    for cut, until in shots(blocking.book):
-        live = slice(layout.frame_at(cut.at) - 1, layout.frame_at(until) - 1)
-        if cut.aim and len(times[live]):
-            stances, placements = handheld_stances(blocking, cut, until)
-            rows = np.array(
-                [[*each.lens, *each.camera_rotation, *each.stand, *each.operator_rotation] for each in placements]
-            )
-            carried[live] = through(rows)(np.maximum(times[live] - cut.at, 0), stances[-1] - cut.at)
-            carried[live, 3:6] += _SWAY_RADIANS * np.sin(np.outer(times[live], [1.9, 1.1, 1.4]))
-    return carried
+def _moving(into: Any, name: str, camera: Any, blocking: Blocking, shot: Shot) -> Any:
+    """A copy that belongs to the play, so that the stage's own camera stays where it stands."""
+    bpy.context.view_layer.update()
+    start = np.r_[camera.matrix_world.translation, camera.matrix_world.to_euler()]
+    rows, copy = moved(blocking, shot, start), add(into, name, camera.data)
+    key(copy, "location", rows[:, :3])
+    key(copy, "rotation_euler", rows[:, 3:])
+    return copy

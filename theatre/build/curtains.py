@@ -13,8 +13,8 @@ from ...core.arrays import Floats
 from ...scene.fabric.discovery import EXEMPT
 from .. import layout
 from ..art.brush import GOLD, Pixels, rgb
-from ..book.model import Book, Curtain
-from ..plan.channels import Channel
+from ..book.model import Book
+from ..plan.audience import curtain_shares
 from .keys import key
 from .materials import painted, plain
 from .objects import add, block, mesh
@@ -76,10 +76,7 @@ def _velvet() -> Pixels:
 
 
 def drive_curtains(book: Book, times: Floats) -> None:
-    opening = Channel(np.zeros(1))
-    for cue in book.each(Curtain):
-        opening = opening.easing(cue, np.array([float(cue.to == "open") if isinstance(cue.to, str) else cue.to]))
-    shares = opening.sample(times)[:, 0]
+    shares = curtain_shares(book, times)
     for traveller in bpy.context.scene.objects:
         if "closed_x" in traveller and "open_x" in traveller:
             places = np.tile(np.array(traveller.location), (len(times), 1))

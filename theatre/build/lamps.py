@@ -12,7 +12,7 @@ from ...core.arrays import Floats
 from ...core.errors import BadInput
 from .. import layout
 from ..art.backdrops import SCREEN_CENTRES, SCREEN_SIZE
-from ..book.model import Book, Light, Line
+from ..book.model import Book, Light
 from ..plan.channels import Channel
 from .keys import key
 from .materials import GLOWS, glow, linear, plain
@@ -20,10 +20,6 @@ from .objects import add, aim, sheet
 
 _KEY_WATTS = 1500
 _PROJECTOR_WATTS = 470
-_PROJECTOR_FADE = 0.15
-# A slide stands this share of the way from its lamp to the screen, and parallel to it: its shadow has no keystone.
-_SLIDE_SHARE = 0.1
-_OUT_OF_THE_BEAM = (0, 0, 0.6)
 
 
 def build_lamps(into: Any) -> None:
@@ -73,12 +69,12 @@ def drive_lamps(book: Book, times: Floats) -> None:
             key(glow(name), 'nodes["Colour"].outputs[0].default_value', colours)
         else:
             lamp = stage_object(book, "Theatre.Lamp.key" if name == "key" else name, "LIGHT").data
-            mixed = _levels_and_colours(cues, _usual(lamp, "color"), times)
-            key(lamp, "energy", mixed[:, 0] * _usual(lamp, "energy"))
+            mixed = _levels_and_colours(cues, usual(lamp, "color"), times)
+            key(lamp, "energy", mixed[:, 0] * usual(lamp, "energy"))
             key(lamp, "color", mixed[:, 1:])
 
 
-def _usual(lamp: Any, setting: str) -> Any:
+def usual(lamp: Any, setting: str) -> Any:
     """Kept on the lamp, so that the next play on this stage does not start from where this one's cues left it."""
     if f"usual_{setting}" not in lamp:
         lamp[f"usual_{setting}"] = getattr(lamp, setting)
@@ -93,33 +89,3 @@ def _levels_and_colours(cues: list[Light], colour: Any, times: Floats) -> Floats
         goal = np.r_[now[0] if cue.level is None else cue.level, linear(cue.colour) if cue.colour else now[1:]]
         channel = channel.easing(cue, goal)
     return channel.sample(times)
-
-
-def project_lines(into: Any, book: Book, times: Floats) -> None:
-    """Each line is a slide that drops into its projector's beam."""
-    for side in layout.SCREENS:
-        projector = stage_object(book, f"Theatre.Projector.{side}", "LIGHT")
-        screen = stage_object(book, f"Theatre.Screen.{side}", "MESH")
-        gate = np.array(projector.location.lerp(screen.location, _SLIDE_SHARE))
-        brightness = np.zeros(len(times))
-        for number, line in enumerate((cue for cue in book.each(Line) if cue.screen == side), start=1):
-            lit = np.clip(np.minimum(times - line.at, line.end - times) / _PROJECTOR_FADE, 0, 1)
-            slide = _slide(
-                into, f"Theatre.Slide.{side}.{number:03}", line, np.ptp(screen.bound_box, axis=0) * screen.scale
-            )
-            key(slide, "location", gate + np.outer(lit == 0, _OUT_OF_THE_BEAM), "CONSTANT")
-            brightness = np.maximum(brightness, lit)
-        key(projector.data, "energy", brightness * _usual(projector.data, "energy"))
-
-
-def _slide(into: Any, name: str, line: Line, screen_size: Floats) -> Any:
-    text = bpy.data.curves.new(name, "FONT")
-    text.body = f"{line.who}: {line.text}" if line.who else line.text
-    text.size, text.offset, text.resolution_u, text.space_line = 0.235, 0.0025, 3, 0.92
-    text.align_x, text.align_y, text.overflow = "CENTER", "CENTER", "SCALE"
-    box = text.text_boxes[0]
-    box.width, box.height = screen_size[0] * 0.95, screen_size[2] * 0.9
-    box.x, box.y = -box.width / 2, box.height / 2 - text.size * 0.85
-    slide = add(into, name, text)
-    slide.rotation_euler, slide.scale, slide.visible_camera = (np.pi / 2, 0, 0), [_SLIDE_SHARE] * 3, False
-    return slide

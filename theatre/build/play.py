@@ -9,22 +9,28 @@ import bpy
 
 from ...cache_io.save_as import save
 from ...checks.sound.targets import Target
+from ...core.files import sha256
 from ...core.progress import Progress, Steps
+from ...scene.playbill import Playbill, write_playbill
 from ...scene.probes.play import PROMISES, PROMISES_FORMAT
 from ...scene.settings import register_settings
 from ...scene.settings.sound import set_loudness_target
+from ..book.model import Line
 from ..book.reading import read_book
 from ..markers import mark_cues
 from ..messages import BuildPlay, ReadStoredBook
+from ..plan.audience import promised
 from ..plan.blocking import Blocking, block
 from ..plan.contacts import held_frames, touch_subject
 from ..plan.gaps import predicted_mm
 from .cameras import cut_cameras
 from .curtains import drive_curtains
+from .fog import build_fog
 from .house import build_cart
-from .lamps import drive_lamps, project_lines
+from .lamps import drive_lamps
 from .objects import add, collection
 from .puppets import build_puppet, cut_cards, start_physics
+from .slides import project_lines
 from .stage import PLAY_COLLECTION, set_stage
 
 BOOK_TEXT = "Cue Book"
@@ -52,14 +58,18 @@ def build(job: BuildPlay) -> Steps[None]:
         built[name] = build_cart(into, wagon, times)
     drive_curtains(book, times)
     drive_lamps(book, times)
-    project_lines(into, book, times)
-    cut_cameras(blocking)
+    projections = project_lines(into, book, times)
+    cut_cameras(into, blocking)
+    build_fog(into, book.stage.fog)
     mark_cues(scene, book)
     _lay_mix(scene, job.mix, book.film.loudness)
     scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = *book.film.size, 100
     scene.cycles.samples, scene.cycles.use_denoising = book.film.samples, book.film.denoise
     scene.frame_step = book.film.step
     scene[PROMISES] = json.dumps(_promises(into, blocking, built))
+    lines = [(promised(line), projections.get((line.screen, line.at))) for line in book.each(Line)]
+    bodies = {name: built[name]["Body"].name for name in book.cast}
+    write_playbill(scene, Playbill(lines, bodies, sha256(job.mix) if job.mix else None))
     (bpy.data.texts.get(BOOK_TEXT) or bpy.data.texts.new(BOOK_TEXT)).from_string(job.text)
     save(job.output)
 

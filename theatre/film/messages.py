@@ -4,11 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...production.movies.messages import Shot
+from ...production.movies.subtitles import Subtitle
 from ...production.workers.job import Job
 
 
 @dataclass(frozen=True)
-class SurveyShot(Job[Shot], function=".jobs:survey"):
+class Survey:
+    shot: Shot
+    subtitles: list[Subtitle]
+
+
+@dataclass(frozen=True)
+class SurveyShot(Job[Survey], function=".jobs:survey"):
     blend: Path
 
 

@@ -6,6 +6,7 @@ from ...core.findings import Report
 from ...core.project_file import project_limits
 from ..book.model import Book
 from . import contacts, rules, shots
+from .audience import audience
 from .blocking import block
 from .gaps import gaps
 
@@ -23,6 +24,7 @@ def check_book(book: Book, scene: Path | None = None) -> Report:
     findings += shots.handhelds(blocking)
     refused_lines = {finding.details["line"] for finding in limits.waived(findings) if finding.status == "refused"}
     findings += gaps(blocking, limits, refused_lines)
+    findings += audience(blocking, limits)
     findings.sort(key=lambda finding: finding.details.get("line", 0))
     details = {"title": book.title, "seconds": book.duration, "limits": limits.to_json()}
     return Report(limits.waived(findings), details=details)

@@ -9,7 +9,7 @@ import numpy as np
 from ...core.findings import Finding
 from ...solvers.planner import nearest_free, overlap, peak_speed, rounded_up, shortest_walk
 from .. import layout
-from ..book.model import Book, Cue, Curtain, Light, Line, Release, RodPath, Touch
+from ..book.model import Book, Cue, Curtain, Light, Line, Pan, Push, Release, RodPath, Touch
 from .blocking import Blocking, Hold
 from .channels import Move
 from .movers import Figure
@@ -135,9 +135,10 @@ def _groups(blocking: Blocking) -> Iterator[tuple[list[_Use], Figure | None]]:
         yield uses, blocking.figures.get(name)
     things = defaultdict(list)
     for cue in blocking.book.cues:
-        if isinstance(cue, Line | Light | Curtain):
+        if isinstance(cue, Line | Light | Curtain | Push | Pan):
             thing = cue.screen if isinstance(cue, Line) else f"lamp {cue.lamp}" if isinstance(cue, Light) else cue.do
             things[thing].append(_Use(cue, thing, (cue.at, cue.end)))
+    things.pop(layout.SUBTITLES, None)  # they stack
     for uses in things.values():
         yield uses, None
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from .. import layout
-from ..puppets.profile import Profile
+from ..puppets.profile import SUBSTEPS, Profile
 
 Place = Sequence[float]
 
@@ -90,13 +90,32 @@ class Arm(Gesture):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Touch(Gesture):
-    target: str | Place
+class Reach(Gesture):
     approach: float
 
     @property
     def end(self) -> float:
         return self.at + self.approach + self.duration
+
+
+@dataclass(frozen=True, kw_only=True)
+class Touch(Reach):
+    target: str | Place
+
+
+@dataclass(frozen=True, kw_only=True)
+class Handling(Reach):
+    what: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Take(Handling):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Put(Handling):
+    target: str | Place
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -190,7 +209,7 @@ class Music(Sound):
 CUES: dict[str, type[Cue]] = {
     kind.__name__.lower(): kind
     for kind in (Walk, Turn, Incline, Arm, Touch, Release, Line, Cart, Curtain, Light, Camera, Push, Pan, Sound, Music)
-} | {"path": RodPath}
+} | {"path": RodPath, "take": Take, "put": Put}
 C = TypeVar("C", bound=Cue)
 
 
@@ -222,6 +241,19 @@ class Piece:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Prop:
+    """`at` is written like a touch's target, and `grip` as [across, up] shares of the painting."""
+
+    name: str
+    line: int
+    at: str | Place
+    painting: str | Path
+    width: float
+    height: float
+    grip: Place
+
+
+@dataclass(frozen=True, kw_only=True)
 class Stage:
     backdrop: str | Path | None
     cameras: Sequence[str]
@@ -250,7 +282,12 @@ class Book:
     film: Film
     cast: Mapping[str, Actor]
     scenery: Mapping[str, Piece]
+    props: Mapping[str, Prop]
     cues: Sequence[Cue]
+
+    @property
+    def substeps(self) -> int:
+        return max((actor.profile.substeps for actor in self.cast.values()), default=SUBSTEPS)
 
     @property
     def last_frame(self) -> int:

@@ -11,11 +11,13 @@ from ...core.toml.files import find_file, png_size
 from ...core.toml.positions import Where
 from .. import layout
 from ..art.backdrops import BACKDROPS
+from ..art.props import PROPS
 from ..art.scenery import SCENERY
 from ..last_run import original
 from ..puppets.profile import REFERENCE, Profile, find_profile, read_profile
-from .model import CUES, Actor, Book, Cue, Film, Piece, Stage
+from .model import CUES, Actor, Book, Cue, Film, Piece, Prop, Stage
 from .paths import read_keys
+from .props import is_hand, prop_of
 from .schema import BOOK
 
 MOST_ON_STAGE = 40
@@ -45,6 +47,9 @@ class _Reader:
         screens = itertools.cycle(layout.SCREENS)
         self.cast = {name: self._actor(name, each, next(screens)) for name, each in cast.items()}
         self.scenery = {name: self._piece(name, each) for name, each in scenery.items()}
+        self.props: dict[str, Prop | None] = {}
+        for name, each in (self.data.get("props") or {}).items():
+            self.props[name] = self._prop(name, each)
 
     def book(self) -> Book:
         self._check_names()
@@ -67,11 +72,12 @@ class _Reader:
             film=Film(**self.data["film"]),
             cast={name: actor for name, actor in self.cast.items() if actor},
             scenery={name: piece for name, piece in self.scenery.items() if piece},
+            props={name: prop for name, prop in self.props.items() if prop},
             cues=[cue for cue in cues if cue],
         )
 
     def _check_names(self) -> None:
-        named = [("cast", name) for name in self.cast] + [("scenery", name) for name in self.scenery]
+        named = [(table, name) for table in ("cast", "scenery", "props") for name in getattr(self, table)]
         taken = {"theatre", "stage", "scenery", "camera", "sound"}
         for where in named:
             if where[1].casefold() in taken:
@@ -80,7 +86,9 @@ class _Reader:
                 self.document.complain(where, f'the name "{where[1]}" is longer than {MOST_NAME_BYTES} bytes.')
             taken.add(where[1].casefold())
         if len(named) > MOST_ON_STAGE:
-            self.document.complain(named[-1], f"a play has at most {MOST_ON_STAGE} puppets and pieces of scenery.")
+            self.document.complain(
+                named[-1], f"a play has at most {MOST_ON_STAGE} puppets, props and pieces of scenery."
+            )
 
     def _check_length(self, duration: float, cues: Iterable[Cue]) -> None:
         if duration > layout.LONGEST_PLAY:
@@ -146,6 +154,19 @@ class _Reader:
             points={"centre": (0.5, 0.5), **(stock.shares if stock else {}), **(piece["points"] or {})},
         )
 
+    def _prop(self, name: str, prop: Table | None) -> Prop | None:
+        where = ("props", name)
+        if not prop or not prop["painting"]:
+            return None
+        if isinstance(prop["at"], str):
+            prop["at"] = at = self._target((*where, "at"), prop["at"], None)
+            if str(at).partition(".")[0] in self.cast and not is_hand(at, self.cast):
+                self.document.complain((*where, "at"), f"a puppet holds a prop in a hand, and {at} is none.")
+            if is_hand(at, self.cast) and any(other and other.at == at for other in self.props.values()):
+                self.document.complain((*where, "at"), f"{at} holds another prop already.")
+        found = self._painting((*where, "painting"), prop["painting"], PROPS)
+        return prop_of(name, self.document.line(where), prop, *found) if found else None
+
     def _on_floor(self, where: Where, place: list[float] | None) -> None:
         left, front, right, back = layout.FLOOR
         if place and not (left <= place[0] <= right and front <= place[1] <= back):
@@ -155,7 +176,7 @@ class _Reader:
         if not cue:
             return None
         do = cue.pop("do")
-        self._resolve_names(where, cue)
+        self._resolve_names(where, do, cue)
         if do in ("walk", "cart"):
             for place in (cue["to"], *(cue["via"] or ())):
                 self._on_floor((*where, "to"), place)
@@ -179,10 +200,10 @@ class _Reader:
             return None
         return CUES[do](**{**cue, "at": start + cue["at"]}, line=self.document.line(where), act_start=start)
 
-    def _resolve_names(self, where: Where, cue: Table) -> None:
+    def _resolve_names(self, where: Where, do: str, cue: Table) -> None:
         known: dict[str, tuple[Iterable[str], str]] = {
             "who": (self.cast, "puppet"),
-            "what": (self.scenery, "scenery"),
+            "what": (self.scenery, "scenery") if do == "cart" else (self.props, "prop"),
             "aim": ([*self.cast, *self.scenery], "puppet or scenery"),
             "lamp": ([*layout.LAMPS, *self.stage.lamps], "lamp"),
             "camera": ([*layout.CAMERAS, *self.stage.cameras], "camera"),
@@ -192,6 +213,8 @@ class _Reader:
                 cue[key] = self.document.choose((*where, key), cue[key], words, what)
         if isinstance(cue.get("target"), str):
             cue["target"] = self._target((*where, "target"), cue["target"], cue["who"])
+            if do == "put" and str(cue["target"]).partition(".")[0] in self.cast:
+                self.document.complain(where, "a prop is put on scenery or at [x, y, z]. Let another puppet take it.")
         if cue.get("file"):
             cue["file"] = find_file(self.document, (*where, "file"), cue["file"])
 

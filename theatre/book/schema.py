@@ -7,8 +7,9 @@ from ...core.toml.vocabulary import colour, either, exactly, flag, named, number
 from .. import layout
 from ..art.figures import COSTUMES
 from . import sound_and_picture
-from .cue_schema import DURATION, FACING, HAND, INCLINE, METRES, WHO, cue
+from .cue_schema import APPROACH, DURATION, FACING, HAND, INCLINE, METRES, POINT, SHARES, WHO, cue
 from .paths import PATH
+from .props import PROP_CUES, PROP_TABLE
 
 BOOK_FORMAT = 1
 
@@ -41,15 +42,16 @@ _CUES = [
         {"hand": HAND, "via": several("Fingertip places to pass on the way.", _FINGERTIP, 50, default=[])},
     ),
     PATH,
+    *PROP_CUES,
     cue(
         "touch",
         "Put a fingertip on a target, and hold it there until a release.",
         {
             "who": WHO,
-            "target": either("What to touch.", text('Such as "tree.apple".'), exactly("[x, y, z].", 3, METRES)),
+            "target": either("What to touch.", text('Such as "tree.apple".'), POINT),
             "duration": DURATION,
         },
-        {"hand": HAND, "approach": number("Seconds of walking up to it first.", 0, layout.LONGEST_PLAY, default=0)},
+        {"hand": HAND, "approach": APPROACH},
     ),
     cue("release", "End a touch, and lower the arm.", {"who": WHO, "duration": DURATION}, {"hand": HAND}),
     cue(
@@ -98,7 +100,7 @@ _PIECE = table(
     {"painting": text("A stock painting, or a PNG file with alpha."), "at": _PLACE},
     {
         "height": number("The painting's height in metres.", 0.05, 5),
-        "points": named("Points to touch.", exactly("[across, up], each 0 to 1.", 2, number("A share.", 0, 1))),
+        "points": named("Points to touch.", SHARES),
     },
 )
 
@@ -152,6 +154,7 @@ BOOK: Schema = {
             "film": _FILM,
             "cast": named("The puppets, by name.", _ACTOR),
             "scenery": named("The scenery, by name.", _PIECE),
+            "props": PROP_TABLE,
         },
     ),
 }

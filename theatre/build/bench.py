@@ -6,10 +6,13 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats
+from ...scene.joints import allowed_travel
 from .. import layout
 from ..plan.blocking import Blocking
 from .objects import collection
-from .puppets import Cards, build_puppet, cut_cards, start_physics
+from .physics import start_physics
+from .props import build_props
+from .puppets import Cards, build_puppet, cut_cards
 
 
 @dataclass(frozen=True)
@@ -45,24 +48,28 @@ class Bench:
             bpy.ops.rigidbody.world_remove()
         start_physics(scene, actor.profile.substeps)
         objects = build_puppet(self._into, figure, self._cards[look], times)
-        played = []
+        objects |= build_props(self._into, blocking, {actor.name: objects})
+        joints = {name: each for name, each in objects.items() if each.rigid_body_constraint}
+        played, enabled = [], []
         for frame in range(layout.HELD_FRAME, scene.frame_end + 1):
             scene.frame_set(frame)
             played.append([np.array(each.matrix_world) for each in objects.values()])
+            enabled.append([each.rigid_body_constraint.enabled for each in joints.values()])
         paths = dict(zip((each.name for each in objects.values()), np.array(played).swapaxes(0, 1), strict=True))
-        joints = {name: each for name, each in objects.items() if each.rigid_body_constraint}
         off = [
             paths[objects[f"Point.{hand}_hand"].name][1:, :3, 3] - figure.point(f"{hand}_hand", times)
             for hand in layout.HANDS
         ]
-        gaps = {name: _gap_mm(joint, paths) for name, joint in joints.items()}
+        switches = np.transpose(enabled[1:])
+        gaps = {name: _gap_mm(joints[name], paths) * on for name, on in zip(joints, switches, strict=True)}
         return Playback(gaps, np.linalg.norm(off, axis=-1).max(axis=0) * 1000)
 
 
 def _gap_mm(joint: bpy.types.Object, paths: dict[str, Floats]) -> Floats:
-    """The distance between the pivots that a joint's two bodies carry, less a pin's travel along its own z."""
+    """The distance between the pivots that a joint's two bodies carry, less the travel that it allows."""
     constraint, pivot = joint.rigid_body_constraint, paths[joint.name][0]
     bodies = (paths[body.name] for body in (constraint.object1, constraint.object2))
     first, second = (body[1:] @ np.linalg.solve(body[0], pivot) for body in bodies)
     apart = np.linalg.solve(first, second)[:, :3, 3]
-    return np.linalg.norm(apart[:, :2] if constraint.type == "GENERIC" else apart, axis=1) * 1000
+    travel = np.transpose([ends or (-np.inf, np.inf) for ends in allowed_travel(constraint)])
+    return np.linalg.norm(apart - np.clip(apart, *travel), axis=1) * 1000

@@ -29,7 +29,9 @@ from .fog import build_fog
 from .house import build_cart
 from .lamps import drive_lamps
 from .objects import add, collection
-from .puppets import build_puppet, cut_cards, start_physics
+from .physics import start_physics
+from .props import build_props
+from .puppets import build_puppet, cut_cards
 from .slides import project_lines
 from .stage import PLAY_COLLECTION, set_stage
 
@@ -48,14 +50,15 @@ def build(job: BuildPlay) -> Steps[None]:
     register_settings()
     scene = set_stage(book, job.scratch)
     into, built = collection(PLAY_COLLECTION), Built()
-    if book.cast:
-        start_physics(scene, max(actor.profile.substeps for actor in book.cast.values()))
+    if book.cast or book.props:
+        start_physics(scene, book.substeps)
     for name, figure in blocking.figures.items():
         yield Progress(f"Building {name}", len(built) / len(blocking.movers))
         built[name] = build_puppet(into, figure, cut_cards(figure.actor), times)
     for name, wagon in blocking.wagons.items():
         yield Progress(f"Building {name}", len(built) / len(blocking.movers))
         built[name] = build_cart(into, wagon, times)
+    build_props(into, blocking, built)
     drive_curtains(book, times)
     drive_lamps(book, times)
     projections = project_lines(into, book, times)

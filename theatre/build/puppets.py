@@ -6,14 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
 from mathutils import Matrix
 
 from ...core.arrays import Floats
 from ...core.errors import BadInput
 from ...solvers.touch import Stance
-from .. import layout
 from ..art.figures import Look, paint_part
 from ..book.model import Actor
 from ..plan.movers import Figure
@@ -22,24 +20,12 @@ from .cutouts import Cutout, cut_out
 from .keys import key
 from .materials import load_painting, plain
 from .objects import add, block
+from .physics import add_body, add_joint
 
-SOLVER_ITERATIONS = 20
 FINGERTIP_ON_PAINT = 0.005
 _HINGE_ACROSS_FIGURE = Matrix.Rotation(np.pi / 2, 4, "X")
 
 Cards = Mapping[Part, Cutout]
-
-
-def start_physics(scene: Any, substeps: int) -> None:
-    """The rigid-body world as the puppets were probed in it, with a cache that starts on the held frame."""
-    if not scene.rigidbody_world:
-        bpy.ops.rigidbody.world_add()
-    world = scene.rigidbody_world
-    world.collection = world.collection or bpy.data.collections.new("RigidBodyWorld")
-    world.constraints = world.constraints or bpy.data.collections.new("RigidBodyConstraints")
-    world.enabled, world.time_scale = True, 1
-    world.substeps_per_frame, world.solver_iterations = substeps, SOLVER_ITERATIONS
-    world.point_cache.frame_start, world.point_cache.frame_end = layout.HELD_FRAME, scene.frame_end
 
 
 def cut_cards(actor: Actor) -> Cards:
@@ -99,7 +85,6 @@ def build_puppet(into: Any, figure: Figure, cards: Cards, times: Floats) -> dict
 class _Rig:
     def __init__(self, into: Any, figure: Figure, cards: Cards, times: Floats) -> None:
         self.into, self.figure, self.cards, self.times = into, figure, cards, times
-        self.world = bpy.context.scene.rigidbody_world
         self.start: Stance = figure.stance(times[:1])
         self.objects: dict[str, Any] = {}
 
@@ -124,9 +109,8 @@ class _Rig:
         """Its origin is its joint, so that Blender's straight steps between frames follow the joint's own path."""
         length = self.figure.actor.profile.canvas[1].imag + 0.4
         shape = block(name, (-radius, depth - LAYER / 2, -length), (radius, depth + LAYER / 2, 0), plain("#3a2a22"))
-        rod = self._body(name, shape, Matrix.Translation(places[0]))
+        rod = self._body(name, shape, Matrix.Translation(places[0]), None)
         rod.rotation_euler = angles[0]
-        rod.rigid_body.type, rod.rigid_body.kinematic = "PASSIVE", True
         key(rod, "location", places)
         key(rod, "rotation_euler", angles)
         return rod
@@ -135,31 +119,23 @@ class _Rig:
         """The part's painted pivot goes to `pivot`, and it swings about that."""
         card = self.cards[part]
         matrix = self._matrix(pivot + (card.centre - part.pivot) * swing, part.depth)
-        made = self._body(name, card.mesh, matrix @ Matrix.Rotation(-np.angle(swing), 4, "Y"))
-        made.rigid_body.mass, made.rigid_body.angular_damping, made.rigid_body.linear_damping = part.mass, 0.99, 0.3
-        return made
+        return self._body(name, card.mesh, matrix @ Matrix.Rotation(-np.angle(swing), 4, "Y"), part.mass)
 
     def joint(self, name: str, kind: str, first: Any, second: Any, at: complex, depth: float) -> Any:
-        pivot = self._add(name, None, self._matrix(at, depth) @ _HINGE_ACROSS_FIGURE)
-        self.world.constraints.objects.link(pivot)
-        constraint = pivot.rigid_body_constraint
-        constraint.type, constraint.object1, constraint.object2 = kind, first, second
-        return constraint
+        matrix = self._matrix(at, depth) @ _HINGE_ACROSS_FIGURE
+        self.objects[name] = add_joint(self.into, self._whole(name), kind, first, second, matrix)
+        return self.objects[name].rigid_body_constraint
 
     def mark(self, name: str, part: Any, at: complex, depth: float) -> None:
-        self._add(name, None, part.matrix_basis.inverted() @ self._matrix(at, depth)).parent = part
+        self.objects[name] = made = add(self.into, self._whole(name), parent=part)
+        made.matrix_basis = part.matrix_basis.inverted() @ self._matrix(at, depth)
 
-    def _body(self, name: str, data: Any, matrix: Any) -> Any:
-        made = self._add(name, data, matrix)
-        self.world.collection.objects.link(made)
-        # The planner keeps figures apart. Contact between cards a few millimetres thick would only make them jitter.
-        made.rigid_body.collision_shape, made.rigid_body.collision_collections = "BOX", [False] * 20
-        return made
+    def _body(self, name: str, mesh: Any, matrix: Any, mass: float | None) -> Any:
+        self.objects[name] = add_body(self.into, self._whole(name), mesh, matrix, mass)
+        return self.objects[name]
 
-    def _add(self, name: str, data: Any, matrix: Any) -> Any:
-        self.objects[name] = made = add(self.into, f"{self.figure.actor.name}.{name}", data)
-        made.matrix_basis = matrix
-        return made
+    def _whole(self, name: str) -> str:
+        return f"{self.figure.actor.name}.{name}"
 
     def _matrix(self, point: complex, depth: float) -> Any:
         place = Matrix.Translation(self.start.to_stage(point, depth)[0])

@@ -5,7 +5,7 @@ from pathlib import Path
 from ...core.findings import Report
 from ...core.project_file import project_limits
 from ..book.model import Book
-from . import contacts, rules, shots
+from . import contacts, props, rules, shots
 from .audience import audience
 from .blocking import block
 from .gaps import gaps
@@ -21,6 +21,7 @@ def check_book(book: Book, scene: Path | None = None) -> Report:
     blocking, limits = block(book), project_limits(scene or book.path.absolute())
     findings = [finding for rule in _RULES for finding in rule(blocking)]
     findings += [*contacts.reaches(blocking, limits), *contacts.collisions(blocking, limits)]
+    findings += props.handlings(blocking, limits)
     findings += shots.handhelds(blocking)
     refused_lines = {finding.details["line"] for finding in limits.waived(findings) if finding.status == "refused"}
     findings += gaps(blocking, limits, refused_lines)

@@ -4,7 +4,7 @@ Blocking always succeeds. Where a cue cannot be done it does the nearest thing, 
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,15 +12,20 @@ from ...core.arrays import Floats
 from ...solvers import route
 from ...solvers.touch import solve_touch, standing_x
 from .. import layout
-from ..book.model import Arm, Book, Cart, Incline, Movement, Release, RodPath, Touch, Turn, Walk
+from ..book.model import Arm, Book, Cart, Handling, Incline, Movement, Place, Reach, Release, RodPath, Touch, Turn, Walk
 from . import paths
-from .channels import Move, through
+from .channels import Course, Move, through
+from .custody import Custody, custody_of
 from .movers import Figure, Mover, Wagon, facing
 from .walking import ROUTE_CLEARANCE, other_boxes, passing, rolling, walking
 
 # A figure stands this far in front of what it touches, and steps further forward while something is in the way.
 TOUCH_DEPTH = 0.06
 _LANE_STEP = 0.01
+# A hand is at its goal this long before a take or a put ends, so that it is still when the joints change over.
+GRASP_SECONDS = 2 / layout.FPS
+# To take a prop from another's hand, a figure edges this far in depth as it reaches.
+_MOST_EDGING = 0.06
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class Blocking:
     book: Book
     movers: Mapping[str, Mover]
     holds: tuple[Hold, ...]
+    custody: Custody
 
     @property
     def figures(self) -> dict[str, Figure]:
@@ -51,20 +57,31 @@ class Blocking:
         """Of every frame of the show."""
         return np.arange(self.book.last_frame, dtype=float) / layout.FPS
 
-    def target(self, touch: Touch) -> Callable[[Floats], Floats]:
-        """From (n,) times to the target's (n, 3) places, as its holder is blocked by now."""
-        if not isinstance(touch.target, str):
-            return lambda times: np.tile(np.array(touch.target, dtype=float), (len(times), 1))
-        name, _, point = touch.target.partition(".")
+    def target(self, reach: Reach) -> Callable[[Floats], Floats]:
+        """`following`, for where a touch, a take or a put sends its fingertip."""
+        if isinstance(reach, Handling):
+            old, new = self.custody.around(reach)
+            return self.following(old.holder if new.in_hand else new.holder)
+        assert isinstance(reach, Touch)
+        return self.following(reach.target)
+
+    def following(self, target: str | Place) -> Callable[[Floats], Floats]:
+        """From (n,) times to a target's (n, 3) places, as its holder is blocked by now."""
+        if not isinstance(target, str):
+            return lambda times: np.tile(np.array(target, dtype=float), (len(times), 1))
+        name, _, point = target.partition(".")
         holder = self.movers[name]
         return lambda times: holder.point(point, times)
+
+    def is_hand_over(self, reach: Reach) -> bool:
+        return isinstance(reach, Handling) and all(spell.in_hand for spell in self.custody.around(reach))
 
 
 def block(book: Book) -> Blocking:
     """Carts and bodies come first, for the walks to go round. The rest follows in the order in which it arrives."""
     movers: dict[str, Mover] = {name: Figure.entering(actor) for name, actor in book.cast.items()}
     movers |= {name: Wagon.entering(piece) for name, piece in book.scenery.items()}
-    blocking = Blocking(book, movers, _holds(book))
+    blocking = Blocking(book, movers, _holds(book), custody_of(book))
     for cart in book.each(Cart):
         movers[cart.what] = rolling(blocking.wagons[cart.what], cart)
     cues = sorted(book.each(Movement), key=lambda each: each.end)
@@ -112,6 +129,8 @@ def _moving(blocking: Blocking, figure: Figure, cue: Movement) -> Figure:
             return figure.changing(cue.hand, channels[cue.hand].adding(Move(cue, cue.at, cue.duration, course)))
         case Touch():
             return _touching(blocking, figure, cue)
+        case Handling() if blocking.custody.allows(cue):
+            return _handling(blocking, figure, cue)
         case Release():
             rest = figure.actor.profile.arms[cue.hand].rest
             return figure.changing(cue.hand, channels[cue.hand].easing(cue, rest))
@@ -120,9 +139,7 @@ def _moving(blocking: Blocking, figure: Figure, cue: Movement) -> Figure:
 
 def _touching(blocking: Blocking, figure: Figure, touch: Touch) -> Figure:
     target, arm = blocking.target(touch), figure.actor.profile.arms[touch.hand]
-    if touch.approach:
-        stop = standing_place(blocking, figure, touch)
-        figure = walking(blocking.movers, figure, touch, stop[None], bob=0.015, key="approach")
+    figure = _approaching(blocking, figure, touch)
 
     def holding(elapsed: Floats, _: float) -> Floats:
         times = touch.end + elapsed
@@ -133,13 +150,43 @@ def _touching(blocking: Blocking, figure: Figure, touch: Touch) -> Figure:
     return figure.changing(touch.hand, reaching.adding(Move(touch, start, end - start, holding, key=None)))
 
 
-def standing_place(blocking: Blocking, figure: Figure, touch: Touch) -> Floats:
+def _handling(blocking: Blocking, figure: Figure, cue: Handling) -> Figure:
+    figure, end = _approaching(blocking, figure, cue), np.array([cue.end])
+    target, start = blocking.target(cue)(end), cue.at + cue.approach
+
+    def going(name: str, goal: Floats) -> Figure:
+        channel = figure.channels[name]
+        course = _arriving_early(through(np.array([channel.at(start), goal])))
+        return figure.changing(name, channel.adding(Move(cue, start, cue.duration, course)))
+
+    figure = going(cue.hand, solve_touch(figure.actor.profile.arms[cue.hand], figure.stance(end), target)[0][0])
+    behind = (target - figure.point(f"{cue.hand}_hand", end))[0] * [0, 1, 0]
+    if blocking.is_hand_over(cue) and 1e-4 < abs(behind[1]) <= _MOST_EDGING:
+        return going("place", figure.place(end)[0] + behind)
+    return figure
+
+
+def _arriving_early(course: Course) -> Course:
+    return lambda elapsed, duration: course(elapsed, duration - GRASP_SECONDS)
+
+
+def _approaching(blocking: Blocking, figure: Figure, reach: Reach) -> Figure:
+    if not reach.approach:
+        return figure
+    stop = standing_place(blocking, figure, reach)
+    return walking(blocking.movers, figure, reach, stop[None], bob=0.015, key="approach")
+
+
+def standing_place(blocking: Blocking, figure: Figure, reach: Reach) -> Floats:
     """(2,): where the figure, turned and inclined as it will be on arrival, has the target within easy reach."""
-    arrival = np.array([touch.end])
-    stance, target = figure.stance(arrival), blocking.target(touch)(arrival)[0]
-    x = standing_x(figure.actor.profile.arms[touch.hand], stance, target)
+    arrival, arm = np.array([reach.end]), figure.actor.profile.arms[reach.hand]
+    stance, target = figure.stance(arrival), blocking.target(reach)(arrival)[0]
+    x, depth = standing_x(arm, stance, target), TOUCH_DEPTH
+    if blocking.is_hand_over(reach):  # the two hands must meet in depth as well
+        there = replace(stance, place=np.array([[x, 0, stance.place[0, 2]]]))
+        depth = there.to_stage(arm.points(solve_touch(arm, there, target[None])[0])[2], arm.depth)[0, 1]
     left, front, right, back = layout.FLOOR
-    lanes = np.arange(np.clip(target[1] - TOUCH_DEPTH, front, back), front - _LANE_STEP / 2, -_LANE_STEP)
+    lanes = np.arange(np.clip(target[1] - depth, front, back), front - _LANE_STEP / 2, -_LANE_STEP)
     places = np.column_stack([np.full(len(lanes), np.clip(x, left, right)), lanes])
     own = figure.boxes(arrival)[0] - stance.place[0, [0, 1, 0, 1]]
     boxes = route.grown(other_boxes(blocking.movers, figure, arrival)[:, 0], own, ROUTE_CLEARANCE + _LANE_STEP / 2)

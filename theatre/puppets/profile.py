@@ -20,6 +20,7 @@ from .. import layout
 from ..art.figures import PARTS
 
 PROFILE_FORMAT = 1
+SUBSTEPS = 12
 REFERENCE = Path(__file__).with_name("reference.toml")
 STOCK_PUPPETS = {"reference": REFERENCE, "lively": REFERENCE.with_name("lively.toml")}
 # Each hanging part is thinner than the one before and lies within it, so that a figure looks the same from both sides.
@@ -73,7 +74,7 @@ PROFILE = table(
         "arm": table("[arm.right] and [arm.left].", dict.fromkeys(layout.HANDS, _ARM)),
     },
     {
-        "substeps": whole("Rigid-body substeps a frame.", 1, 200, default=12),
+        "substeps": whole("Rigid-body substeps a frame.", 1, 200, default=SUBSTEPS),
         "rules": word("Whether the craft's rules of timing hold, or only the predicted gaps.", ("craft", "predicted")),
         "hanging": named("Loose parts.", _HANGING),
         "points": named("Points of the body that others may touch.", _POINT),

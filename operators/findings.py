@@ -8,7 +8,8 @@ from bpy.props import EnumProperty, IntProperty, StringProperty
 
 from ..core.errors import BadInput
 from ..core.findings import Finding, Report
-from ..core.progress import Progress, Steps
+from ..core.progress import Progress, Steps, portion
+from . import loan
 from .last_report import shown
 from .running import QuickOperator, StepsOperator
 from .state import state
@@ -38,7 +39,7 @@ class STAGECHECK_OT_show_finding(OnFinding, StepsOperator):
         return f"{properties.subject}\nGo to its worst frame, select it, frame it and colour its faulty faces"
 
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
-        return _go_to(context.scene, self.finding().frame)
+        return _go_to(context.scene, self.finding().frame, context.window_manager.stagecheck.scripts)
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
         from ..production.reports.coloured_faces import faces_of
@@ -54,13 +55,29 @@ class STAGECHECK_OT_show_finding(OnFinding, StepsOperator):
         return ""
 
 
-def _go_to(scene: bpy.types.Scene, frame: int | None) -> Steps[Report]:
+def _go_to(scene: bpy.types.Scene, frame: int | None, scripts: bool) -> Steps[Report]:
     from ..scene.focus import frames_to
 
-    for done, each in enumerate(frames := range(0) if frame is None else frames_to(scene, frame)):
+    if frame is None:
+        return Report()
+    yield from portion(_borrow_judged_frames(scene, scripts), 0, 0.5)
+    for done, each in enumerate(frames := frames_to(scene, frame)):
         scene.frame_set(each)
-        yield Progress(f"Playing frame {each}", done / len(frames), holds_scene=True)
+        yield Progress(f"Playing frame {each}", 0.5 + done / len(frames) / 2, holds_scene=True)
     return Report()
+
+
+def _borrow_judged_frames(scene: bpy.types.Scene, scripts: bool) -> Steps[None]:
+    """Only while the open scene is the one that was judged, and not one that Repair changed first."""
+    from ..production.gate.options import Options
+    from ..production.versions.borrowing import borrow
+
+    current = shown()
+    assert current
+    if loan.is_running(scene) or current.is_outdated(scene) or current.report.details.get("repairs"):
+        return
+    if (blend := current.judged_scene(anew=True)) and current.lacks_bake:
+        yield from borrow(blend, Options(scripts=scripts))
 
 
 class STAGECHECK_OT_turn_page(QuickOperator):

@@ -1,5 +1,6 @@
 """Validate & Commit Scene, and the operators beside it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +12,10 @@ from ..core.findings import Report
 from ..core.progress import Steps
 from ..core.protection import version_words
 from ..scene.settings.gate import QUICK, STRICT
-from .last_report import keep
-from .running import StepsOperator
+from . import loan
+from .last_report import keep, shown
+from .preferences import preferences
+from .running import StepsOperator, soon
 
 if TYPE_CHECKING:
     from ..production.gate.open_scene import OpenScene
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
 SWITCHES = ("repair", "scripts", "quick", "strict")  # of the operators, the sidebar and `Options` alike
 
 _REPAIR = "Rebake caches that no longer fit and insert the held frame, in the candidate only"
+_TAKE = "Prove the scene and store it as a version, but leave the accepted version as it is"
 _SCRIPTS = "Let the file's own Python run when it is reopened. Only for files that you trust"
 
 
@@ -34,11 +38,12 @@ def working_file() -> Path:
 
 
 def editable_scene() -> "OpenScene":
-    """The open scene, unless it is a version: those never change, and have no versions of their own."""
+    """The open scene, with no borrowed frames. Not a version: those never change, and have no versions of their own."""
     from ..production.gate.open_scene import OpenScene
 
     if (scene := OpenScene.now()).path != working_file():
         raise BadInput(f"This is {version_words(scene.path.parent)}, which never changes. Restore it to work on it.")
+    loan.end()
     return scene
 
 
@@ -49,7 +54,7 @@ class GateOperator(StepsOperator):
         from ..production.gate.options import Options
 
         switches: dict[str, Any] = {name: getattr(self, name, False) for name in SWITCHES}
-        return Options(**switches)
+        return Options(**switches, author=preferences().author)
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
         keep(report)
@@ -68,6 +73,11 @@ class STAGECHECK_OT_commit(_Proving):
     bl_label = "Validate & Commit Scene"
 
     message: StringProperty(name="Message", description="What changed in this version", options={"SKIP_SAVE"})
+    take: BoolProperty(name="Take", description=_TAKE, options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: Any) -> str:
+        return _TAKE if properties.take else ""
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         """The sidebar's message is read now: the button may have been drawn before it was typed."""
@@ -77,12 +87,19 @@ class STAGECHECK_OT_commit(_Proving):
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
         from ..production.gate.commit import commit
 
-        return commit(editable_scene(), self.message, self.gate_options())
+        return commit(editable_scene(), self.message, replace(self.gate_options(), take=self.take))
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
         keep(report)
         if report.version:
             context.window_manager.stagecheck.message = ""
+        if preferences().loads_bake:
+            soon(_load_bake)
+
+
+def _load_bake() -> None:
+    if (current := shown()) and current.lacks_bake and not current.is_outdated(bpy.context.scene):
+        bpy.ops.stagecheck.load_bake("INVOKE_DEFAULT", scripts=bpy.context.window_manager.stagecheck.scripts)
 
 
 class STAGECHECK_OT_validate(_Proving):
@@ -95,6 +112,7 @@ class STAGECHECK_OT_validate(_Proving):
         from ..production.gate.commit import validate
         from ..production.gate.open_scene import OpenScene
 
+        loan.end()
         return validate(OpenScene.now(), self.gate_options())
 
 

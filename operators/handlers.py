@@ -5,7 +5,7 @@ from collections.abc import Callable
 import bpy
 import bpy.utils.previews
 
-from . import cache_undo, edits, last_report, open_version, owners, repairs, running, save_as
+from . import cache_undo, edits, last_report, loan, open_version, owners, repairs, running, save_as
 from .state import OpenFile, state
 
 
@@ -23,13 +23,13 @@ def _forget_file(*_: object) -> None:
 
 _HANDLERS: dict[str, tuple[Callable[..., None], ...]] = {
     "load_pre": (_forget_file,),
-    "load_post": (last_report.on_load, open_version.protect_version),
-    "save_pre": (save_as.note_path,),
+    "load_post": (loan.end, last_report.on_load, open_version.protect_version),
+    "save_pre": (loan.end, save_as.note_path),
     "save_post": (last_report.on_save, open_version.protect_version, save_as.carry_caches),
-    "undo_post": (cache_undo.follow,),
-    "redo_post": (cache_undo.follow,),
+    "undo_post": (cache_undo.follow, loan.end),
+    "redo_post": (cache_undo.follow, loan.end),
     "depsgraph_update_pre": (open_version.move_freed_caches_to_memory,),
-    "depsgraph_update_post": (edits.on_update,),
+    "depsgraph_update_post": (edits.on_update, loan.end_if_edited),
     "frame_change_pre": (open_version.move_freed_caches_to_memory,),
     "frame_change_post": (edits.on_frame,),
 }

@@ -6,6 +6,7 @@ import bpy
 
 from ..core.findings import Report
 from . import edits
+from .preferences import ADDON
 from .state import Shown, state
 
 
@@ -36,9 +37,8 @@ def _remember() -> None:
 
 
 def _folder() -> Path:
-    addon = __package__.rpartition(".")[0]
-    if addon.startswith("bl_ext."):
-        return Path(bpy.utils.extension_path_user(addon, path="reports"))
+    if ADDON.startswith("bl_ext."):
+        return Path(bpy.utils.extension_path_user(ADDON, path="reports"))
     return Path(bpy.utils.user_resource("CONFIG", path="stagecheck/reports"))
 
 

@@ -11,7 +11,7 @@ from ..core.errors import BadInput
 from ..core.findings import Finding, Report
 from ..core.progress import Steps
 from ..production.repairs.kinds import REPAIRS, offers
-from . import cache_undo, edits
+from . import cache_undo, edits, loan
 from .findings import OnFinding
 from .gate import GateOperator, editable_scene
 from .last_report import keep
@@ -88,6 +88,7 @@ class STAGECHECK_OT_apply_repair(StepsOperator):
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
         if _offer().scene_state != edits.state(context.scene):  # a script's edit shows only now
             raise BadInput("The scene has changed since the trial. Try the repair again.")
+        loan.end()
         return _applied(context.scene, _offer().trial)
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:

@@ -1,6 +1,7 @@
 """What operators derive from. Long work blocks in a script, and is modal in a window."""
 
 import time
+from collections.abc import Callable
 
 import bpy
 
@@ -181,6 +182,19 @@ def redraw(only: str | None = None) -> None:
             for region in area.regions if area.type in ("VIEW_3D", "DOPESHEET_EDITOR") else ():
                 if only in (None, region.type):
                     region.tag_redraw()
+
+
+def soon(call: Callable[[], object]) -> None:
+    """In a window, once the running operator has ended. In a script, at once."""
+
+    def in_a_window() -> None:
+        with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+            call()
+
+    if bpy.app.background:
+        in_a_window()
+    else:
+        bpy.app.timers.register(in_a_window)
 
 
 def stop() -> None:

@@ -51,6 +51,8 @@ class Shown:
     scene_state: edits.State | None
     chosen: Finding | None = None
     faces: "Faces | None" = None  # of the chosen finding
+    caches_with_bake: str | None = None  # the name of the scene's caches once the judged bake is loaded; Undo changes it
+    _judged: list[Path | None] = field(default_factory=list)
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -72,6 +74,21 @@ class Shown:
 
     def find(self, check: str, subject: str) -> Finding | None:
         return next((each for each in self.findings if (each.check, each.subject) == (check, subject)), None)
+
+    def judged_scene(self, *, anew: bool = False) -> Path | None:
+        """The stored scene that has the judged bakes. A panel may ask on every redraw."""
+        from ..production.versions.judged import judged_scene
+
+        if anew or not self._judged:
+            self._judged = [judged_scene(Path(bpy.data.filepath), self.report) if bpy.data.filepath else None]
+        return self._judged[0]
+
+    @property
+    def lacks_bake(self) -> bool:
+        """Whether what was judged had a bake that the open scene has not, and that can be loaded."""
+        details = self.report.details
+        is_loaded = self.caches_with_bake == bpy.context.scene.stagecheck.caches
+        return not is_loaded and bool(details.get("baked") or details.get("reused")) and bool(self.judged_scene())
 
     def is_outdated(self, scene: bpy.types.Scene) -> bool:
         return self.scene_state != edits.state(scene)

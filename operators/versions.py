@@ -12,7 +12,7 @@ from ..core.findings import Report
 from ..core.progress import Steps, finish
 from .gate import GateOperator, working_file
 from .last_report import has_unsaved_edits, keep
-from .running import QuickOperator, StepsOperator
+from .running import QuickOperator, StepsOperator, soon
 from .state import state
 
 if TYPE_CHECKING:
@@ -87,15 +87,11 @@ def _open(path: Path, *, ask: bool, report: Report | None = None) -> None:
 
     def load() -> None:
         how = "INVOKE_DEFAULT" if ask and not bpy.app.background else "EXEC_DEFAULT"
-        with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
-            bpy.ops.wm.open_mainfile(how, filepath=str(path), display_file_selector=False, load_ui=False)
+        bpy.ops.wm.open_mainfile(how, filepath=str(path), display_file_selector=False, load_ui=False)
         if report:
             keep(report)
 
-    if bpy.app.background:
-        load()
-    else:
-        bpy.app.timers.register(load)
+    soon(load)
 
 
 class STAGECHECK_OT_diff(OnVersion, StepsOperator):

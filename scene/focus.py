@@ -4,13 +4,14 @@ from collections.abc import Iterable
 
 import bpy
 
-from .simulations import scene_frames, simulations_of
+from .simulations import file_caches_of, scene_frames, simulations_of
 
 
 def frames_to(scene: bpy.types.Scene, frame: int) -> range:
     """The frames to play so as to see this one. An unbaked simulation has to be played from its start."""
     unbaked = [each.cache for each in simulations_of(scene) if not each.is_baked]
     starts = [scene_frames(scene, cache.frame_start, cache.frame_end).start for cache in unbaked]
+    starts += [each.frames(scene).start for each in file_caches_of(scene) if each.is_programmed and not each.is_baked]
     return range(min([frame, *starts]), frame + 1)
 
 

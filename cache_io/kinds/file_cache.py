@@ -4,7 +4,7 @@ import hashlib
 import re
 import shutil
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -90,6 +90,22 @@ class FolderBake(FileCache):
     @abstractmethod
     def bake(self) -> set[str]:
         """Returns the result of Blender's operator."""
+
+    def switches(self) -> dict[str, int]:
+        """The settings by which Blender knows that its folder is baked."""
+        return {}
+
+    def adopt(self, folder: Path, switches: Mapping[str, int]) -> None:
+        """Make the files of another scene's bake its own, by moving them."""
+        self.empty()
+        assert self.path
+        self.path.mkdir(parents=True, exist_ok=True)
+        for part in folder.iterdir():
+            shutil.rmtree(self.path / part.name, ignore_errors=True)
+            shutil.move(part, self.path / part.name)
+        for name, value in switches.items():
+            setattr(self.settings, name, value)
+        self.owner.update_tag()
 
     def restart(self, last: int) -> None:
         """Have it play a new simulation, up to this frame. The open file must be a scratch copy."""

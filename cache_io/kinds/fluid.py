@@ -161,6 +161,10 @@ class Fluid(FolderBake):
         stages = [*["guides"] * self._is_guided, "data", *self._stages]
         return {result for each in stages for result in self._call(f"bake_{each}")}
 
+    def switches(self) -> dict[str, int]:
+        names = (name for name in dir(self.settings) if name.startswith(("has_cache_baked_", "cache_frame_pause_")))
+        return {name: int(getattr(self.settings, name)) for name in names if not name.endswith("_any")}
+
     def restart(self, last: int) -> None:
         """Playing an empty fluid simulates nothing, so it is baked."""
         self.empty()

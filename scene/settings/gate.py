@@ -21,6 +21,7 @@ from ...core.project_file import project_limits
 from .sound import target_of
 
 FORMAT = 1
+BORROWED = "stagecheck_borrowed"  # a custom property of the scene, while it shows judged frames
 QUICK = "Simulate only the first frames of a bake again. The report calls the others not measured"
 STRICT = "Refuse warnings too, unless they are waived"
 

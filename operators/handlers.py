@@ -5,7 +5,7 @@ from collections.abc import Callable
 import bpy
 import bpy.utils.previews
 
-from . import cache_undo, edits, last_report, loan, open_version, owners, repairs, running, save_as
+from . import cache_undo, comparing, edits, last_report, loan, open_version, owners, repairs, running, save_as
 from .state import OpenFile, state
 
 
@@ -13,6 +13,7 @@ def _forget_file(*_: object) -> None:
     """Before a file is loaded, while the scene that running work may hold is still there to be put back."""
     running.stop()
     repairs.drop_offer()
+    comparing.drop_ghost()
     owners.stop_watching()
     cache_undo.drop_shelves()
     edits.forget_frame()

@@ -200,6 +200,7 @@ def soon(call: Callable[[], object]) -> None:
 def stop() -> None:
     if work := state.work:
         state.work = None
+        state.store_changes += 1
         with edits.ignored():
             work.steps.close()
         _say(None)

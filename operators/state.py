@@ -20,6 +20,7 @@ from . import edits
 if TYPE_CHECKING:
     from ..checks.faces import Faces
     from ..production.repairs.trying import Trial
+    from ..production.versions.ghost import Ghost
 
 
 @dataclass(eq=False)
@@ -104,6 +105,13 @@ class Offer:
 
 
 @dataclass
+class Comparison:
+    before: str
+    after: str
+    sentences: dict[str, list[str]]  # under their headings
+
+
+@dataclass
 class OpenFile:
     """What belongs to the open file. Loading another starts a new one."""
 
@@ -114,7 +122,10 @@ class OpenFile:
     on_trial: Finding | None = None  # while a repair is tried
     offer: Offer | None = None
     caches_on_disk: str = ""  # the name of the state that the cache folder is in, once a repair has changed it
-    comparison: tuple[str, dict[str, list[str]]] | None = None  # its title, and its sentences under their headings
+    version: str = ""  # the one that is unfolded in the list
+    comparison: Comparison | None = None
+    ghost: "Ghost | None" = None
+    ghost_files: ExitStack = field(default_factory=ExitStack)
     footing: Report | None = None  # of Move Character or Read Rig
     cameras: Report | None = None
     book_summary: list[str] = field(default_factory=list)
@@ -130,6 +141,7 @@ class State:
     work: Work | None = None
     cast: Report | None = None  # it outlasts the file, so that the character can be imported into another
     is_version: bool = False  # it outlasts a load that fails, as the open version does
+    store_changes: int = 0  # counts what the list of versions must show at once
     path_before_save: str = ""
     on_disable: ExitStack = field(default_factory=ExitStack)  # takes back what the add-on has attached to Blender
 

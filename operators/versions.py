@@ -1,4 +1,4 @@
-"""Open, restore, compare, prune and pack versions."""
+"""Open, restore, prune and pack versions."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +13,6 @@ from ..core.progress import Steps, finish
 from .gate import GateOperator, working_file
 from .last_report import has_unsaved_edits, keep
 from .running import QuickOperator, StepsOperator, soon
-from .state import state
 
 if TYPE_CHECKING:
     from ..production.gate.options import Options
@@ -94,48 +93,13 @@ def _open(path: Path, *, ask: bool, report: Report | None = None) -> None:
     soon(load)
 
 
-class STAGECHECK_OT_diff(OnVersion, StepsOperator):
-    """Compare with the accepted version, or that with the one before: limits, figures and what moves differently"""
-
-    bl_idname = "stagecheck.diff"
-    bl_label = "Compare"
-
-    before: StringProperty(
-        name="Before", description="The older version; empty for the one before", options={"SKIP_SAVE"}
-    )
-
-    def steps(self, context: bpy.types.Context) -> Steps[Report]:
-        from ..production.versions.diff import diff
-
-        return diff(working_file(), self.before or None, self.version or None)
-
-    def conclude(self, context: bpy.types.Context, report: Report) -> None:
-        from ..production.versions.diff import sentences
-
-        state.file.comparison = (self.outcome(report), sentences(report.details))
-
-    def outcome(self, report: Report) -> str:
-        return f"From {report.details['before']} to {report.details['after']}"
-
-
-class STAGECHECK_OT_close_diff(QuickOperator):
-    """Put this comparison away"""
-
-    bl_idname = "stagecheck.close_diff"
-    bl_label = "Close"
-    bl_options = {"INTERNAL"}
-
-    def act(self, context: bpy.types.Context) -> None:
-        state.file.comparison = None
-
-
 class STAGECHECK_OT_prune(StepsOperator):
-    """Delete old versions for good. The accepted one always stays"""
+    """Delete old versions for good. The accepted one stays, and so do newer takes and pinned versions"""
 
     bl_idname = "stagecheck.prune"
     bl_label = "Prune"
 
-    keep: IntProperty(name="Keep", description="How many of the newest versions to keep", default=10, min=1)
+    keep: IntProperty(name="Keep", description="How many to keep, counting back from the accepted one", default=10, min=1)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         self.has_asked = True
@@ -192,8 +156,6 @@ class STAGECHECK_OT_pack(OnVersion, GateOperator):
 CLASSES = (
     STAGECHECK_OT_open_version,
     STAGECHECK_OT_restore,
-    STAGECHECK_OT_diff,
-    STAGECHECK_OT_close_diff,
     STAGECHECK_OT_prune,
     STAGECHECK_OT_pack,
 )

@@ -1,4 +1,4 @@
-"""Compare two versions: limits, figures, what moves differently, and outside files."""
+"""Compare two versions: settings and keys, limits, figures, what moves differently, and outside files."""
 
 import argparse
 

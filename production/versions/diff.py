@@ -1,13 +1,14 @@
-"""Diff: how two versions differ in their limits, their figures, their movement and their outside files."""
+"""Diff: how two versions differ in their settings and keys, their limits, their figures, their movement and their outside files."""
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from typing import Any, TypedDict
 
 from ...checks import replay
 from ...checks.replay_limit import REPLAY
 from ...checks.trace import Trace
-from ...core.errors import BadInput
+from ...core.errors import BadInput, StagecheckError
 from ...core.files import File
 from ...core.findings import Finding, Report
 from ...core.limits import Limits
@@ -18,7 +19,9 @@ from ..gate.candidate import play
 from ..gate.options import DEFAULTS, Options
 from ..store.manifest import TRACE
 from ..store.store import Store
+from ..workers.launch import run_job
 from .choosing import store_of, version_in
+from .why import Change, CompareSettings, in_words
 
 _SAME_FIGURE = 5e-4  # figures are shown with three decimals
 _SEVERITY = "severity of "
@@ -53,15 +56,16 @@ def diff(
     """
     store = store_of(scene)
     after = version_in(store, after)
-    before = version_in(store, before) if before else _preceding(store, after)
+    before = version_in(store, before) if before else preceding(store, after)
     yield Progress(f"Comparing {before} with {after}")
     old, new = store.manifest(before), store.manifest(after)
     reports = store.report(before), store.report(after)
     shows = [report.details.get("found", {}).get("frames") for report in reports]
     if every_frame:
-        frames, differences = yield from _played(store, before, after, options)
+        frames, differences = yield from portion(_played(store, before, after, options), 0, 0.7)
     else:
         frames, differences = _traced(store, before, after)
+    settings = yield from portion(_settings(store, before, after, options), 0.7 * every_frame, 1)
     limits = Limits.from_json(new.limits)
     motion = [
         {"subject": subject, "mm": difference.mm if math.isfinite(difference.mm) else None, "frame": difference.frame}
@@ -72,6 +76,7 @@ def diff(
         "before": before,
         "after": after,
         "shows": shows,
+        **settings,
         "limits": list(_limit_changes(Limits.from_json(old.limits), limits)),
         "figures": list(_figure_changes(*reports)),
         "frames_compared": frames,
@@ -91,7 +96,9 @@ def sentences(details: Mapping[str, Any]) -> dict[str, list[str]]:
         motion.append(f"Nothing moves differently on the {frames} frames compared.")
     if all(shows) and shows[0] != shows[1]:
         motion.insert(0, "The show ran over frames {}-{}, and now {}-{}.".format(*shows[0], *shows[1]))
+    settings = in_words(Change(**each) for each in details["settings"] or ()) or ["No setting or key changed."]
     return {
+        "Settings and Keys": [f"Not read: {details['settings_unread']}"] if details["settings"] is None else settings,
         "Limits": [_limit_sentence(each) for each in details["limits"]] or ["No limit changed."],
         "Figures": [_figure_sentence(each) for each in details["figures"]] or ["No figure changed."],
         "Movement": motion,
@@ -99,21 +106,39 @@ def sentences(details: Mapping[str, Any]) -> dict[str, list[str]]:
     }
 
 
-def _preceding(store: Store, version: str) -> str:
+def preceding(store: Store, version: str) -> str:
+    """The version that it grew from; or if that is gone, the one with the next lower number."""
     versions = store.versions()
+    if (parent := store.manifest(version).parent) in versions:
+        return parent
     if version == versions[0]:
         raise BadInput(f"{version} is the oldest version, so there is none before it to compare with.")
     return versions[versions.index(version) - 1]
 
 
-def _traced(store: Store, *versions: str) -> tuple[int, dict[str, replay.Difference]]:
+def trace_of(store: Store, version: str) -> Trace:
     try:
-        one, other = (Trace.load(store.folder / version / TRACE) for version in versions)
+        return Trace.load(store.folder / version / TRACE)
     except BadInput:
         raise
     except Exception as error:  # NumPy and zipfile raise many kinds for a damaged archive
         raise BadInput(f"A version's {TRACE} cannot be read ({error}). Run `stagecheck verify`.") from None
+
+
+def _traced(store: Store, *versions: str) -> tuple[int, dict[str, replay.Difference]]:
+    one, other = (trace_of(store, version) for version in versions)
     return len({*one.frames} & {*other.frames}), one.differences(other)
+
+
+def _settings(store: Store, before: str, after: str, options: Options) -> Steps[dict[str, Any]]:
+    """The rest of a diff needs no Blender, so it is given even where this one cannot open a version."""
+    job = CompareSettings(store.blend(before), store.blend(after), options.scripts)
+    try:
+        with scratch() as work:
+            found = [] if before == after else (yield from run_job(job, work, options.allowance))
+    except StagecheckError as error:
+        return {"settings": None, "settings_unread": str(error)}
+    return {"settings": [asdict(each) for each in found]}
 
 
 def _played(store: Store, before: str, after: str, options: Options) -> Steps[tuple[int, dict[str, replay.Difference]]]:

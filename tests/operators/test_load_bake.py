@@ -91,7 +91,7 @@ def test_preference_loads_a_refused_bake_and_one_that_no_longer_fits_is_named(tm
     sheet = refused_curtain(tmp_path / "shot.blend")
     assert cache_of(sheet).is_baked and np.ptp(played("Curtain"), axis=0).max() > 0.1
 
-    sheet.modifiers.new("Swell", "DISPLACE")
+    sheet.location.z += 1
     bpy.ops.stagecheck.load_bake()
     assert "mm from where it was when it was judged" in capfd.readouterr().out
     sheet.name = "Drape"

@@ -16,6 +16,7 @@ from . import loan
 from .last_report import keep, shown
 from .preferences import preferences
 from .running import StepsOperator, soon
+from .state import state
 
 if TYPE_CHECKING:
     from ..production.gate.open_scene import OpenScene
@@ -92,7 +93,7 @@ class STAGECHECK_OT_commit(_Proving):
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
         keep(report)
         if report.version:
-            context.window_manager.stagecheck.message = ""
+            context.window_manager.stagecheck.message = state.file.version = ""
         if preferences().loads_bake:
             soon(_load_bake)
 

@@ -52,7 +52,9 @@ class Shown:
     scene_state: edits.State | None
     chosen: Finding | None = None
     faces: "Faces | None" = None  # of the chosen finding
-    caches_with_bake: str | None = None  # the name of the scene's caches once the judged bake is loaded; Undo changes it
+    caches_with_bake: str | None = (
+        None  # the name of the scene's caches once the judged bake is loaded; Undo changes it
+    )
     _judged: list[Path | None] = field(default_factory=list)
 
     @cached_property

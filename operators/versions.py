@@ -99,7 +99,9 @@ class STAGECHECK_OT_prune(StepsOperator):
     bl_idname = "stagecheck.prune"
     bl_label = "Prune"
 
-    keep: IntProperty(name="Keep", description="How many to keep, counting back from the accepted one", default=10, min=1)
+    keep: IntProperty(
+        name="Keep", description="How many to keep, counting back from the accepted one", default=10, min=1
+    )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         self.has_asked = True

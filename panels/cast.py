@@ -7,6 +7,7 @@ import bpy
 from ..core.findings import Finding
 from ..operators.cast import STAGECHECK_OT_cast
 from ..operators.state import state
+from .relevance import TheatreTool
 from .sidebar import Sidebar, paragraph, progress_bar
 
 _ICONS = {"ran": "CHECKMARK", "skipped": "FORWARD", "refused": "CANCEL", "blocked": "PAUSE"}
@@ -20,7 +21,7 @@ _CHECKS = {
 _FIGURES = {"weighted_percent": ("Weighted", "%"), "height": ("Height", "m")}
 
 
-class STAGECHECK_PT_cast(Sidebar, bpy.types.Panel):
+class STAGECHECK_PT_cast(TheatreTool, Sidebar, bpy.types.Panel):
     bl_label = "Cast"
     bl_order = 60
     bl_options = {"DEFAULT_CLOSED"}

@@ -22,6 +22,10 @@ class STAGECHECK_PT_solve(Sidebar, bpy.types.Panel):
     bl_order = 10
     bl_options = {"DEFAULT_CLOSED"}
 
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(bpy.data.armatures)
+
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.stagecheck_solve
         fields = form(layout)

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import bpy
 
+from ..core.protection import version_around, version_words
 from ..operators.gate import SWITCHES
+from ..operators.preferences import draw_preferences
 from ..operators.state import Work, state
 from .sidebar import Sidebar, paragraph, progress_bar
 
@@ -12,6 +14,11 @@ from .sidebar import Sidebar, paragraph, progress_bar
 class STAGECHECK_PT_gate(Sidebar, bpy.types.Panel):
     bl_label = "Commit"
     bl_order = 0
+
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        row = self.layout.row(align=True)
+        row.popover("STAGECHECK_PT_preferences", text="", icon="PREFERENCES")
+        row.separator()
 
     def draw(self, context: bpy.types.Context) -> None:
         from ..production.versions.listing import working_file_of
@@ -22,6 +29,18 @@ class STAGECHECK_PT_gate(Sidebar, bpy.types.Panel):
             _draw_open_version(self.layout, context, working)
         else:
             _draw_buttons(self.layout, context)
+
+
+class STAGECHECK_PT_preferences(bpy.types.Panel):
+    """Your name, and what Stagecheck does and shows in every file"""
+
+    bl_label = "Preferences"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"
+    bl_ui_units_x = 12
+
+    def draw(self, context: bpy.types.Context) -> None:
+        draw_preferences(self.layout)
 
 
 def _draw_buttons(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
@@ -35,14 +54,22 @@ def _draw_buttons(layout: bpy.types.UILayout, context: bpy.types.Context) -> Non
     row.scale_y = 1.6
     commit = row.operator("stagecheck.commit", icon="CHECKMARK")
     row = layout.row(align=True)
+    take = row.operator("stagecheck.commit", text="Store a Take")
+    take.take = True
     validate = row.operator("stagecheck.validate")
-    row.operator("stagecheck.bake").scripts = session.scripts
-    layout.operator("stagecheck.hold")
-    switches = layout.grid_flow(row_major=True, columns=2)
-    for name in SWITCHES:
-        switches.prop(session, name)
-        for button in (commit, validate):
+    for button in (commit, take, validate):
+        for name in SWITCHES:
             setattr(button, name, getattr(session, name))
+    header, body = layout.panel("stagecheck_options", default_closed=True)
+    ticked = [session.bl_rna.properties[name].name for name in SWITCHES if getattr(session, name)]
+    header.label(text=", ".join(ticked) if ticked and not body else "Bake & Options")
+    if body:
+        body.operator("stagecheck.bake").scripts = session.scripts
+        if context.scene.rigidbody_world:
+            body.operator("stagecheck.hold")
+        switches = body.grid_flow(row_major=True, columns=2)
+        for name in SWITCHES:
+            switches.prop(session, name)
 
 
 def _draw_work(layout: bpy.types.UILayout, context: bpy.types.Context, work: Work) -> None:
@@ -58,11 +85,12 @@ def _draw_work(layout: bpy.types.UILayout, context: bpy.types.Context, work: Wor
 
 
 def _draw_open_version(layout: bpy.types.UILayout, context: bpy.types.Context, working: Path) -> None:
-    version = Path(bpy.data.filepath).parent.name
-    paragraph(layout, context, f"This is {version} of {working.name}. A version never changes.")
+    folder = Path(bpy.data.filepath).parent
+    paragraph(layout, context, f"This is {version_words(folder)} of {working.name}. It never changes.")
     back = layout.operator("wm.open_mainfile", text="Back to the Working File", icon="LOOP_BACK")
     back.filepath, back.display_file_selector, back.load_ui = str(working), False, False
-    layout.operator("stagecheck.restore", text=f"Restore {version}", icon="RECOVER_LAST").version = version
+    if version_around(folder):
+        layout.operator("stagecheck.restore", icon="RECOVER_LAST").version = folder.name
 
 
-CLASSES = (STAGECHECK_PT_gate,)
+CLASSES = (STAGECHECK_PT_preferences, STAGECHECK_PT_gate)

@@ -1,4 +1,4 @@
-"""The limits, each under its check, the waivers, and each check's severity."""
+"""The limits in their groups, the waivers, and each check's severity."""
 
 import time
 from functools import lru_cache
@@ -9,6 +9,7 @@ import bpy
 from ..core import summary
 from ..core.errors import BadInput
 from ..core.limits import Limit, Limits
+from .relevance import GROUPS, OTHER, group_of, groups_in
 from .sidebar import Sidebar, page_of, paragraph
 
 _REREAD_SECONDS = 2
@@ -28,15 +29,15 @@ class STAGECHECK_PT_limits(Sidebar, bpy.types.Panel):
         paragraph(layout, context, note)
         _draw_waivers(layout, context, project)
         limits = all_limits()
-        for limit in limits.values():
-            _draw_limit(layout, context, limit, project)
+        _draw_groups(layout, context, project)
         for index, row in enumerate(context.scene.stagecheck.limits):
             if row.limit not in limits:
                 line = layout.row()
                 line.label(text=f"{row.limit} {row.subject}", icon="QUESTION", translate=False)
                 _remove(line, "limits", index)
         setting = layout.operator("stagecheck.set_limit", text="Limit for a Subject...", icon="ADD")
-        setting.limit, setting.value = "joint_gap", project.of(limits["joint_gap"])
+        likely = limits["joint_gap" if context.scene.rigidbody_world else "cloth_collision"]
+        setting.limit, setting.value = likely.id, project.of(likely)
         setting.subject = context.active_object.name_full if context.active_object else ""
 
 
@@ -75,6 +76,32 @@ def _project(blend: str, moment: float) -> tuple[Limits, str]:
     except (BadInput, OSError, ValueError) as error:
         return Limits(), str(error)
     return Limits(), f"This project has no {FILE}."
+
+
+def _draw_groups(layout: bpy.types.UILayout, context: bpy.types.Context, project: Limits) -> None:
+    """Those that have nothing to judge in this scene lie under one fold, unless it has set one of their limits."""
+    from ..checks.catalogue import all_checks
+
+    groups: dict[str, dict[str, Limit]] = {title: {} for title in (*GROUPS, OTHER)}
+    for check in all_checks():
+        groups[group_of(check.id)] |= {limit.id: limit for limit in check.limits}
+    own, applying = {row.limit for row in context.scene.stagecheck.limits}, groups_in(context.scene)
+    idle = []
+    for title, limits in groups.items():
+        if limits and (title in applying or own & limits.keys()):
+            header, body = layout.panel(f"stagecheck_limits_{title}")
+            header.label(text=title)
+            for limit in limits.values() if body else ():
+                _draw_limit(body, context, limit, project)
+        elif limits:
+            idle.append(title)
+    if idle:
+        header, body = layout.panel("stagecheck_limits_idle", default_closed=True)
+        header.label(text="Not Used in This Scene")
+        for title in idle if body else ():
+            body.label(text=title, icon="DOT")
+            for limit in groups[title].values():
+                _draw_limit(body, context, limit, project)
 
 
 def _draw_limit(layout: bpy.types.UILayout, context: bpy.types.Context, limit: Limit, project: Limits) -> None:

@@ -1,4 +1,4 @@
-"""The report beside the scene: the verdict, then each finding with what can be done about it."""
+"""The report beside the scene: the verdict, then a row for each finding, of which one is open."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import bpy
 from ..core import summary
 from ..core.entries import Entry
 from ..core.findings import Finding, Status
+from ..operators import loan
 from ..operators.last_report import shown
 from ..operators.state import Offer, Shown, state
 from ..production.repairs.kinds import REPAIRS, offers
@@ -20,7 +21,7 @@ _SECTIONS: dict[Status, str] = {
     "passed": "Passed",
 }
 _UNFOLDED = ("refused", "warning")
-_CARDS_A_PAGE, _ROWS_A_PAGE = 5, 15
+_ROWS_A_PAGE = 10
 _REPAIR_ICONS = {"hold": "PAUSE", "relink": "LINKED", "rebake": "FILE_REFRESH", "substeps": "PHYSICS", "slow": "TIME"}
 
 
@@ -42,14 +43,15 @@ class STAGECHECK_PT_report(Sidebar, bpy.types.Panel):
         if not (current := shown()):
             return
         _draw_verdict(self.layout, context, current)
-        if (offer := state.file.offer) and all(each.lead is not offer.trial.before for each in current.entries):
+        opened = _opened(current)
+        if (offer := state.file.offer) and not (opened and opened.lead is offer.trial.before):
             _draw_trial(self.layout, context, offer)
         for status, title in _SECTIONS.items():
             if entries := [each for each in current.entries if each.lead.status == status]:
                 header, body = self.layout.panel(f"stagecheck_{status}", default_closed=status not in _UNFOLDED)
                 header.label(text=f"{title} ({len(entries)})", icon=STATUS_ICONS[status])
                 if body:
-                    _draw_section(body, context, current, entries)
+                    _draw_section(body, context, current, entries, opened)
 
 
 class STAGECHECK_MT_report(bpy.types.Menu):
@@ -70,6 +72,12 @@ def _draw_verdict(layout: bpy.types.UILayout, context: bpy.types.Context, curren
     row.label(text=summary.verdict(report), icon=STATUS_ICONS[report.status])
     if current.is_outdated(context.scene):
         box.label(text="The scene has changed since", icon="FILE_REFRESH")
+    if loan.is_running(context.scene):
+        row = box.row()
+        row.label(text="As it was judged", icon="PHYSICS")
+        row.operator("stagecheck.end_loan", text="", icon="X", emboss=False)
+    if current.lacks_bake:
+        box.operator("stagecheck.load_bake", icon="IMPORT").scripts = context.window_manager.stagecheck.scripts
     for entry in page_of(box, "report_glue", [each for each in current.entries if each.is_glue], 3):
         paragraph(box, context, f"{entry.lead.details['assembly']} assembly: {entry.heading.cause}")
     for repair in report.details.get("repairs", ()):
@@ -78,49 +86,52 @@ def _draw_verdict(layout: bpy.types.UILayout, context: bpy.types.Context, curren
         paragraph(box, context, f"Waiver: {waiver}")
 
 
-def _draw_section(layout: bpy.types.UILayout, context: bpy.types.Context, current: Shown, own: list[Entry]) -> None:
-    status = own[0].lead.status
-    if status in _UNFOLDED:
-        for entry in page_of(layout, status, own, _CARDS_A_PAGE):
-            _draw_card(layout, context, current, entry)
-        return
-    entries, check = page_of(layout, status, own, _ROWS_A_PAGE), None
+def _opened(current: Shown) -> Entry | None:
+    """The one that was clicked, or until then the gravest fault."""
+    wanted = current.chosen or state.file.on_trial or (state.file.offer and state.file.offer.trial.before)
+    clicked = (entry for entry in current.entries if any(each is wanted for each in entry.members))
+    faults = (entry for status in _UNFOLDED for entry in current.entries if entry.lead.status == status)
+    return next(clicked, None) or next(faults, None)
+
+
+def _draw_section(
+    layout: bpy.types.UILayout, context: bpy.types.Context, current: Shown, own: list[Entry], opened: Entry | None
+) -> None:
+    entries, check = page_of(layout, own[0].lead.status, own, _ROWS_A_PAGE), None
     column = layout.column(align=True)
     for entry in entries:
         finding = entry.lead
         if check != (check := finding.check):
             column.label(text=summary.title_of(check))
-        if any(each is current.chosen for each in entry.members):
-            _draw_card(column.column(), context, current, entry)
-        else:
-            row = column.split(factor=0.62, align=True)
-            _point(row.operator("stagecheck.show_finding", text=entry.heading.subject, translate=False), finding)
-            figure = row.row()
-            figure.alignment = "RIGHT"
-            figure.label(text=summary.figure(finding.measured, finding.unit))
+        figure = summary.figure(finding.measured, finding.unit)
+        row = column.split(factor=0.6, align=True) if figure and entry is not opened else column
+        looks = {"text": entry.heading.subject, "depress": finding is current.chosen, "translate": False}
+        _point(row.operator("stagecheck.show_finding", **looks), finding)
+        if entry is opened:
+            _draw_card(column.box(), context, current, entry)
+        elif figure:
+            right = row.row()
+            right.alignment, right.alert = "RIGHT", finding.status == "refused"
+            right.label(text=figure)
 
 
-def _draw_card(layout: bpy.types.UILayout, context: bpy.types.Context, current: Shown, entry: Entry) -> None:
+def _draw_card(box: bpy.types.UILayout, context: bpy.types.Context, current: Shown, entry: Entry) -> None:
     finding, words = entry.lead, entry.heading
-    box, is_chosen = layout.box(), finding is current.chosen
-    icon = "RESTRICT_SELECT_OFF"
-    go = box.operator("stagecheck.show_finding", text=words.subject, icon=icon, depress=is_chosen, translate=False)
-    _point(go, finding)
-    heading = box.column(align=True)
-    heading.alert = finding.status == "refused"
-    frame = "" if finding.frame is None else f", frame {finding.frame}"
-    paragraph(heading, context, f"{summary.title_of(finding.check)}{frame}")
-    paragraph(heading, context, summary.against_limit(finding))
+    frame = "" if finding.frame is None else f"frame {finding.frame}"
+    if figures := ", ".join(filter(None, (summary.against_limit(finding), frame))):
+        heading = box.column(align=True)
+        heading.alert = finding.status == "refused"
+        paragraph(heading, context, figures)
     if (offer := state.file.offer) and offer.trial.before is finding:
         _draw_trial(box, context, offer)
         return
     paragraph(box, context, words.cause)
-    for other, figures in entry.others:
+    for other, own_figures in entry.others:
         column, is_chosen = box.column(align=True), other is current.chosen
         _point(
             column.operator("stagecheck.show_finding", text=other.subject, depress=is_chosen, translate=False), other
         )
-        paragraph(column, context, figures)
+        paragraph(column, context, own_figures)
     if words.fix:
         paragraph(box, context, f"Fix: {words.fix}")
     if state.work and state.file.on_trial is finding:

@@ -6,6 +6,7 @@ import bpy
 
 from ..core.findings import STATUSES, Finding
 from ..operators.sound import measured_mix, sound_findings
+from .relevance import has_sound
 from .sidebar import STATUS_ICONS, Sidebar, form, paragraph
 
 _FIGURES = (
@@ -23,6 +24,10 @@ class STAGECHECK_PT_sound(Sidebar, bpy.types.Panel):
     bl_label = "Sound"
     bl_order = 20
     bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return has_sound()
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.stagecheck_sound

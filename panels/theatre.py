@@ -4,13 +4,14 @@ import bpy
 
 from ..core.findings import Report
 from ..operators.state import state
+from .relevance import TheatreTool
 from .sidebar import Sidebar, paragraph
 
 _STATE_ICONS = {"waiting": "TIME", "checking": "SORTTIME", "accepted": "CHECKMARK", "refused": "CANCEL"}
 _SHOWN = 8
 
 
-class STAGECHECK_PT_theatre(Sidebar, bpy.types.Panel):
+class STAGECHECK_PT_theatre(TheatreTool, Sidebar, bpy.types.Panel):
     bl_label = "Theatre"
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 40
@@ -39,7 +40,7 @@ class STAGECHECK_PT_theatre(Sidebar, bpy.types.Panel):
             opener.filepath, opener.display_file_selector, opener.load_ui = state.file.built_play, False, False
 
 
-class STAGECHECK_PT_owners(Sidebar, bpy.types.Panel):
+class STAGECHECK_PT_owners(TheatreTool, Sidebar, bpy.types.Panel):
     bl_label = "Owners"
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 41

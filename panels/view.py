@@ -33,6 +33,10 @@ class STAGECHECK_PT_view(Sidebar, bpy.types.Panel):
     bl_order = 21
     bl_options = {"DEFAULT_CLOSED"}
 
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(bpy.data.cameras)
+
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.stagecheck_view
         layout.label(text="Subjects That Must Be Seen")

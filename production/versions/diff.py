@@ -1,4 +1,4 @@
-"""Diff: how two versions differ in their settings and keys, their limits, their figures, their movement and their outside files."""
+"""Diff: how two versions differ in their settings, keys, limits, figures, movement and outside files."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -99,9 +99,9 @@ def sentences(details: Mapping[str, Any]) -> dict[str, list[str]]:
     settings = in_words(Change(**each) for each in details["settings"] or ()) or ["No setting or key changed."]
     return {
         "Settings and Keys": [f"Not read: {details['settings_unread']}"] if details["settings"] is None else settings,
-        "Limits": [_limit_sentence(each) for each in details["limits"]] or ["No limit changed."],
-        "Figures": [_figure_sentence(each) for each in details["figures"]] or ["No figure changed."],
         "Movement": motion,
+        "Figures": [_figure_sentence(each) for each in details["figures"]] or ["No figure changed."],
+        "Limits": [_limit_sentence(each) for each in details["limits"]] or ["No limit changed."],
         "Outside Files": [f"{each['path']}: {each['change']}" for each in details["outside_files"]] or ["No change."],
     }
 

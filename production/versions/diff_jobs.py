@@ -71,5 +71,7 @@ def _surfaces(depsgraph: bpy.types.Depsgraph, subjects: set[str]) -> Iterator[tu
 def _joined(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:
     starts = np.cumsum([0, *(len(points) for points, _ in parts)])
     points = np.concatenate([np.empty((0, 3)), *(points for points, _ in parts)])
-    triangles = np.concatenate([np.empty((0, 3), int), *(own + at for (_, own), at in zip(parts, starts, strict=False))])
+    triangles = np.concatenate(
+        [np.empty((0, 3), int), *(own + at for (_, own), at in zip(parts, starts, strict=False))]
+    )
     return points.astype(np.float32), triangles.astype(np.int32)

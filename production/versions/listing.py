@@ -1,7 +1,7 @@
 """The versions as a list shows them, and where an open file stands among them."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 from ...core import summary
 from ...core.errors import BadInput
 from ..store.manifest import DamagedStore
+from ..store.remarks import is_pinned, remarks_on
 from ..store.store import Store
 
 
@@ -18,8 +19,11 @@ class Entry:
     message: str
     date: str  # in local time
     verdict: str
-    is_clean: bool  # it passed with no warning, and can be read
     thumbnail: Path | None = None
+    author: str = ""
+    is_take: bool = False
+    is_pinned: bool = False
+    remarks: tuple[str, ...] = ()  # notes and approvals, newest first
 
 
 def working_file_of(blend: Path) -> Path | None:
@@ -30,11 +34,17 @@ def working_file_of(blend: Path) -> Path | None:
 
 
 def entry(store: Store, version: str) -> Entry:
-    """A panel may ask on every redraw: a version never changes, so it is read once."""
+    """A version never changes, so it is read once. What people say of it is read each time."""
     try:
-        return _entry(store, version, (store.folder / version).stat().st_mtime_ns)
+        found = _entry(store, version, (store.folder / version).stat().st_mtime_ns)
     except (BadInput, OSError, ValueError, LookupError, TypeError):
-        return Entry(version, "Verify it to see what is wrong.", "", "Cannot be read", is_clean=False)
+        return Entry(version, "Verify it to see what is wrong.", "", "Cannot be read")
+    try:
+        remarks = remarks_on(store.folder, version)
+    except (BadInput, OSError) as error:
+        return replace(found, remarks=(str(error),))
+    said = (str(each) for each in reversed(remarks) if each.kind in ("note", "approval"))
+    return replace(found, is_pinned=is_pinned(remarks), remarks=tuple(said))
 
 
 @lru_cache(maxsize=256)
@@ -50,6 +60,7 @@ def _entry(store: Store, version: str, changed_at: int) -> Entry:
         record.message,
         f"{datetime.fromisoformat(record.date).astimezone():%Y-%m-%d %H:%M}",
         verdict,
-        is_clean=all(each.status != "warning" for each in others),
+        author=record.author,
+        is_take=record.is_take,
         thumbnail=thumbnail if thumbnail.is_file() else None,
     )

@@ -88,7 +88,9 @@ def _shapes(owner: bpy.types.Object, describer: Describer) -> dict[str, str]:
     trees = {f"nodes of {each.name}": each.node_group for each in owner.modifiers if each.type == "NODES"}
     shapes = {name: digest(describer.value(tree)) for name, tree in trees.items()}
     if owner.data and owner.type not in ("CAMERA", "LIGHT", "SPEAKER"):
-        shapes["mesh or weights" if owner.type == "MESH" else f"{owner.type.lower()} data"] = describer.value(owner.data)
+        shapes["mesh or weights" if owner.type == "MESH" else f"{owner.type.lower()} data"] = describer.value(
+            owner.data
+        )
     return shapes
 
 

@@ -45,7 +45,7 @@ class Change:
     def __str__(self) -> str:
         if self.kind == "setting":
             return f"{self.name} {self.before} to {self.after}"
-        frames = f" on frame{'s' * (len(self.frames) > 1)} {_some([f'{each:g}' for each in self.frames], ', ')}"
+        frames = f" on frame{'s' * (len(self.frames) > 1)} {_some(_runs(self.frames), ', ')}"
         return f"{self.name} {self.what}{frames if self.frames else ''}".strip()
 
 
@@ -80,7 +80,9 @@ def _settings(subject: str, old: Mapping[str, Setting], new: Mapping[str, Settin
     parts = {name for name, each in (*old.items(), *new.items()) if each.is_part and (name in old) != (name in new)}
     for name in dict.fromkeys((*new, *old)):
         if name in parts:
-            yield Change(subject, "part", (new.get(name) or old[name]).label, what="added" if name in new else "removed")
+            yield Change(
+                subject, "part", (new.get(name) or old[name]).label, what="added" if name in new else "removed"
+            )
         elif name in old and name in new and old[name].value != new[name].value and not (name == "order" and parts):
             yield Change(subject, "setting", new[name].label, old[name].value, new[name].value)
 
@@ -102,6 +104,11 @@ def _keys(subject: str, old: Curve | None, new: Curve | None) -> Iterator[Change
         yield Change(subject, "keys", f"keys of {either.label}", what=what, frames=tuple(sorted(frames[what])))
     if not any(frames.values()):
         yield Change(subject, "keys", f"curve of {either.label}", what="changed between its keys")
+
+
+def _runs(frames: Iterable[float]) -> list[str]:
+    runs = ([frame for _, frame in run] for _, run in groupby(enumerate(frames), key=lambda each: each[1] - each[0]))
+    return [f"{run[0]:g}" + (f"-{run[-1]:g}" if len(run) > 1 else "") for run in runs]
 
 
 def _some(words: list[str], separator: str) -> str:

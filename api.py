@@ -96,6 +96,51 @@ def pack(scene: File, output: File, version: str | None = None, *, scripts: bool
     return finish(packing.pack(scene, output, version, Options(scripts=scripts)))
 
 
+def export(
+    scene: File,
+    output: File,
+    version: str | None = None,
+    *,
+    objects: Sequence[str] | str = (),
+    without: Sequence[str] | str = (),
+    subframes: int | None = None,
+    scripts: bool = False,
+) -> Report:
+    """Write a version's rendered geometry as `.abc` or `.usdc`, and prove the file by importing it."""
+    from .production.export import flow
+
+    contents = flow.Contents(_listed(objects), _listed(without), subframes)
+    return finish(flow.export(scene, output, version, contents, Options(scripts=scripts)))
+
+
+def playblast(
+    scene: File,
+    output: File | None = None,
+    versions: Sequence[str] | str = (),
+    *,
+    size: tuple[int, int] | None = None,
+    step: int = 1,
+    scripts: bool = False,
+) -> Report:
+    """Make a quick, verified MP4 of a version, or of two side by side."""
+    from .production.playblast import flow
+
+    return finish(flow.playblast(scene, output, _listed(versions), flow.Picture(size, step), Options(scripts=scripts)))
+
+
+def write_report(
+    scene: File, output: File | None = None, version: str | None = None, *, scripts: bool = False
+) -> Report:
+    """Write a version's page for a supervisor. The version "refused" is the last refused commit."""
+    from .production.pictures.review import write_review
+
+    return finish(write_review(scene, output, version, Options(scripts=scripts)))
+
+
+def _listed(names: Sequence[str] | str) -> list[str]:
+    return [names] if isinstance(names, str) else [*names]
+
+
 def solve(
     scene: File, output: File, *, phases: Sequence[tuple[str, int, int, bool]] = (), scripts: bool = False, **asked: Any
 ) -> Report:

@@ -7,14 +7,14 @@ import os
 import pkgutil
 import signal
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import NoReturn
 
 from .. import __version__
-from ..core.errors import BadInput, as_ours
+from ..core.errors import BadInput, StagecheckError, as_ours
 from ..core.findings import REPORT_FORMAT, Report
-from ..core.progress import finish
+from ..core.progress import Progress, finish
 from . import commands, report_files, terminal
 
 INTERRUPTED = 130
@@ -24,20 +24,43 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. Returns 0 passed, 1 refused, 2 bad input, 3 our failure or a dead worker."""
     argv = sys.argv[1:] if argv is None else list(argv)
     as_json = "--json" in argv
-    try:
-        arguments = _parser().parse_args(argv)
-        with _output_to_stderr(), _terminate_like_ctrl_c(), terminal.progress_line() as show:
-            with report_files.prepared(arguments):
-                outcome = arguments.run(arguments)
-                report = outcome if isinstance(outcome, Report) else finish(outcome, show)
-            report_files.write(arguments, report)
-    except KeyboardInterrupt:
-        return _fail("Interrupted.", INTERRUPTED, as_json)
-    except Exception as error:
-        failure = as_ours(error)
-        return _fail(str(failure), failure.exit_status, as_json)
-    terminal.write(report.dumps() if as_json else arguments.describe(report))
+    with ExitStack() as kept:
+        try:
+            arguments = _parser().parse_args(argv)
+            with _at_work() as show:
+                with report_files.prepared(arguments, kept):
+                    outcome = arguments.run(arguments)
+                    report = outcome if isinstance(outcome, Report) else finish(outcome, show)
+                report_files.write(arguments, report)
+        except KeyboardInterrupt:
+            return _fail("Interrupted.", INTERRUPTED, as_json)
+        except Exception as error:
+            failure = as_ours(error)
+            return _fail(str(failure), failure.exit_status, as_json)
+        terminal.write(report.dumps() if as_json else _described(arguments, report))
+        if arguments.html:
+            _add_pictures(arguments, report)
     return report.exit_status
+
+
+def _described(arguments: argparse.Namespace, report: Report) -> str:
+    text = arguments.describe(report)
+    return terminal.with_passes(text, report) if arguments.verbose else text
+
+
+def _add_pictures(arguments: argparse.Namespace, report: Report) -> None:
+    """The verdict is printed and its page written by now. Nothing that happens here changes the exit status."""
+    try:
+        with _at_work() as show:
+            finish(report_files.add_pictures(arguments, report), show)
+    except (KeyboardInterrupt, StagecheckError, OSError) as error:
+        print(f"stagecheck: {arguments.html} has no pictures. {str(error) or 'Interrupted.'}", file=sys.stderr)
+
+
+@contextmanager
+def _at_work() -> Iterator[Callable[[Progress], None]]:
+    with _output_to_stderr(), _terminate_like_ctrl_c(), terminal.progress_line() as show:
+        yield show
 
 
 class _Parser(argparse.ArgumentParser):
@@ -55,6 +78,7 @@ def _parser() -> argparse.ArgumentParser:
         own = subparsers.add_parser(found.name, help=summary, description=command.__doc__, allow_abbrev=False)
         command.add_arguments(own)
         own.add_argument("--json", action="store_true", help="print one JSON report and nothing else")
+        own.add_argument("--verbose", action="store_true", help="list every pass, instead of counting them")
         report_files.add_arguments(own)
         own.set_defaults(run=command.run, describe=getattr(command, "describe", terminal.describe))
     return parser

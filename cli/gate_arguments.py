@@ -63,7 +63,7 @@ def options_from(arguments: argparse.Namespace) -> "Options":
     from ..production.gate.options import Options
     from ..production.store.records import signature
 
-    given = {field: getattr(arguments, flag) for flag, field in ALLOWANCE_FLAGS.items()}
+    given = {field: getattr(arguments, flag, None) for flag, field in ALLOWANCE_FLAGS.items()}
     allowance = Allowance(**{field: value for field, value in given.items() if value is not None})
     author = signature(getattr(arguments, "author", None) or "")  # here, because a farm has logins of its own
     switches = {name: getattr(arguments, name, False) for name in SWITCH_FLAGS}

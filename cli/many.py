@@ -50,7 +50,8 @@ def run(arguments: argparse.Namespace, command: "Command", **particulars: Any) -
     with ExitStack() as stack:
         carry_out = stack.enter_context(connected(arguments.scheduler)).run if arguments.scheduler else Order.steps
         if len(arguments.scenes) == 1 and not arguments.scenes[0].is_dir() and not arguments.index:
-            return (yield from carry_out(orders[0]))
+            keep_in = "" if arguments.scheduler else getattr(arguments, "keep_in", "")
+            return (yield from carry_out(replace(orders[0], options=replace(options, keep_in=keep_in))))
         return (yield from run_all(orders, jobs, arguments.index or _INDEX, carry_out))
 
 

@@ -6,6 +6,7 @@ import sys
 import textwrap
 import time
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -18,8 +19,8 @@ from ..core.progress import Progress
 _REDRAW_SECONDS = 0.1
 _LOG_SECONDS = 5.0
 _BAR = 20
-_PASSES_LISTED = 40  # with more, each check lists only the subjects nearest to their limits
-_NEAREST = 3
+_COUNTED = "Passes (--verbose lists them):"
+_COLUMNS = ("status", "check", "subject", "stage", "frame", "measured", "limit")
 
 
 @contextmanager
@@ -60,21 +61,28 @@ def write(text: str) -> None:
 
 
 def describe(report: Report) -> str:
-    """A table of findings, the cause and fix of each that needs attention, and the verdict."""
+    """A table of the problems, the cause and fix of each, a count of the passes, and the verdict."""
     findings = summary.readable(report.findings)
     entries = entries_of(findings)
-    listed = _worth_listing([entry.heading for entry in entries])
-    parts = []
-    if listed:
-        parts.append(table(("status", "check", "subject", "stage", "frame", "measured", "limit"), map(_row, listed)))
-    if unlisted := len(entries) - len(listed):
-        parts[0] += f"\nand {unlisted} more passes, further from their limits (--json and --html list them all)"
+    problems = [each.heading for each in entries if each.lead.status != "passed"]
+    parts = [table(_COLUMNS, map(_row, problems))] if problems else []
     parts += [
         _explanation(each) for each in entries if each.is_glue or (each.lead.status != "passed" and each.lead.cause)
     ]
     parts += [printable(f"Repaired: {repair}") for repair in report.details.get("repairs", ())]
     parts += [printable(f"Waiver: {waiver}") for waiver in summary.waivers_of(report)]
+    if passes := Counter(each.check for each in findings if each.status == "passed"):
+        counts = ", ".join(f"{check} {count}" for check, count in passes.items())
+        parts.append(_wrapped([f"{_COUNTED} {counts}."]))
     return "\n\n".join([*parts, _verdict(report, findings)])
+
+
+def with_passes(description: str, report: Report) -> str:
+    """The same text with a table of the passes in place of their count. The verdict stays last."""
+    passes = [each for each in summary.readable(report.findings) if each.status == "passed"]
+    passes.sort(key=lambda each: (each.check, -summary.share(each)))
+    *before, last = (each for each in description.split("\n\n") if not each.startswith(_COUNTED))
+    return "\n\n".join(filter(None, (*before, table(_COLUMNS, map(_row, passes)) if passes else "", last)))
 
 
 def table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -101,16 +109,6 @@ def _width(text: str) -> int:
     return sum(0 if unicodedata.combining(each) else 1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
 
 
-def _worth_listing(findings: list[Finding]) -> list[Finding]:
-    passes = [finding for finding in findings if finding.status == "passed"]
-    if len(passes) <= _PASSES_LISTED:
-        return findings
-    by_check: dict[str, list[Finding]] = {finding.check: [] for finding in passes}
-    for finding in sorted(passes, key=summary.share, reverse=True):
-        by_check[finding.check].append(finding)
-    return findings[: -len(passes)] + [finding for own in by_check.values() for finding in own[:_NEAREST]]
-
-
 def _row(finding: Finding) -> tuple[str, ...]:
     frame = "" if finding.frame is None else str(finding.frame)
     figures = (summary.figure(each, finding.unit) for each in (finding.measured, finding.limit))
@@ -125,6 +123,10 @@ def _explanation(entry: Entry) -> str:
     if is_many and (limit := entry.limit_to_pass):
         table = f"[subjects.{json.dumps(entry.subjects, ensure_ascii=False)}]"
         lines.append(f"If it is meant, put {finding.check} = {limit:g} under {table} in stagecheck.toml.")
+    return _wrapped(lines)
+
+
+def _wrapped(lines: Iterable[str]) -> str:
     width = min(shutil.get_terminal_size().columns, 120)
     wrap = textwrap.TextWrapper(width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
     return "\n".join(wrap.fill(printable(line)) for line in lines)
@@ -132,4 +134,6 @@ def _explanation(entry: Entry) -> str:
 
 def _verdict(report: Report, findings: Iterable[Finding]) -> str:
     verdict = ": ".join(filter(None, (report.status.capitalize(), summary.tally(findings)))) + "."
+    if report.version and report.details.get("take"):
+        return f"{verdict} Stored the take {report.version}; the accepted version is unchanged."
     return f"{verdict} The accepted version is now {report.version}." if report.version else verdict

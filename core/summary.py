@@ -11,14 +11,19 @@ from .limits import Waiver
 # Names of a report's attachments.
 THUMBNAIL = "thumbnail.png"
 MARKS = "marks.json"
+COVER = "cover.jpg"
+PLAYBLAST = "playblast.mp4"
+
+# Of a finding's worst frame.
+VIEWS = {"shot": "through the shot's camera", "close": "close up"}
 
 
 def faces_name(finding: Finding) -> str:
     return f"{finding.check} {finding.frame} {finding.subject}.npz"
 
 
-def picture_name(finding: Finding) -> str:
-    return f"{finding.check} {finding.frame} {finding.subject}.svg"
+def picture_name(finding: Finding, view: str) -> str:
+    return f"{finding.check} {finding.frame} {finding.subject} {view}.jpg"
 
 
 def readable(findings: Iterable[Finding]) -> list[Finding]:

@@ -1,10 +1,9 @@
-"""What can be done with a report and its findings: go to one, turn the page, and pass the report on."""
+"""What can be done with a report and its findings: go to one, and turn the page."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, IntProperty, StringProperty
+from bpy.props import IntProperty, StringProperty
 
 from ..core.errors import BadInput
 from ..core.findings import Finding, Report
@@ -94,58 +93,4 @@ class STAGECHECK_OT_turn_page(QuickOperator):
         state.file.pages[self.name] = self.page
 
 
-class _OnReport(QuickOperator):
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("There is no report yet")
-        return shown() is not None
-
-    def write(self, path: Path) -> None:
-        from ..core.files import write_atomically
-        from ..production.reports.junit import junit
-        from ..production.reports.report_page import report_page
-
-        current = shown()
-        assert current
-        try:
-            write_atomically(path, (junit if path.suffix.lower() == ".xml" else report_page)(current.report))
-        except OSError as error:
-            raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
-
-
-class STAGECHECK_OT_open_report(_OnReport):
-    """Open the report in the web browser, with its plots and a picture of each worst frame"""
-
-    bl_idname = "stagecheck.open_report"
-    bl_label = "Open in Browser"
-
-    def act(self, context: bpy.types.Context) -> None:
-        page = Path(bpy.app.tempdir, "stagecheck-report.html")
-        self.write(page)
-        bpy.ops.wm.url_open(url=page.as_uri())
-
-
-class STAGECHECK_OT_save_report(_OnReport):
-    """Save the report as one HTML page, or as JUnit XML"""
-
-    bl_idname = "stagecheck.save_report"
-    bl_label = "Save Report"
-
-    filepath: StringProperty(name="File", description="The file to write", subtype="FILE_PATH")
-    format: EnumProperty(
-        name="Format",
-        description="What kind of file to write",
-        options={"HIDDEN"},
-        items=[("HTML", "HTML", "One page, with plots and pictures"), ("XML", "JUnit XML", "For a build server")],
-    )
-
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        self.filepath = f"{bpy.data.filepath.rpartition('.')[0] or 'stagecheck'}-report.{self.format.lower()}"
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def act(self, context: bpy.types.Context) -> None:
-        self.write(Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), f".{self.format.lower()}")))
-
-
-CLASSES = (STAGECHECK_OT_show_finding, STAGECHECK_OT_turn_page, STAGECHECK_OT_open_report, STAGECHECK_OT_save_report)
+CLASSES = (STAGECHECK_OT_show_finding, STAGECHECK_OT_turn_page)

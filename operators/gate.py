@@ -48,6 +48,11 @@ def editable_scene() -> "OpenScene":
     return scene
 
 
+def validated_folder() -> Path:
+    """Where the last validation's candidate waits for its pictures. Blender deletes it when it quits."""
+    return Path(bpy.app.tempdir, "stagecheck-validated")
+
+
 class GateOperator(StepsOperator):
     scripts: BoolProperty(name="Run Scripts", description=_SCRIPTS, options={"SKIP_SAVE"})
 
@@ -114,7 +119,7 @@ class STAGECHECK_OT_validate(_Proving):
         from ..production.gate.open_scene import OpenScene
 
         loan.end()
-        return validate(OpenScene.now(), self.gate_options())
+        return validate(OpenScene.now(), replace(self.gate_options(), keep_in=str(validated_folder())))
 
 
 class STAGECHECK_OT_bake(GateOperator):

@@ -5,13 +5,14 @@ from collections.abc import Callable
 import bpy
 import bpy.utils.previews
 
-from . import cache_undo, comparing, edits, last_report, loan, open_version, owners, repairs, running, save_as
+from . import cache_undo, comparing, edits, last_report, loan, open_version, owners, repairs, running, save_as, thumbnails
 from .state import OpenFile, state
 
 
 def _forget_file(*_: object) -> None:
     """Before a file is loaded, while the scene that running work may hold is still there to be put back."""
     running.stop()
+    thumbnails.stop()
     repairs.drop_offer()
     comparing.drop_ghost()
     owners.stop_watching()

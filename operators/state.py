@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ..checks.faces import Faces
     from ..production.repairs.trying import Trial
     from ..production.versions.ghost import Ghost
+    from ..production.store.store import Store
 
 
 @dataclass(eq=False)
@@ -52,9 +53,7 @@ class Shown:
     scene_state: edits.State | None
     chosen: Finding | None = None
     faces: "Faces | None" = None  # of the chosen finding
-    caches_with_bake: str | None = (
-        None  # the name of the scene's caches once the judged bake is loaded; Undo changes it
-    )
+    caches_with_bake: str | None = None  # the name of the scene's caches once the judged bake is loaded
     _judged: list[Path | None] = field(default_factory=list)
 
     @cached_property
@@ -121,6 +120,8 @@ class OpenFile:
     saved_state: edits.State | None = None  # of the scene when it was last loaded or saved
     pages: dict[str, int] = field(default_factory=dict)  # the page that each long list is on
     previews: Any = None  # Blender's collection of thumbnails, once one is drawn
+    thumbnails: dict[tuple["Store", str], bool] = field(default_factory=dict)  # those it lacks, and if each was tried
+    thumbnailing: Steps[Path] | None = None
     on_trial: Finding | None = None  # while a repair is tried
     offer: Offer | None = None
     caches_on_disk: str = ""  # the name of the state that the cache folder is in, once a repair has changed it

@@ -9,6 +9,7 @@ import bpy
 
 from ..core.errors import BadInput
 from ..operators.state import Comparison, state
+from ..operators.thumbnails import thumbnail_of
 from .sidebar import Sidebar, page_of, paragraph, thumbnail
 
 if TYPE_CHECKING:
@@ -74,6 +75,9 @@ class STAGECHECK_MT_version(bpy.types.Menu):
             return
         layout, version = self.layout, _unfolded(listing)
         layout.operator_context = "INVOKE_DEFAULT"
+        _button(layout, "version_report", version, text="Report for a Supervisor", icon="URL")
+        if listing[1] not in (None, version):
+            _button(layout, "playblast", version, text="Playblast Beside Accepted", icon="SEQUENCE").against = listing[1]
         _button(layout, "ghost", version, text="Ghost of Selected Objects", icon="GHOST_ENABLED").selected_only = True
         layout.separator()
         _button(layout, "verify", version)
@@ -134,8 +138,8 @@ def _draw_row(layout: bpy.types.UILayout, entry: "Entry", is_accepted: bool, is_
 
 def _draw_version(box: bpy.types.UILayout, context: bpy.types.Context, entry: "Entry", listing: Listing) -> None:
     row = box.row()
-    if entry.thumbnail:
-        row.template_icon(thumbnail(entry.thumbnail, entry.date), scale=3)
+    if picture := thumbnail_of(_store(), entry.version):
+        row.template_icon(thumbnail(picture, entry.date), scale=3)
     text = row.column(align=True)
     for line in filter(None, (entry.date, entry.author, entry.verdict)):
         paragraph(text, context, line, margin=140)
@@ -165,6 +169,8 @@ def _draw_buttons(layout: bpy.types.UILayout, entry: "Entry", listing: Listing) 
         older, newer = sorted((version, head), key=versions.index, reverse=True)
         _button(grid, "diff", newer, text="Diff").before = older
     _button(grid, "ghost", version, text="Ghost")
+    _button(grid, "playblast", version)
+    _button(grid, "export", version, text="Export...")
     layout.separator()
     row = layout.row(align=True)
     _button(row, "remark", version, text="Note").kind = "note"

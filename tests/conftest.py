@@ -1,6 +1,7 @@
 import atexit
 import json
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -95,3 +96,26 @@ def cli(capfd):
         return Outcome(exit_status, json.loads(out[out.index("{") :]), err)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (program and driver):
+        pytest.skip("chromium and chromedriver are not on PATH")
+    from selenium import webdriver
+
+    options = webdriver.ChromeOptions()
+    options.binary_location = program
+    for flag in (
+        "headless",
+        "disable-gpu",
+        "disable-background-networking",
+        "disable-component-update",
+        "no-first-run",
+    ):
+        options.add_argument(f"--{flag}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
+        yield browser

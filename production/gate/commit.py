@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...checks.limit_warnings import loosened
 from ...core.errors import BadInput, Failure
+from ...core.files import remove_tree, write_atomically
 from ...core.findings import Finding, Report
 from ...core.limits import Limits
 from ...core.path_limit import require_short
@@ -19,7 +20,7 @@ from ..store.store import HeadMoved, Store
 from .capacity import require_room
 from .options import DEFAULTS, Options, Treatment
 from .prove import Proof, prove
-from .refused_candidate import drop_candidate, keep_candidate
+from .refused_candidate import REFUSAL, drop_candidate, keep_candidate
 from .sealing import renumber, seal
 from .sources import Source, as_source
 from .strictness import strictly
@@ -43,9 +44,11 @@ def validate(scene: Scene, options: Options = DEFAULTS) -> Steps[Report]:
     source = as_source(scene)
     head = Store.beside(source.path).head()
     with scratch() as work:
-        return (
-            yield from _prove(source, work / "candidate" / source.path.name, work, head, options, Treatment())
-        ).report
+        remove_tree(folder := Path(options.keep_in or work / "candidate"))
+        report = (yield from _prove(source, folder / source.path.name, work, head, options, Treatment())).report
+        if options.keep_in:
+            write_atomically(folder / REFUSAL, report.dumps())
+        return report
 
 
 def propose(source: Source, staging: Path, parent: str | None, message: str, options: Options) -> Steps[Report]:

@@ -18,6 +18,7 @@ class Options:
     strict: bool = False  # refuse warnings, unless they are waived
     take: bool = False  # a commit stores its version, and leaves the accepted one as it is
     author: str = ""  # of that version; empty for whoever is logged in
+    keep_in: str = ""  # a scratch folder of the caller's, emptied first, where a validation leaves its candidate
 
 
 DEFAULTS = Options()

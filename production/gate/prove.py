@@ -9,7 +9,7 @@ from ...checks.limit_warnings import unknown_limits
 from ...core.findings import Finding, Report
 from ...core.progress import Steps
 from ...core.recording import Recording
-from ..reports.attachments import illustrated
+from ..reports.attachments import with_marks
 from .candidate import Candidate
 from .messages import Prepared
 from .options import WHOLE, Options, Treatment
@@ -63,4 +63,4 @@ def _report(findings: tuple[Finding, ...], candidate: Candidate, recording: Reco
         ],
         **{field: getattr(prepared, field) for field in ("blender", "found", "baked", "reused", "repairs")},
     }
-    return illustrated(Report(findings, details=details), recording)
+    return with_marks(Report(findings, details=details), recording)

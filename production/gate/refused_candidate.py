@@ -9,6 +9,7 @@ from pathlib import Path
 from ...core.files import patiently, write_atomically
 from ...core.findings import Report
 from ...core.protection import protect
+from ..reports.attachments import store_marks
 from ..store.store import Store
 
 FOLDER = "last-refused"
@@ -24,6 +25,7 @@ def refused_candidate(working: Path) -> Path | None:
 def keep_candidate(store: Store, staging: Path, report: Report) -> None:
     """Make the staging folder the refused candidate, in place of the one before."""
     write_atomically(staging / REFUSAL, report.dumps())
+    store_marks(report, staging)
     protect(staging)
     with store.writing():
         _set_aside(store, staging)

@@ -19,7 +19,7 @@ from ...core.findings import Report
 from ...core.litter import is_litter
 from ...core.protection import protect
 from ...core.recording import Recording
-from ...core.summary import THUMBNAIL
+from ..reports.attachments import store_marks
 from ..reports.report_page import report_page
 from ..store import manifest
 from ..store.records import now, signature
@@ -41,8 +41,7 @@ def seal(
         with suppress(FileNotFoundError):  # it was the parent's, and that has been pruned: the race is lost
             shutil.copyfile(proof.prepared.bodies, staging / BODIES_FILE)
     Trace.of(proof.playback).save(staging / manifest.TRACE)
-    if thumbnail := proof.report.attachments.get(THUMBNAIL):
-        (staging / THUMBNAIL).write_bytes(thumbnail)
+    store_marks(report, staging)
     _write_report(staging, report)
     # If the race is lost, the parent may be gone.
     inherited = store.manifest(parent).files if parent and parent == store.head() else {}

@@ -1,27 +1,26 @@
-"""What a report carries beside its JSON: pictures of the worst frames, a thumbnail, and what the overlay draws."""
+"""What a report carries beside its JSON: where its faults are, for the overlay and for pictures."""
 
 import json
-from collections.abc import Collection, Iterator
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TypedDict
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
 
-from ...checks import motion
 from ...checks.cloth_carrier import CARRIERS
 from ...checks.joints.track import JOINTS
-from ...checks.replay import point_subjects
 from ...core.arrays import Array
-from ...core.findings import Finding, Report, plain
+from ...core.findings import Report, plain
 from ...core.recording import Recording
-from ...core.summary import MARKS, THUMBNAIL, headline_findings, picture_name
+from ...core.summary import MARKS, bad_frames
+from ..store.manifest import MARKS_FILE
 from .coloured_faces import packed_faces
-from .formats import as_png, as_svg
-from .sketch import Moment, sketch
 
 MARKS_FORMAT = 1
-_PICTURES = 24
-_PICTURE_SIZE, _THUMBNAIL_SIZE = (400, 240), (128, 128)
 _LINE_FRAMES = 600
 
 
@@ -32,37 +31,30 @@ class _Anchored(TypedDict):
     anchors: Array
 
 
-def illustrated(report: Report, recording: Recording) -> Report:
+def with_marks(report: Report, recording: Recording) -> Report:
     """The same report with its attachments."""
     if not recording.has("objects"):
         return report
-    show, joints = recording.timeline.show, _anchors(recording)
-    pictured = [each for each in headline_findings(report) if each.frame is not None][:_PICTURES]
-    frames = [min(max(each.frame or 0, show[0]), show[-1]) for each in pictured]
-    middle = show[len(show) // 2]
-    moments = dict(_moments(recording, {*frames, middle}))
-    marks = {"format": MARKS_FORMAT, "joints": joints, "cloths": dict(_lines(recording, report))}
-    attachments = {
-        THUMBNAIL: as_png(sketch(moments[middle], _THUMBNAIL_SIZE)),
-        MARKS: json.dumps(plain(marks)).encode(),
-        **packed_faces(report, recording),
-    }
-    for finding, frame in zip(pictured, frames, strict=True):
-        if frame == finding.frame:
-            culprits = {finding.subject, *(joints[finding.subject]["bodies"] if finding.subject in joints else ())}
-            spot = _spot(recording, finding, frame, joints)
-            attachments[picture_name(finding)] = as_svg(sketch(moments[frame], _PICTURE_SIZE, culprits, spot))
-    return replace(report, attachments=attachments)
+    marks = {"format": MARKS_FORMAT, "joints": _anchors(recording), "cloths": dict(_lines(recording, report))}
+    return replace(report, attachments={MARKS: json.dumps(plain(marks)).encode(), **packed_faces(report, recording)})
 
 
-def _moments(recording: Recording, frames: Collection[int]) -> Iterator[tuple[int, Moment]]:
-    names = recording.facts(motion.OBJECTS)["names"]
-    subjects = point_subjects(recording)
-    moving, wanted = np.isin(names, list(motion.movers(recording))), sorted({*frames} & {*recording.timeline.show})
-    for frame, corners in zip(wanted, motion.corners(recording, wanted), strict=True):
-        rows = (recording.array("points", str(row), range(frame, frame + 1))[0] for row in range(len(subjects)))
-        points = {subject: own for subject, own in zip(subjects, rows, strict=True) if own.any()}
-        yield frame, Moment(names, corners.copy(), moving, points)
+def store_marks(report: Report, folder: Path) -> None:
+    """Beside a judged file, for the pictures of its faults. Findings' names are no file names, so they are a list."""
+    if report.attachments and any(map(bad_frames, report.findings)):
+        with ZipFile(folder / MARKS_FILE, "w", ZIP_DEFLATED) as archive:
+            archive.writestr("index.json", json.dumps({"format": MARKS_FORMAT, "names": [*report.attachments]}))
+            for number, content in enumerate(report.attachments.values()):
+                archive.writestr(str(number), content)
+
+
+def with_stored_marks(report: Report, folder: Path) -> Report:
+    """Without them, a picture still colours the objects at fault."""
+    with suppress(OSError, ValueError, LookupError, BadZipFile, zlib.error), ZipFile(folder / MARKS_FILE) as archive:
+        if (index := json.loads(archive.read("index.json")))["format"] <= MARKS_FORMAT:
+            stored = {name: archive.read(str(number)) for number, name in enumerate(index["names"])}
+            return replace(report, attachments={**report.attachments, **stored})
+    return report
 
 
 def _anchors(recording: Recording) -> dict[str, _Anchored]:
@@ -88,15 +80,3 @@ def _lines(recording: Recording, report: Report) -> Iterator[tuple[str, dict[str
         frames = np.array(sorted({*show[:: len(show) // _LINE_FRAMES + 1], *filter(None, worst)}))
         if cloth["pins"]:
             yield cloth["name"], {"frames": frames, "ends": pins[frames - show.start, row].astype(float).round(4)}
-
-
-def _spot(recording: Recording, finding: Finding, frame: int, joints: dict[str, _Anchored]) -> Array | None:
-    """Where the figure was measured: at a joint, or where a cloth's pin should be."""
-    now = range(frame, frame + 1)
-    if joint := joints.get(finding.subject):
-        pose = recording.array("joints", "poses", now)[0, recording.facts(JOINTS)["bodies"].index(joint["bodies"][0])]
-        return pose[:, :3] @ joint["anchors"][0] + pose[:, 3]
-    if finding.check == "cloth_carrier":
-        names = [cloth["name"] for cloth in recording.facts(CARRIERS)["cloths"]]
-        return recording.array("carriers", "pins", now)[0, names.index(finding.subject), 1]
-    return None

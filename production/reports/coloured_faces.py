@@ -30,8 +30,10 @@ def packed_faces(report: Report, recording: Recording) -> dict[str, bytes]:
 
 
 def faces_of(report: Report, finding: Finding) -> Faces | None:
-    if not (packed := report.attachments.get(faces_name(finding))):
-        return None
+    return unpacked_faces(packed) if (packed := report.attachments.get(faces_name(finding))) else None
+
+
+def unpacked_faces(packed: bytes) -> Faces | None:
     with np.load(BytesIO(packed)) as arrays:
         return Faces(arrays["triangles"], arrays.get("heat")) if arrays["format"] <= FACES_FORMAT else None
 

@@ -1,5 +1,7 @@
-"""What every HTML page of ours shares. A page runs no script, and loads nothing but the pictures beside it."""
+"""What every HTML page of ours shares. A page loads nothing but the pictures beside it, and runs no script but ours."""
 
+import hashlib
+from base64 import b64encode
 from collections.abc import Iterable
 from html import escape
 
@@ -14,9 +16,19 @@ td, th { border-bottom: 1px solid var(--line); padding: .3em .6em; text-align: l
 """
 
 
-def page(title: str, parts: Iterable[str], *, style: str = "", head: str = "", pictures: str = "data:") -> str:
-    """`title` is text, and `parts` are HTML. `pictures` says where the browser may take them from."""
+def page(
+    title: str, parts: Iterable[str], *, style: str = "", head: str = "", pictures: str = "data:", script: str = ""
+) -> str:
+    """`title` is text, and `parts` are HTML. `pictures` says where the browser may take them from.
+
+    `script` is for a page with a film in it.
+    """
     policy = f"default-src 'none'; style-src 'unsafe-inline'; img-src {pictures}"
+    if script:
+        policy += (
+            f"; media-src data:; script-src 'sha256-{b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+        )
+        parts = [*parts, f"<script>{script}</script>"]
     opening = (
         f'<!doctype html><html lang="en"><meta charset="utf-8">{head}<title>{escape(title)}</title>',
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">',

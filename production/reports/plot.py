@@ -90,10 +90,10 @@ def svg_elements(plot: Plot, title: str, size: tuple[int, int], shaded: Iterable
     yield text(title, 0, 1, 'y="-7" font-weight="bold"')
     for left, right in ((plot.across(first - 0.5), plot.across(last + 0.5)) for first, last in shaded):
         yield f'<path d="M{at(left, 0)} {at(left, 1)} {at(right, 1)} {at(right, 0)}" fill="#e8f1e4"/>'
-    for value in _ticks(plot.bottom, plot.top, height // _PIXELS_FOR_A_VALUE):
+    for value in ticks(plot.bottom, plot.top, height // _PIXELS_FOR_A_VALUE):
         yield f'<path d="M{at(0, plot.up(value))}h{width}" stroke="#888" stroke-opacity=".25"/>'
         yield text(f"{value:zg}", 0, plot.up(value), 'x="-6" y="4" text-anchor="end"')
-    for frame in _ticks(plot.first, plot.last, min(width // _PIXELS_FOR_A_FRAME, plot.last - plot.first)):
+    for frame in ticks(plot.first, plot.last, min(width // _PIXELS_FOR_A_FRAME, plot.last - plot.first)):
         yield text(f"{frame:z.0f}", plot.across(frame), 0, 'y="17" text-anchor="middle"')
     yield text("frame", 0, 0, 'x="-18" y="17" text-anchor="end" opacity=".6"')
     yield f'<path d="M{at(0, 1)} {at(0, 0)} {at(1, 0)}" stroke="#888"/>'
@@ -108,7 +108,7 @@ def svg_elements(plot: Plot, title: str, size: tuple[int, int], shaded: Iterable
     yield "</g>"
 
 
-def _ticks(low: float, high: float, most: int) -> list[float]:
+def ticks(low: float, high: float, most: int) -> list[float]:
     """About `most` round numbers from `low` to `high`, or fewer."""
     power = 10.0 ** math.floor(math.log10((high - low) / most))
     step = next((each * power for each in (1, 2, 5) if (high - low) / (each * power) <= most), 10 * power)

@@ -16,6 +16,7 @@ from ...core.summary import THUMBNAIL
 MANIFEST_FORMAT = 1
 FILE = "manifest.json"
 REPORT, REPORT_PAGE, TRACE, LOGS = "report.json", "report.html", "trace.npz", "logs"
+MARKS_FILE = "marks.zip"
 LONGEST_RECORD = f"{LOGS}/prepare.receipt.json"  # of the files that a version or a pack holds beside the scene's own
 
 
@@ -47,7 +48,7 @@ class Manifest:
 
 def is_evidence(name: str) -> bool:
     """Whether this file of a version only tells of it. Without the others, the scene and its caches, it is lost."""
-    return name in (REPORT, REPORT_PAGE, TRACE, THUMBNAIL, BODIES_FILE) or name.startswith(f"{LOGS}/")
+    return name in (REPORT, REPORT_PAGE, TRACE, MARKS_FILE, THUMBNAIL, BODIES_FILE) or name.startswith(f"{LOGS}/")
 
 
 def recover_command(store: Path) -> str:

@@ -19,7 +19,6 @@ class Entry:
     message: str
     date: str  # in local time
     verdict: str
-    thumbnail: Path | None = None
     author: str = ""
     is_take: bool = False
     is_pinned: bool = False
@@ -54,7 +53,6 @@ def _entry(store: Store, version: str, changed_at: int) -> Entry:
         report = store.report(version)
         others = [each for each in summary.readable(report.findings) if each.status != "passed"]
         verdict = ", ".join(filter(None, (report.status.capitalize(), summary.tally(others))))
-    thumbnail = store.folder / version / summary.THUMBNAIL
     return Entry(
         version,
         record.message,
@@ -62,5 +60,4 @@ def _entry(store: Store, version: str, changed_at: int) -> Entry:
         verdict,
         author=record.author,
         is_take=record.is_take,
-        thumbnail=thumbnail if thumbnail.is_file() else None,
     )

@@ -50,11 +50,13 @@ def verify(
     return Report(tuple(findings), details={"verified": versions, "head": head})
 
 
-def replayed(store: Store, version: str, blend: Path, work: Path, options: Options) -> Steps[tuple[Finding, ...]]:
+def replayed(
+    store: Store, version: str, blend: Path, work: Path, options: Options, only: list[str] | None = None
+) -> Steps[tuple[Finding, ...]]:
     """Play the version, or a copy of it, in a fresh process. It is judged by its limits and compared with its trace."""
     record = store.manifest(version)
     limits = Limits.from_json(record.limits)
-    checks = [check.id for check in all_checks() if check.edition <= limits.edition]
+    checks = [check.id for check in all_checks(only) if check.edition <= limits.edition]
     recording = yield from play(blend, work, options, checks)
     findings = judge(recording, limits, checks)
     if not integrity.is_whole(store, version, TRACE):

@@ -16,7 +16,7 @@ def test_a_version_is_listed_opened_and_restored_with_no_work_lost(tmp_path):
     shot = save(tmp_path / "shot.blend")
     bpy.ops.stagecheck.commit(message="Bare stage")
     listed = entry(Store.beside(shot), "v0001")
-    assert (listed.message, listed.verdict, listed.thumbnail.is_file()) == ("Bare stage", "Passed", True)
+    assert (listed.message, listed.verdict) == ("Bare stage", "Passed")
 
     bpy.ops.stagecheck.open_version()
     assert Path(bpy.data.filepath) == Store.beside(shot).blend("v0001")

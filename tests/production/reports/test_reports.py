@@ -1,12 +1,10 @@
 """One shot with hostile names goes through the terminal, the page, JUnit XML and a waiver."""
 
 import json
-import os
 import shutil
 from xml.etree import ElementTree
 
 import bpy
-import numpy as np
 import pytest
 import stages
 
@@ -14,9 +12,8 @@ import stagecheck
 from stagecheck import Finding, Report
 from stagecheck.cli import main, terminal
 from stagecheck.core.clock import Clock
-from stagecheck.production.reports.formats import as_png, as_svg
+from stagecheck.production.reports.attachments import with_stored_marks
 from stagecheck.production.reports.plot import plot_of
-from stagecheck.production.reports.sketch import CULPRIT, Moment, sketch
 
 JOINT = '"><img src=x onerror="document.title=1">&amp;'
 ROD = "</h3><script>document.title=2</script>"
@@ -43,29 +40,6 @@ def folder(tmp_path_factory):
     (folder / "stagecheck.toml").write_text(f"[limits]\njoint_gap = 2.5\n{waiver}")
     assert run("waived") == 0
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (program and driver):
-        pytest.skip("chromium and chromedriver are not on PATH")
-    from selenium import webdriver
-
-    options = webdriver.ChromeOptions()
-    options.binary_location = program
-    for flag in (
-        "headless",
-        "disable-gpu",
-        "disable-background-networking",
-        "disable-component-update",
-        "no-first-run",
-    ):
-        options.add_argument(f"--{flag}")
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        yield browser
 
 
 def test_a_browser_shows_markup_in_names_as_text(folder, browser):
@@ -101,10 +75,10 @@ def test_a_version_verifies_by_its_own_waivers_with_the_project_file_gone(folder
     assert report.status == "passed" and any(REASON in each.cause for each in report.findings)
 
 
-def test_a_version_has_a_thumbnail_that_blender_reads(folder):
-    image = bpy.data.images.load(str(folder / "shots" / "<i>shot.versions" / "v0001" / "thumbnail.png"))
-    assert tuple(image.size) == (128, 128)
-    assert len(np.unique(np.array(image.pixels).reshape(-1, 4), axis=0)) > 2
+def test_a_version_keeps_the_marks_for_its_pictures(folder):
+    version = folder / "shots" / "<i>shot.versions" / "v0001"
+    marks = json.loads(with_stored_marks(Report(), version).attachments["marks.json"])
+    assert marks["joints"][JOINT]["bodies"] == [ROD, "Figure"]
 
 
 def test_junit_has_one_failure_for_the_refusal(folder):
@@ -132,13 +106,24 @@ def test_a_report_is_never_written_over_a_scene(folder, cli):
     assert shot.read_bytes()
 
 
-def test_the_terminal_folds_a_long_list_of_passes():
+def test_the_terminal_prints_problems_first_and_counts_the_passes():
     passes = [Finding("joint_gap", "passed", f"関節{n}", 1, n / 200, 3.0, "mm") for n in range(499)]
-    text = terminal.describe(Report((*passes, Finding("joint_gap", "refused", "Hip", 2, 4.0, 3.0, "mm", "Hip opens."))))
-    lines = text.splitlines()
-    assert lines[1].startswith("refused") and "関節498" in lines[2] and "496 more passes" in lines[5]
-    assert lines[2].index("live") + len("関節") == lines[1].index("live")
-    assert lines[-1] == "Refused: 1 refused, 499 passed."
+    report = Report((*passes, Finding("joint_gap", "refused", "Hip", 2, 4.0, 3.0, "mm", "Hip opens.")))
+    text = terminal.describe(report)
+    assert text.splitlines()[1].startswith("refused") and "関節" not in text and "joint_gap 499." in text
+
+    lines = terminal.with_passes(text, report).splitlines()
+    assert lines[1].startswith("refused") and "関節498" in lines[6] and sum("関節" in line for line in lines) == 499
+    assert lines[6].index("live") + len("関節") == lines[5].index("stage")
+    assert lines[-1] == text.splitlines()[-1] == "Refused: 1 refused, 499 passed."
+
+
+def test_verbose_lists_the_passes_and_changes_no_json(folder, cli, capfd):
+    words = ["verify", str(folder / "shots" / "<i>shot.blend"), "--files-only"]
+    assert cli(*words).report == cli(*words, "--verbose").report
+    for flags in ([], ["--verbose"]):
+        assert main([*words, *flags]) == 0
+        assert ("passed  integrity" in capfd.readouterr().out) == bool(flags)
 
 
 def test_time_left_follows_the_recent_pace():
@@ -155,10 +140,3 @@ def test_a_plot_breaks_where_nothing_was_measured():
     plot = plot_of(Finding("joint_gap", "refused", "Hip", 14, 4.0, 3.0, "mm", details=details))
     assert (plot.first, plot.last, [len(line) for line in plot.lines]) == (11, 15, [2, 2])
     assert plot.worst == pytest.approx((0.75, plot.limit * 4 / 3))
-
-
-def test_a_blown_up_simulation_is_still_pictured():
-    points = {"Curtain": np.array([[0, 0, 0], [np.nan, np.inf, 1e38]], np.float32)}
-    picture = sketch(Moment([], np.zeros((0, 8, 3)), np.zeros(0, bool), points), (64, 64), {"Curtain"})
-    assert bytes(CULPRIT).hex() in as_svg(picture).decode() and b"nan" not in as_svg(picture)
-    assert as_png(picture).startswith(b"\x89PNG")

@@ -144,7 +144,7 @@ def test_prune_counts_only_what_it_could_delete(shot, store):
 def test_only_the_scene_and_its_caches_decide_whether_a_version_is_sound(cli, shot, tmp_path, change):
     store = Store(Path(shutil.copytree(RELEASED, Store.beside(shot).folder)))
     version = store.folder / "v0001"
-    for path in (*version.glob("logs/*"), *version.glob("report.*"), version / "trace.npz", version / "thumbnail.png"):
+    for path in (*version.glob("logs/*"), *version.glob("report.*"), version / "trace.npz"):
         rewrite(path, change)
     for path in (store.folder / "HEAD", version / "manifest.json"):
         rewrite(path, lambda text: text.replace(b"\n", b"\r\n"))

@@ -1,0 +1,1 @@
+"""A version's rendered geometry as Alembic or USD, proven by importing it again."""

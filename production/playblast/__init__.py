@@ -1,0 +1,1 @@
+"""A quick film of a version, or of two side by side."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-RECORDS_FORMAT = 2
+RECORDS_FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Comparison:
     changed: tuple[str, ...] = ()  # inputs that differed from those it was baked with
     is_other_blender: bool = False
     unrepeatable: str | None = None  # why the difference may be Blender's own
+    first_wrong: int | None = None  # the first frame that differs
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Record:
     comparison: Comparison | None = None
     poses: str = ""  # for a bake in memory, whose `outcome` is of a few frames: a hash of them all
     played_inputs: str = ""  # where `inputs` are incomplete: a hash of what it read on every frame
+    frame_inputs: str = ""  # a `Chain`, as far as its frames are known to be those of a whole bake
 
     def has_outcome(self, outcome: str) -> bool:
         """A record of rigid bodies may be without the second word, their order."""

@@ -5,7 +5,8 @@ switched on, keeps playing old frames after Delete Bake, and erases an unbaked c
 """
 
 from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
 
 import bpy
 
@@ -16,11 +17,20 @@ from ..scene.as_rendered import as_rendered, muted, only
 from ..scene.dependencies import Dependencies
 from ..scene.simulations import Simulation, scene_frames, simulations_of
 from ..scene.temporary import changed, frame_restored
+from .keyed_settings import settings_keyed_first
 from .kinds.file_cache import FolderBake
 from .kinds.simulation import PRE_ROLL
 from .names import FrameName, folded, frame_name, frames_in, names_in
 
 _LONGEST_NAME = 200  # bytes; file systems allow 255, and the frame's number comes on top
+
+
+@dataclass(frozen=True)
+class HeadStart:
+    """The frames up to `last` are played, and not simulated. `bring_frames` puts them in the cache folder."""
+
+    last: int
+    bring_frames: Callable[[], object]
 
 
 def bake(
@@ -30,14 +40,26 @@ def bake(
 
     With `alone`, nothing else is evaluated. That is quicker, and safe unless scripts read objects behind our back.
     """
+    frames = frames_to_bake(scene, simulations, most_frames)
+    return bake_from(scene, simulations, frames, simulate(scene, simulations, frames, alone))
+
+
+def frames_to_bake(scene: bpy.types.Scene, simulations: Sequence[Simulation], most_frames: int | None = None) -> range:
     first, last = min(each.span[0] for each in simulations), max(each.span[1] for each in simulations)
-    frames = scene_frames(scene, first, range(first, last + 1)[:most_frames].stop - 1)
-    with closing(simulate(scene, simulations, frames, alone)) as played:
-        for done, frame in enumerate(played):
+    return scene_frames(scene, first, range(first, last + 1)[:most_frames].stop - 1)
+
+
+def bake_from(
+    scene: bpy.types.Scene, simulations: Sequence[Simulation], frames: range, played: Generator[int, None, None]
+) -> Steps[None]:
+    """Make a bake of what `simulate`, or its like, plays."""
+    with closing(played):
+        for frame in played:
             if frame == frames[-1]:  # before the scene goes back to its own frame, which may be the cache's first
                 for simulation in simulations:
                     _call(bpy.ops.ptcache.bake_from_cache, simulation)
-            yield Progress(f"Baking {simulations[0].subject}, frame {frame}", done / len(frames), holds_scene=True)
+            label = f"Baking {simulations[0].subject}, frame {frame}"
+            yield Progress(label, frames.index(frame) / len(frames), holds_scene=True)
     hide_pre_roll(scene)
 
 
@@ -54,7 +76,11 @@ def bake_folders(scene: bpy.types.Scene, caches: Sequence[FolderBake]) -> Steps[
 
 
 def simulate(
-    scene: bpy.types.Scene, simulations: Sequence[Simulation], frames: range, alone: bool = False
+    scene: bpy.types.Scene,
+    simulations: Sequence[Simulation],
+    frames: range,
+    alone: bool = False,
+    head_start: HeadStart | None = None,
 ) -> Generator[int, None, None]:
     """Empty these caches, and play the frames, yielding each. Other unbaked simulations stand still."""
     others = [each for each in simulations_of(scene) if each not in simulations and not each.is_baked]
@@ -67,10 +93,22 @@ def simulate(
         muted(others),
         changed(systems, "display_percentage", 100),
         only(scene, needed),
+        settings_keyed_first(scene, [each.owner for each in simulations]),
+        ExitStack() as starts,
     ):
         empty(scene, simulations)
+        if head_start:
+            # Blender erases frames that are put in an unbaked cache. Every frame is played, as colliders have a memory.
+            for simulation in simulations:
+                _call(bpy.ops.ptcache.bake_from_cache, simulation)
+            head_start.bring_frames()
+            _look_again(scene, simulations)
         for frame in frames:
             for simulation in simulations:
+                if head_start and frame == 1 and simulation.cache.frame_start < 0:  # see `hide_pre_roll`
+                    starts.enter_context(changed([simulation.cache], "frame_start", 0))
+                if head_start and frame == head_start.last + 1:
+                    _call(bpy.ops.ptcache.free_bake, simulation)
                 simulation.before_frame(scene, frame)
             scene.frame_set(frame)
             yield frame

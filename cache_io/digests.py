@@ -105,6 +105,10 @@ class Describer:
             return value
         return [self.value(item, within=within) for item in value]
 
+    def timing(self, value: object) -> object:
+        """Plain values that say when things happen, or for how long."""
+        return value
+
     def _block(self, block: Any) -> Any:
         if isinstance(block, bpy.types.Collection):
             return sorted(each.name_full for each in block.all_objects)

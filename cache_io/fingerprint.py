@@ -20,7 +20,7 @@ from .digests import Describer, digest
 # They hold data that Python cannot read, or read files.
 _OPAQUE_MODIFIERS = {"MESH_CACHE", "MULTIRES", "MESH_DEFORM", "SURFACE_DEFORM", "LAPLACIANDEFORM", "FLUID"}
 _OPAQUE_BLOCKS = (bpy.types.Image, bpy.types.CacheFile, bpy.types.MovieClip, bpy.types.Curves)
-_PHYSICS = ("gravity", "use_gravity", "rigidbody_world")
+PHYSICS = ("gravity", "use_gravity", "rigidbody_world")
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,14 @@ def fingerprints(scene: bpy.types.Scene, simulations: Sequence[Cache]) -> dict[s
     dependencies, describer = Dependencies(scene), Describer()
     with frame_restored(scene), as_rendered(scene):
         scene.frame_set(1)
-        absent = _absences(scene)
+        absent = absences(scene)
         return {
-            each.subject: _of(scene, each, dependencies.inputs([each.owner]), describer, absent) for each in simulations
+            each.subject: fingerprint_of(scene, each, dependencies.inputs([each.owner]), describer, absent)
+            for each in simulations
         }
 
 
-def _absences(scene: bpy.types.Scene) -> dict[Any, tuple[str, ...]]:
+def absences(scene: bpy.types.Scene) -> dict[Any, tuple[str, ...]]:
     """The objects that are out of the show, and how. A collider or a field that is hidden or excluded does not act."""
 
     def enabled(layer: bpy.types.LayerCollection) -> set[Any]:
@@ -62,7 +63,7 @@ def _absences(scene: bpy.types.Scene) -> dict[Any, tuple[str, ...]]:
     return {each: tuple(way for way in ways if each in ways[way]) for each in set().union(*ways.values())}
 
 
-def _of(
+def fingerprint_of(
     scene: bpy.types.Scene,
     simulation: Cache,
     read: set[Any],
@@ -74,21 +75,22 @@ def _of(
         "gravity": (scene.use_gravity, tuple(scene.gravity)),
         "frame rate": (render.fps, render.fps_base, render.frame_map_old, render.frame_map_new),
         "simplify setting": render.use_simplify and render.simplify_subdivision,
-        "scene animation": [
-            describer.value(each) for each in all_fcurves(scene) if each.data_path.startswith(_PHYSICS)
-        ],
-        "frame range": simulation.fingerprinted_range(scene),
+        "scene animation": describer.timing(
+            [describer.value(each) for each in all_fcurves(scene) if each.data_path.startswith(PHYSICS)]
+        ),
+        "frame range": describer.timing(simulation.fingerprinted_range(scene)),
     }
     if scene in read:
         cache = scene.rigidbody_world.point_cache
-        inputs["rigid-body settings"] = describer.struct(scene.rigidbody_world), cache.frame_start, cache.frame_end
+        span = cache.frame_start, describer.timing(cache.frame_end)
+        inputs["rigid-body settings"] = describer.struct(scene.rigidbody_world), *span
     if simulation.modifier:
         inputs |= _own_inputs(simulation, describer)
     for other in (each for each in read - {simulation.owner} if isinstance(each, bpy.types.Object)):
         spans = [each.fingerprinted_range(scene) for each in simulations_on(other)]
         inputs[f"{_role(other)} {other.name_full}"] = (
             describer.value(other, is_root=True),
-            spans,
+            describer.timing(spans),
             *absent.get(other, ()),
         )
     is_complete = _has_plain_physics(scene) and not any(map(_is_opaque, read))
@@ -97,7 +99,7 @@ def _of(
 
 def _has_plain_physics(scene: bpy.types.Scene) -> bool:
     """Whether keys alone say how gravity and the world's settings change: no driver, and no NLA."""
-    curves = [each for each in all_fcurves(scene) if each.data_path.startswith(_PHYSICS)]
+    curves = [each for each in all_fcurves(scene) if each.data_path.startswith(PHYSICS)]
     if not curves:
         return True
     animation = scene.animation_data

@@ -26,12 +26,12 @@ from .digests import Describer, attributes
 def played_inputs(scene: bpy.types.Scene, bake: Cache, frames: range) -> Steps[str]:
     """Empty where even this cannot vouch for them. It switches modifiers, so the open file must be a scratch copy."""
     read = sorted(Dependencies(scene).inputs([bake.owner]) | {scene}, key=lambda each: (each.id_type, each.name_full))
-    if has_frame_handlers() or any(_is_unreadable(each, bake) for each in read):
+    if has_frame_handlers() or any(is_unreadable(each, bake) for each in read):
         return ""
     stack = list(bake.owner.modifiers) if bake.modifier else []
     later = stack[stack.index(bake.modifier) + 1 :] if stack else []
     driven = {each: _driven_paths(each) for each in read}
-    whole = hashlib.sha256(repr([_pixels(each) for each in read if isinstance(each, bpy.types.Image)]).encode())
+    whole = hashlib.sha256(repr([pixels_of(each) for each in read if isinstance(each, bpy.types.Image)]).encode())
     with frame_restored(scene), as_rendered(scene), muted([bake]), changed(later, "show_viewport", False):
         for done, frame in enumerate(frames):
             scene.frame_set(frame)
@@ -42,7 +42,7 @@ def played_inputs(scene: bpy.types.Scene, bake: Cache, frames: range) -> Steps[s
     return whole.hexdigest()
 
 
-def _is_unreadable(block: Any, bake: Cache) -> bool:
+def is_unreadable(block: Any, bake: Cache) -> bool:
     """Moving pictures, volumes, and the flow of a fluid."""
     if isinstance(block, bpy.types.Image):
         return block.source not in ("FILE", "GENERATED")
@@ -51,7 +51,7 @@ def _is_unreadable(block: Any, bake: Cache) -> bool:
     return is_domain or isinstance(block, bpy.types.MovieClip | bpy.types.Volume)
 
 
-def _pixels(image: bpy.types.Image) -> object:
+def pixels_of(image: bpy.types.Image) -> object:
     path = absolute(image.filepath, image.library)
     if image.packed_file:
         content = hashlib.sha256(image.packed_file.data).hexdigest()

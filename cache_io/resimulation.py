@@ -17,8 +17,8 @@ from ..core.arrays import Array
 from ..core.progress import Progress, Steps
 from ..scene.as_rendered import as_rendered
 from ..scene.simulations import Cache, Simulation
-from . import baking
 from .kinds.file_cache import FolderBake
+from .resuming import Start, simulate_from
 
 _QUICK_FRAMES = 24
 _QUICK_POINT_FRAMES = 50_000  # a small simulation gets more frames, often all of them
@@ -42,11 +42,16 @@ def quick_frames(scene: bpy.types.Scene, bakes: Sequence[Cache]) -> range:
 class Playback:
     """Every point of some simulations through a run of frames. It is on disk, and only one frame is in memory."""
 
-    def __init__(self, scene: bpy.types.Scene, bakes: Sequence[Cache], frames: range, folder: Path) -> None:
-        self._scene, self._bakes, self.frames = scene, bakes, frames
+    def __init__(
+        self, scene: bpy.types.Scene, bakes: Sequence[Cache], frames: range, folder: Path, start: Start | None = None
+    ) -> None:
+        """The frames up to the reach of `start` are known to be right, and are left out."""
+        self._scene, self._bakes, self._first, self._start = scene, bakes, frames.start, start
+        self.frames = range(start.reach + 1, frames.stop) if start else frames
+        self.first_wrong: dict[str, int] = {}  # by subject
         self._kept = folder / "points"
         self._stored: Mapping[str, set[int]] = {}
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
 
     def record(self) -> Steps[None]:
         """Keep what the bakes play."""
@@ -59,7 +64,7 @@ class Playback:
                 yield Progress(f"Playing the bake of {self._bakes[0].subject}", done / len(self.frames))
 
     def simulate(self, is_refused: Callable[[str, float], bool]) -> Steps[dict[str, Difference]]:
-        """Simulate from nothing, compare with what is kept, and keep that instead.
+        """Simulate, compare with what is kept, and keep that instead.
 
         Soon after every subject `is_refused` for its distance in millimetres, it stops, and shortens `frames`.
         """
@@ -68,24 +73,31 @@ class Playback:
         for cache in (each for each in self._bakes if isinstance(each, FolderBake)):
             cache.restart(self.frames[-1])
         simulations = [each for each in self._bakes if isinstance(each, Simulation)]
+        label = f"Simulating {self._bakes[0].subject} again"
+        starts = [self._start] if self._start else []
+        played = simulate_from(scene, simulations, range(self._first, self.frames.stop), starts, alone=False)
         with (
-            closing(baking.simulate(scene, simulations, self.frames)) as frames,
+            closing(played) as frames,
             self._kept.open("rb") as kept,
             new.open("wb") as file,
         ):
-            for done, frame in enumerate(frames):
+            for frame in frames:
+                yield Progress(label, (frame - self._first) / (self.frames.stop - self._first))
+                if frame not in self.frames:
+                    continue
                 for bake in self._bakes:
                     now, then = _points(bake), _read(kept)
                     _write(file, now)
                     mm = float(widest_distance(now[None], then[None])[0]) * mm_per_unit
                     if mm > worst[bake.subject].mm and frame in self._stored[bake.subject]:
                         worst[bake.subject] = Difference(mm, frame)
+                        if mm > bake.scatter * mm_per_unit:
+                            self.first_wrong.setdefault(bake.subject, frame)
                 if last == math.inf and all(is_refused(name, each.mm) for name, each in worst.items()):
                     last = frame + _FRAMES_PAST_REFUSAL
                 if frame == last:
-                    self.frames = self.frames[: done + 1]
+                    self.frames = range(self.frames.start, frame + 1)
                     break
-                yield Progress(f"Simulating {self._bakes[0].subject} again", done / len(self.frames))
         new.replace(self._kept)
         return worst
 

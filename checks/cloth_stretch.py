@@ -18,7 +18,7 @@ from .series import Series
 STRETCH = Limit("cloth_stretch", "Cloth Stretch", 50.0, "%")
 EXPLOSION = Limit("cloth_explosion", "Cloth Explosion", 900.0, "%")  # of the mean edge
 SIMULATED = "simulated"  # the kind of the faces that are kept of the simulated mesh
-_FIX = "Raise its quality steps or stiffness, and look for a collider or a pin that tears at it."
+FIX = "Raise its quality steps or stiffness, and look for a collider or a pin that tears at it."
 
 
 class Cloth(TypedDict):
@@ -95,7 +95,7 @@ def _finding(name: str, which: str, series: Series, limit: float, shown: Shown |
         if shown:
             fault = shown.worst.get(rendered_fabric.STRETCH)
             details["pixels"] = round(fault.pixels, 2) if fault else 0
-    return STRETCH.finding(name, percent, limit, past="warning", frame=frame, cause=cause, fix=_FIX, details=details)
+    return STRETCH.finding(name, percent, limit, past="warning", frame=frame, cause=cause, fix=FIX, details=details)
 
 
 CHECK = Check(

@@ -19,16 +19,19 @@ def judge(recording: Recording, limits: Limits) -> Iterator[Finding]:
     shapes = _bad_shapes(recording) if limits.edition > 1 else ()  # the first edition looked at boxes and samples
     for subject, frame in (*shapes, *_bad_points(recording), *_bad_objects(recording)):
         first_bad[subject] = min(frame, first_bad.get(subject, frame))
-    for subject, frame in first_bad.items():
-        cause = f"{subject} has NaN or infinite coordinates from frame {frame}."
-        fix = "Look for a driver that divides by zero, a damaged cache, or a simulation that blows up."
-        yield Finding(ID, "refused", subject, frame=frame, cause=cause, fix=fix, repair="rebake")
+    yield from (refusal(subject, frame) for subject, frame in first_bad.items())
     if not first_bad:
         objects, frames = len(recording.facts(motion.OBJECTS)["names"]), len(recording.timeline.show)
         cause = f"Every coordinate of {objects} objects is a number on all {frames} frames."
         if limits.edition == 1:
             cause = f"The boxes of {objects} objects are numbers on all {frames} frames."
         yield Finding(ID, "passed", "Scene", cause=cause)
+
+
+def refusal(subject: str, frame: int) -> Finding:
+    cause = f"{subject} has NaN or infinite coordinates from frame {frame}."
+    fix = "Look for a driver that divides by zero, a damaged cache, or a simulation that blows up."
+    return Finding(ID, "refused", subject, frame=frame, cause=cause, fix=fix, repair="rebake")
 
 
 def _bad_shapes(recording: Recording) -> Iterator[tuple[str, int]]:

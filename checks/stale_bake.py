@@ -26,6 +26,7 @@ class Audit:
     by_record: bool = False
     is_other_blender: bool = False
     unmeasured: str | None = None
+    first_wrong: int | None = None
 
 
 AUDITS = Track("audits", list[Audit])
@@ -61,6 +62,9 @@ def _finding(audit: Audit, limit_mm: float) -> Finding:
         return STALE.not_measured(name, limit_mm, cause=cause, fix=fix, details=details)
     if finding.status == "passed":
         return finding
+    if audit.first_wrong is not None:
+        cause += f" It is wrong from frame {audit.first_wrong}."
+        finding = replace(finding, details={**details, "first_wrong_frame": audit.first_wrong})
     if audit.changed:
         more = f" and {len(audit.changed) - _INPUTS_NAMED} more" if len(audit.changed) > _INPUTS_NAMED else ""
         cause += f" Changed since it was baked: {', '.join(audit.changed[:_INPUTS_NAMED])}{more}."

@@ -27,7 +27,10 @@ class Clock:
         (then, before), (now, done) = self._marks[0], self._marks[-1]
         if now - then < _FIRST_GUESS_SECONDS or done <= before:
             return ""
-        seconds = (1 - done) * (now - then) / (done - before)
-        if seconds < 90:
-            return f"about {math.ceil(seconds)} s left"
-        return f"about {seconds / 60:.0f} min left" if seconds < 5400 else f"about {seconds / 3600:.1f} h left"
+        return f"about {duration((1 - done) * (now - then) / (done - before))} left"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{math.ceil(seconds)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

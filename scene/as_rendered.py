@@ -16,7 +16,7 @@ from .simulations import (
 from .temporary import changed
 
 # They leave the vertices alone, and other simulations need them.
-_PASSIVE_MODIFIERS = {"COLLISION", "PARTICLE_SYSTEM", "DYNAMIC_PAINT", "FLUID", "CLOTH", "SOFT_BODY"}
+PASSIVE_MODIFIERS = {"COLLISION", "PARTICLE_SYSTEM", "DYNAMIC_PAINT", "FLUID", "CLOTH", "SOFT_BODY"}
 _VISIBILITY = ("hide_viewport", "hide_render")
 
 
@@ -73,7 +73,7 @@ def finishes_of_fabric(scene: bpy.types.Scene) -> list[Any]:
         modifier
         for simulation in cloths_of(scene)
         for modifier in modifiers_from(simulation)[1:]
-        if modifier.show_viewport and modifier.type not in _PASSIVE_MODIFIERS
+        if modifier.show_viewport and modifier.type not in PASSIVE_MODIFIERS
     ]
 
 

@@ -25,3 +25,9 @@ def _fields(owner: bpy.types.Object) -> list[Any]:
 
 def with_modifier(objects: list[Any], kind: str) -> list[Any]:
     return [each for each in objects if any(modifier.type == kind for modifier in each.modifiers)]
+
+
+def has_particle_field(block: Any) -> bool:
+    """Whether these are the settings of particles that are force fields themselves."""
+    fields = (block.force_field_1, block.force_field_2) if isinstance(block, bpy.types.ParticleSettings) else ()
+    return any(field and field.type != "NONE" for field in fields)

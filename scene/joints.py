@@ -163,7 +163,9 @@ def all_fcurves(block: Any) -> Iterator[Any]:
     if animation := block.animation_data:
         yield from fcurves(block)
         yield from animation.drivers
-        for strip in (strip for track in animation.nla_tracks for strip in track.strips):
+        strips = [strip for track in animation.nla_tracks for strip in track.strips]
+        for strip in strips:
+            strips.extend(strip.strips)  # those inside a meta strip
             if strip.action and strip.action_slot:
                 yield from slot_fcurves(strip.action, strip.action_slot)
 

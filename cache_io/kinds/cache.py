@@ -36,6 +36,7 @@ class Cache(ABC):
     has_particles: ClassVar[bool] = False  # they are born and die, and leave the mesh as it is
     can_run_dry: ClassVar[bool] = False  # what it holds comes and goes
     can_play: ClassVar[bool] = True  # in this Blender
+    can_resume: ClassVar[bool] = False  # from a stored frame, and then gives the very frames of a whole bake
     keeps_points: ClassVar[bool] = False  # it has the same points on every frame
     has_own_points: ClassVar[bool] = False  # they are not, or not only, those of its object's geometry
 

@@ -8,11 +8,14 @@ from .simulation import Simulation
 class Cloth(Simulation):
     kind = "cloth"
     found_on = ("CLOTH",)
-    is_fabric = keeps_points = True
+    is_fabric = keeps_points = can_resume = True
 
     @property
     def pin_group(self) -> str:
         return self.settings.settings.vertex_group_mass
+
+    def unstored_paths(self) -> list[str]:
+        return [*super().unstored_paths(), self.settings.settings.path_from_id("use_dynamic_mesh")]
 
     def touched_by(self, objects: list[Any]) -> list[Any]:
         collisions = self.settings.collision_settings

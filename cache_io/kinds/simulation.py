@@ -139,6 +139,10 @@ class Simulation(Cache):
         """The settings whose `display_percentage` would thin a bake."""
         return []
 
+    def unstored_paths(self) -> list[str]:
+        """Properties of its owner that, if they are animated, leave a state behind which no frame stores."""
+        return [self.modifier.path_from_id("show_viewport")]
+
     def before_frame(self, scene: bpy.types.Scene, frame: int) -> None:
         """Called while it is simulated, before each frame is played."""
 

@@ -11,6 +11,7 @@ import bpy
 
 from ...cache_io.bake_record import Comparison, Record
 from ...cache_io.fingerprint import Fingerprint
+from ...cache_io.journal import Shelf
 from ...cache_io.played_inputs import played_inputs
 from ...cache_io.provenance import record_as_found
 from ...cache_io.resimulation import Playback, frames_of_bakes, quick_frames
@@ -23,6 +24,7 @@ from ...scene.held_frame import starts_in_motion
 from ...scene.simulations import Cache
 from . import comparisons
 from .options import Options
+from .stretches import exact_frames
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Evidence:
     records: Sequence[Mapping[str, Record]]  # the scene's own, and the accepted version's
     comparisons: Path  # the file that has those of earlier runs, accepted or not
     is_older_file: bool
+    shelf: Shelf  # where the right frames of a stale bake wait for its repair
 
 
 def audit(
@@ -45,6 +48,7 @@ def audit(
     sources = (*evidence.records, comparisons.recall(evidence.comparisons))
     leave_candidate = cache(partial(save_as, work / "audit" / Path(bpy.data.filepath).name, linking=True))
     records, origins, doubtful = {}, {}, []
+    vouchers: dict[str, list[Record]] = {}
     for bake in (each for each in bakes if each.subject not in audits):
         subject, fingerprint = bake.subject, evidence.fingerprints[bake.subject]
         now = record_as_found(scene, bake, fingerprint, options.scripts)
@@ -61,17 +65,34 @@ def audit(
         else:
             records[subject], origins[subject] = now, _origin(known, now, subject, limits, evidence.is_older_file)
             doubtful.append(bake)
+            vouchers[subject] = [] if options.resimulate else known
 
     groups = Dependencies(scene).independent_groups(doubtful) if doubtful else []
     for number, group in enumerate(groups):
         leave_candidate()
         is_quick = options.quick and not options.resimulate
         frames = quick_frames(scene, group) if is_quick else frames_of_bakes(scene, group)
-        comparing = _compare(scene, group, frames, origins, limits, work / "audit" / str(number))
-        found = yield from portion(comparing, 0.1 + 0.9 * number / len(groups), 0.1 + 0.9 * (number + 1) / len(groups))
+        folder = work / "audit" / str(number)
+        begin, middle, end = (0.1 + 0.9 * (number + done) / len(groups) for done in (0, 0.9, 1))
+        exact = None
+        if not is_quick and not options.scripts:
+            exact = yield from portion(
+                exact_frames(scene, group, vouchers, evidence.shelf, work, folder), begin, middle
+            )
+        if exact and exact.start.reach >= frames[-1]:
+            found = {
+                each.subject: Comparison(0.0, frames.start, frames[-1], **vars(origins[each.subject])) for each in group
+            }
+        else:
+            playback = Playback(scene, group, frames, folder, exact.start if exact else None)
+            found = yield from portion(
+                _compare(scene, group, playback, origins, limits), middle if exact else begin, end
+            )
+        shutil.rmtree(folder)
         for bake in group:
             audits[bake.subject] = _audit(scene, bake, found[bake.subject], by_record=False)
-            records[bake.subject] = replace(records[bake.subject], comparison=found[bake.subject])
+            inputs = exact.frame_inputs if exact else ""
+            records[bake.subject] = replace(records[bake.subject], comparison=found[bake.subject], frame_inputs=inputs)
         comparisons.remember(evidence.comparisons, {subject: records[subject] for subject in found})
     return [audits[each.subject] for each in bakes], records
 
@@ -130,25 +151,28 @@ def _audit(scene: bpy.types.Scene, bake: Cache, found: Comparison | None, by_rec
         by_record=by_record,
         is_other_blender=found.is_other_blender,
         unmeasured=found.unrepeatable and f"Blender does not repeat it exactly: {found.unrepeatable}",
+        first_wrong=found.first_wrong,
     )
 
 
 def _compare(
     scene: bpy.types.Scene,
     group: list[Cache],
-    frames: range,
+    playback: Playback,
     origins: Mapping[str, _Origin],
     limits: Limits,
-    folder: Path,
 ) -> Steps[dict[str, Comparison]]:
-    playback = Playback(scene, group, frames, folder)
     scatter_mm = {each.subject: each.scatter * scene.unit_settings.scale_length * 1000 for each in group}
     yield from portion(playback.record(), 0, 0.1)
     simulating = playback.simulate(lambda name, mm: mm > scatter_mm[name] and _is_refused(limits, name, mm))
     found = yield from portion(simulating, 0.1, 0.9)
     results = {
         name: Comparison(
-            each.mm if math.isfinite(each.mm) else None, each.frame, playback.frames[-1], **vars(origins[name])
+            each.mm if math.isfinite(each.mm) else None,
+            each.frame,
+            playback.frames[-1],
+            first_wrong=playback.first_wrong.get(name),
+            **vars(origins[name]),
         )
         for name, each in found.items()
     }
@@ -159,12 +183,11 @@ def _compare(
         why = f"it is {found[name].mm:.0f} mm off, and a resumed bake or another machine may be {scatter_mm[name]:.0f}"
         results[name] = replace(results[name], unrepeatable=why)
     if suspects := [name for name in differing if scatter_mm[name] or not origins[name].changed]:
-        playback.frames = range(frames.start, max(found[name].frame for name in suspects) + 1)
+        playback.frames = range(playback.frames.start, max(found[name].frame for name in suspects) + 1)
         again = yield from portion(playback.simulate(lambda *_: False), 0.9, 1)
         is_racy = any(each.is_world for each in group) and starts_in_motion(scene)
         for name in suspects:
             if is_racy or again[name].mm > allowed_mm[name]:
                 why = "a body moves on the cache's first frames" if is_racy else "two runs of it differ"
                 results[name] = replace(results[name], unrepeatable=why)
-    shutil.rmtree(folder)
     return results

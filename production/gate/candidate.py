@@ -5,8 +5,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ...cache_io import bake_record
-from ...cache_io.names import cache_folder
 from ...checks.absolute_path import RELATIVE
 from ...checks.catalogue import all_checks, needed_tracks
 from ...core.findings import Finding
@@ -16,8 +14,10 @@ from ...core.recording import Earlier, Recording
 from ..store.store import Store
 from ..workers.launch import Standby, run_job
 from . import comparisons
+from .earlier_bakes import stored_bakes
 from .messages import SAVED, Prepare, Prepared, Reopen
 from .options import Options, Treatment
+from .own_folder import shelf_of
 from .sources import Handed, Source
 
 _KEPT_BY_A_VERSION = {"replay", "missing_file"}  # their tracks give its trace and its outside files
@@ -58,6 +58,7 @@ class Candidate:
             after,
             baked=[each for each in dict.fromkeys(before.baked + after.baked) if each not in after.reused],
             reused=[each for each in dict.fromkeys(before.reused + after.reused) if each not in after.baked],
+            kept={**{name: own for name, own in before.kept.items() if name not in after.fresh}, **after.kept},
             changed=before.changed + after.changed,
             relative=before.relative + after.relative,
         )
@@ -78,8 +79,9 @@ class Candidate:
         self.close()
         options, tracks = self.options, needed_tracks(treatment.checks)
         self._fresh = Standby(Reopen, work / "logs", options.allowance, lambda: self._reopening(work, treatment))
-        known = (*self._accepted_bakes(), comparisons.file_for(self.source.path))
-        job = Prepare(blend, self.source.path, self.path, work, tracks, options, treatment, *known)
+        working = self.source.path
+        known = [*stored_bakes(working)], shelf_of(Store.beside(working)), comparisons.file_for(working)
+        job = Prepare(blend, working, self.path, work, tracks, options, treatment, *known)
         return self._fresh.beside(run_job(job, work / "logs", options.allowance))
 
     def _reopening(self, work: Path, treatment: Treatment) -> Reopen | None:
@@ -91,13 +93,6 @@ class Candidate:
         figures = comparisons.file_for(self.source.path).with_suffix(".fabric.json")
         kept = None if self.options.resimulate else figures
         return Reopen(self.path, work, needed_tracks(checks), self.options.scripts, kept)
-
-    def _accepted_bakes(self) -> tuple[bake_record.Records, Path]:
-        """A reused bake is linked to the version's files, which an open scene must never adopt."""
-        store, asked = Store.beside(self.source.path), self.treatment
-        if not asked.is_whole or asked.export or self.options.resimulate or (head := store.head()) is None:
-            return {}, Path()
-        return bake_record.from_json(store.manifest(head).bakes), cache_folder(store.blend(head))
 
     def _recording(self, folder: Path) -> Recording:
         recording = Recording(folder)

@@ -20,7 +20,7 @@ from ..store.store import HeadMoved, Store
 from .capacity import require_room
 from .options import DEFAULTS, Options, Treatment
 from .prove import Proof, prove
-from .refused_candidate import REFUSAL, drop_candidate, keep_candidate
+from .refused_candidate import REFUSAL, drop_candidate, keep_candidate, note_bakes
 from .sealing import renumber, seal
 from .sources import Source, as_source
 from .strictness import strictly
@@ -58,6 +58,7 @@ def propose(source: Source, staging: Path, parent: str | None, message: str, opt
     with scratch() as work:
         proof = yield from portion(_prove(source, candidate, work, parent, options, Treatment(is_stored=True)), 0, 0.95)
         if proof.report.refusals:
+            note_bakes(staging, proof.prepared.bakes)
             return proof.report
         yield Progress("Storing the version", 0.95)
         return seal(Store.beside(source.path), candidate, proof, parent, message, work / "logs", options)

@@ -3,9 +3,7 @@
 A refused, cancelled or mere validating run makes no version to keep it in, and none may write to the working file.
 """
 
-import hashlib
 import os
-import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,13 +11,13 @@ from ...cache_io import bake_record
 from ...cache_io.bake_record import Record, Records
 from ...core.errors import BadInput
 from ...core.files import read_json, write_json
+from .own_folder import key_of, own_folder
 
 _SCENES_KEPT = 1000
 
 
 def file_for(working: Path) -> Path:
-    """Ask outside the workers, which have user folders of their own."""
-    return _folder() / f"{hashlib.sha256(os.fsencode(working)).hexdigest()[:24]}.json"
+    return own_folder("comparisons") / f"{key_of(working)}.json"
 
 
 def recall(file: Path) -> dict[str, Record]:
@@ -36,12 +34,3 @@ def remember(file: Path, records: Records) -> None:
         write_json(file, bake_record.to_json({**recall(file), **records}))
         for old in sorted(file.parent.glob("*.json"), key=os.path.getmtime)[:-_SCENES_KEPT]:
             old.unlink()
-
-
-def _folder() -> Path:
-    if chosen := os.environ.get("STAGECHECK_CACHE"):
-        return Path(chosen).absolute() / "comparisons"
-    if (addon := __name__.partition(".production.")[0]).startswith("bl_ext."):
-        return Path(sys.modules["bpy"].utils.extension_path_user(addon, path="comparisons"))
-    caches = os.environ.get("LOCALAPPDATA") or os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 - pathlib raises where there is no home
-    return Path(caches) / "stagecheck" / "comparisons"

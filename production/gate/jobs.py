@@ -1,6 +1,7 @@
 """The two jobs of the gate: prepare a candidate, and reopen it."""
 
 import json
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeGuard
@@ -11,12 +12,13 @@ from ...cache_io import provenance, state
 from ...cache_io.cache_paths import carry_in
 from ...cache_io.fingerprint import fingerprints
 from ...cache_io.forecast import require_short_bakes
-from ...cache_io.names import BODIES_FILE
+from ...cache_io.names import cache_folder
 from ...cache_io.save_as import open_at, save
 from ...checks.cache_state import CACHES
 from ...checks.stale_bake import AUDITS, STALE
 from ...core.files import write_atomically
 from ...core.findings import Stage
+from ...core.limits import Limits
 from ...core.progress import Progress, Steps, portion
 from ...core.recording import Recording
 from ...scene.as_rendered import as_rendered
@@ -27,12 +29,14 @@ from ...scene.probes import rendered_fabric
 from ...scene.recorder import Attach, record
 from ...scene.settings import register_settings
 from ...scene.settings.gate import limits_in_force
-from ...scene.simulations import RIGID_WORLD, Cache, Simulation
+from ...scene.simulations import Cache, Simulation
+from . import comparisons
 from .audit import Evidence, audit
 from .bake_plan import plan_bakes
 from .baking import bake_all
+from .earlier_bakes import EarlierBakes
 from .early_refusals import early_refusals
-from .messages import SAVED, Prepare, Prepared, Reopen
+from .messages import SAVED, BakeOrder, Prepare, Prepared, Reopen
 from .reuse import keep_bodies, reuse
 from .scene_capacity import require_capacity
 
@@ -59,13 +63,16 @@ def prepare(job: Prepare) -> Steps[Prepared]:
         yield Progress("Baking", 0, early_refusals(scene, limits, work))
 
     prints = fingerprints(scene, plan.baked + (plan.kept if asked.is_whole else []))
-    accepted = job.accepted_bakes
-    reused = {} if scripts else reuse(scene, plan.baked, prints, accepted, job.accepted_caches, linking=asked.is_stored)
+    # A reused bake is linked to the stored files, which an open scene must never adopt.
+    trusted = job.stored_bakes if asked.is_whole and not asked.export and not job.options.resimulate else []
+    reused, bodies = reuse(scene, plan.baked, prints, [] if scripts else trusted, linking=asked.is_stored)
     baked = [each for each in plan.baked if each.subject not in reused]
-    yield from portion(bake_all(scene, baked, work, scripts), 0.01, 0.6)
-    records = reused | {
-        each.subject: provenance.record_of(scene, each, prints[each.subject], scripts) for each in baked
-    }
+    order = _bake_order(scene, job, limits)
+    made = yield from portion(bake_all(scene, baked, work, order), 0.01, 0.6)
+    records = dict(reused)
+    for each in baked:
+        record = provenance.record_of(scene, each, prints[each.subject], scripts)
+        records[each.subject] = replace(record, frame_inputs=made.frame_inputs.get(each.subject, ""))
     provenance.keep_records(scene, records)
 
     yield Progress("Saving the candidate", 0.6)
@@ -77,12 +84,14 @@ def prepare(job: Prepare) -> Steps[Prepared]:
         record_exposed(scene, job.tracks, work, "live", job.working.parent, scripts), 0.6, 0.9
     )
     if asked.is_whole and not limits.is_off(STALE.id):
-        evidence = Evidence(prints, (provenance.records_in(scene), accepted), job.comparisons, is_older_file)
+        known = provenance.records_in(scene), *(each.records for each in trusted)
+        evidence = Evidence(prints, known, job.comparisons, is_older_file, job.shelf)
         auditing = audit(scene, _sound(plan.kept, recording), evidence, limits, job.options, work)
         audits, audited = yield from portion(auditing, 0.9, 1)
         recording.note(AUDITS, audits)
         records |= audited
-    bodies = keep_bodies(scene, baked, records, work) if asked.is_stored else None
+    if asked.is_stored and not bodies:
+        bodies = keep_bodies(scene, baked, records, work)
     return Prepared(
         recording=recording.folder,
         limits=limits,
@@ -91,12 +100,13 @@ def prepare(job: Prepare) -> Steps[Prepared]:
         repairs=plan.repairs,
         baked=[each.subject for each in baked],
         reused=list(reused),
+        kept=made.kept,
         fresh=plan.fresh,
         changed=plan.changed,
         relative=relative,
         exported=exported,
         bakes=records,
-        bodies=job.accepted_caches.with_name(BODIES_FILE) if RIGID_WORLD in reused else bodies,
+        bodies=bodies,
     )
 
 
@@ -125,6 +135,15 @@ def record_exposed(
         if figures:
             own["rendered_fabric"] = partial(rendered_fabric.attach, kept=figures)
         return (yield from record(scene, played, work / stage, stage, own, is_scripted=scripts, is_bare=True))
+
+
+def _bake_order(scene: bpy.types.Scene, job: Prepare, limits: Limits) -> BakeOrder:
+    known = provenance.records_in(scene), comparisons.recall(job.comparisons)
+    earlier = [
+        *job.stored_bakes,
+        *(EarlierBakes("the working cache", each, cache_folder(job.working)) for each in known),
+    ]
+    return BakeOrder(earlier, job.shelf, limits, job.options.scripts, job.options.resimulate, job.options.strict)
 
 
 def _has_frames(bake: Cache) -> TypeGuard[Simulation]:

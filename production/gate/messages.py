@@ -1,13 +1,16 @@
 """What the gate asks of its workers, and what they answer."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ...cache_io.bake_record import Records
+from ...cache_io.journal import Shelf
+from ...cache_io.kept_frames import Kept
 from ...core.limits import Limits
 from ..workers.job import Job
+from .earlier_bakes import EarlierBakes
 from .options import Options, Treatment
 
 SAVED = "saved"  # appears in the work folder when the candidate can be reopened, and lists the checks that are off
@@ -26,6 +29,7 @@ class Prepared:
     repairs: list[str]  # sentences for the report
     baked: list[str]
     reused: list[str]
+    kept: Mapping[str, Kept]  # of those that were baked
     fresh: list[str]  # they play from a new bake
     changed: list[str]  # they may move otherwise than in the source
     relative: list[str]  # the outside files whose paths are relative in the source
@@ -45,8 +49,8 @@ class Prepare(Job[Prepared], function=".jobs:prepare"):
     tracks: list[str]
     options: Options
     treatment: Treatment
-    accepted_bakes: Records  # those of the accepted version,
-    accepted_caches: Path  # and their folder
+    stored_bakes: list[EarlierBakes]
+    shelf: Shelf
     comparisons: Path  # the file that keeps what earlier runs simulated again
 
 
@@ -62,12 +66,45 @@ class Reopen(Job[Path], function=".jobs:reopen"):
 
 
 @dataclass(frozen=True)
-class BakeShare(Job[list[Path]], function=".baking:bake_share"):
-    """Bake some simulations of a scratch copy of the scene. The answer is their frames."""
+class BakeOrder:
+    """What every process that bakes has to know."""
+
+    earlier: list[EarlierBakes]
+    shelf: Shelf
+    limits: Limits
+    scripts: bool = False
+    is_afresh: bool = False  # take no frame from an earlier bake
+    is_strict: bool = False
+
+
+@dataclass(frozen=True)
+class Baked:
+    """By subject."""
+
+    frame_inputs: dict[str, str] = field(default_factory=dict)
+    kept: dict[str, Kept] = field(default_factory=dict)
+
+    def __or__(self, other: "Baked") -> "Baked":
+        return Baked(self.frame_inputs | other.frame_inputs, self.kept | other.kept)
+
+
+@dataclass(frozen=True)
+class BakeShare(Job[tuple[Baked, list[Path]]], function=".baking:bake_share"):
+    """Bake some simulations of a scratch copy of the scene. The answer has their frames."""
 
     blend: Path
     subjects: list[str]
-    scripts: bool
+    order: BakeOrder
+
+
+@dataclass(frozen=True)
+class CheckStretch(Job[int], function=".stretches:check_stretch"):
+    """Simulate a stretch of some bakes of a scratch copy again. The answer is the last frame that came out the same."""
+
+    blend: Path
+    subjects: list[str]
+    after: int  # the frame before the stretch
+    last: int
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The gate: a scene goes in, and a candidate comes out with the findings of both its playbacks."""
 
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from ...checks.catalogue import all_checks, judge, unjudged
@@ -62,5 +62,6 @@ def _report(findings: tuple[Finding, ...], candidate: Candidate, recording: Reco
             check.id for check in all_checks(candidate.treatment.checks) if not prepared.limits.is_off(check.id)
         ],
         **{field: getattr(prepared, field) for field in ("blender", "found", "baked", "reused", "repairs")},
+        "kept": {subject: asdict(kept) for subject, kept in prepared.kept.items()},
     }
     return with_marks(Report(findings, details=details), recording)

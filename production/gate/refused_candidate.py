@@ -6,20 +6,28 @@ It lies at a version's own depth, so its relative paths hold. There is at most o
 from contextlib import suppress
 from pathlib import Path
 
-from ...core.files import patiently, write_atomically
+from ...cache_io import bake_record
+from ...core.files import patiently, write_atomically, write_json
 from ...core.findings import Report
 from ...core.protection import protect
 from ..reports.attachments import store_marks
 from ..store.store import Store
+from .own_folder import shelf_of
 
 FOLDER = "last-refused"
 REFUSAL = "refusal.json"  # the report that it was refused with
+BAKES = "bakes.json"  # the records of its bakes
 
 
 def refused_candidate(working: Path) -> Path | None:
     """Its `.blend`, which has its caches and `REFUSAL` beside it. All are read-only."""
     blend = Store.beside(working).folder / FOLDER / working.name
     return blend if blend.is_file() else None
+
+
+def note_bakes(staging: Path, records: bake_record.Records) -> None:
+    with suppress(OSError):  # it only saves work
+        write_json(staging / BAKES, bake_record.to_json(records))
 
 
 def keep_candidate(store: Store, staging: Path, report: Report) -> None:
@@ -33,7 +41,8 @@ def keep_candidate(store: Store, staging: Path, report: Report) -> None:
 
 
 def drop_candidate(store: Store, staging: Path) -> None:
-    """It only takes disk now, so it may stay if another program holds it."""
+    """With the scene's journals. They only take disk now, so they may stay if another program holds them."""
+    shelf_of(store).clear()
     with suppress(OSError), store.writing():
         _set_aside(store, staging)
 

@@ -1,4 +1,4 @@
-"""Take frames from the accepted version, where nothing that they depend on has changed."""
+"""Take frames from a stored version or a refused candidate, where nothing that they depend on has changed."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -14,10 +14,30 @@ from ...cache_io.names import BODIES_FILE, frames_in
 from ...cache_io.provenance import hash_frames, outcome_of
 from ...scene.as_rendered import modifiers_from
 from ...scene.dependencies import Dependencies
-from ...scene.simulations import Cache, Simulation, simulations_of
+from ...scene.simulations import RIGID_WORLD, Cache, Simulation, simulations_of
+from .earlier_bakes import EarlierBakes
 
 
 def reuse(
+    scene: bpy.types.Scene,
+    wanted: Sequence[Cache],
+    fingerprints: Mapping[str, Fingerprint],
+    stored: Sequence[EarlierBakes],
+    *,
+    linking: bool,
+) -> tuple[dict[str, Record], Path | None]:
+    """Adopt the whole bakes that can be had. Returns their records, and the file that the rigid bodies came from."""
+    reused: dict[str, Record] = {}
+    bodies_file = None
+    for earlier in stored:
+        left = [each for each in wanted if each.subject not in reused]
+        found = _reuse_from(scene, left, fingerprints, earlier.records, earlier.folder, linking=linking)
+        bodies_file = earlier.folder.with_name(BODIES_FILE) if RIGID_WORLD in found else bodies_file
+        reused |= found
+    return reused, bodies_file
+
+
+def _reuse_from(
     scene: bpy.types.Scene,
     wanted: Sequence[Cache],
     fingerprints: Mapping[str, Fingerprint],

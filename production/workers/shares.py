@@ -48,11 +48,13 @@ def run_share(job: Job[Answer], blend: Path, logs: Path, name: str) -> Steps[Ans
 
 
 def beside(own: Steps[Any], others: Sequence[Steps[Any]]) -> Steps[list[Any]]:
-    """Do this process's own share while the others run, and return their results."""
+    """Do this process's own share while the others run, and return all results, with its own first."""
     if offers_folder():  # the farm takes offers from the front, so we help from the back
-        return (yield from together([_in_bursts(own), *reversed(others)], at_once=cores()))[:0:-1]
+        ours, *theirs = yield from together([_in_bursts(own), *reversed(others)], at_once=cores())
+        return [ours, *reversed(theirs)]
     # Our own comes last, so that the other processes have started before it keeps us busy.
-    return (yield from together([*others, _in_bursts(own)], at_once=len(others) + 1))[:-1]
+    *theirs, ours = yield from together([*others, _in_bursts(own)], at_once=len(others) + 1)
+    return [ours, *theirs]
 
 
 def offers_in(desk: Path) -> Iterator[Path]:
@@ -76,11 +78,15 @@ def take(offer: Path, allowance: Allowance) -> Steps[None]:
         write_json(offer / _DONE, {"result": result, "logs": own / "logs"})
 
 
-def _in_bursts(steps: Steps[Any]) -> Steps[None]:
+def _in_bursts(steps: Steps[Answer]) -> Steps[Answer]:
     """Each look at another process waits a moment for it. After every frame, that would take longer than the bake."""
     with closing(steps):
         until = 0.0
-        for progress in steps:
+        while True:
+            try:
+                progress = next(steps)
+            except StopIteration as done:
+                return done.value
             if progress.findings or time.monotonic() >= until:
                 yield progress
                 until = time.monotonic() + _BURST_SECONDS

@@ -1,9 +1,19 @@
 """How much longer a fabric's edges are than at rest."""
 
+from typing import Any
+
 import numpy as np
 
 from ...core.arrays import Array, Singles
+from ..shapes import read
 from .memory import digest
+
+
+def edges_of(data: Any) -> Array:
+    """`(2, edges)` of a simulated mesh. Beside faces, a loose edge is a sewing spring, and is left out."""
+    ends = read(data.edges, "vertices", 2, dtype=np.int32)
+    in_faces = np.unique(read(data.loops, "edge_index", dtype=np.int32))
+    return (ends[in_faces] if len(in_faces) else ends).T.copy()
 
 
 class Edges:

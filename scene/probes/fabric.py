@@ -14,9 +14,9 @@ from ...core.arrays import Array
 from ...core.recording import Timeline
 from ..fabric.discovery import fabric_caches
 from ..fabric.meshes import Mesh
-from ..fabric.stretch import Edges
+from ..fabric.stretch import Edges, edges_of
 from ..frame_batches import Run, Vertices
-from ..shapes import read, world_vertices
+from ..shapes import world_vertices
 from ..simulations import Cache
 from ..temporary import frame_restored
 from . import Probe
@@ -28,10 +28,7 @@ class _Simulated:
         scene.frame_set(cache.frames(scene).start)
         evaluated = cache.owner.evaluated_get(bpy.context.evaluated_depsgraph_get())
         vertices, self._triangles, data = world_vertices(evaluated), Mesh.of(evaluated).triangles, evaluated.data
-        ends = read(data.edges, "vertices", 2, dtype=np.int32)
-        in_faces = np.unique(read(data.loops, "edge_index", dtype=np.int32))
-        # Beside faces, a loose edge is a sewing spring.
-        self._edges = Edges((ends[in_faces] if len(in_faces) else ends).T.copy(), vertices)
+        self._edges = Edges(edges_of(data), vertices)
         self._worst, self._shape = -np.inf, vertices
 
     def stretch(self, run: Run) -> Array:

@@ -11,6 +11,7 @@ from stagecheck import finish
 from stagecheck.cache_io import resimulation
 from stagecheck.cache_io.bake_record import from_json
 from stagecheck.cache_io.fingerprint import fingerprints
+from stagecheck.cache_io.journal import Shelf
 from stagecheck.cache_io.provenance import outcome_of
 from stagecheck.cache_io.save_as import open_at
 from stagecheck.checks.catalogue import judge
@@ -144,7 +145,9 @@ def audited(tmp_path):
         shot, work = save(tmp_path / "shot.blend"), Path(tempfile.mkdtemp(dir=tmp_path))
         scene = open_at(shot, work / "candidate" / shot.name)
         bakes, limits = plan_bakes(scene, WHOLE).kept, Limits()
-        evidence = Evidence(fingerprints(scene, bakes), records, tmp_path / "comparisons.json", False)
+        evidence = Evidence(
+            fingerprints(scene, bakes), records, tmp_path / "comparisons.json", False, Shelf(tmp_path, "shot", 9)
+        )
         audits, _ = finish(audit(scene, bakes, evidence, limits, Options(**options), work))
         recording = RecordingWriter(work / "live", "live", timeline_of(scene)).close({"audits": audits})
         bpy.ops.wm.open_mainfile(filepath=str(shot))

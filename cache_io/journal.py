@@ -48,7 +48,7 @@ class Shelf:
             yield journal
 
     def megabytes(self) -> float:
-        return round(sum(status.st_size for status in self._statuses(self.scene).values()) / 1e6, 1)
+        return sum(status.st_size for status in self._statuses(self.scene).values()) / 1e6
 
     def clear(self) -> None:
         for path in self._statuses(self.scene):

@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ..production.gate.options import Options
@@ -66,7 +66,7 @@ def options_from(arguments: argparse.Namespace) -> "Options":
     given = {field: getattr(arguments, flag, None) for flag, field in ALLOWANCE_FLAGS.items()}
     allowance = Allowance(**{field: value for field, value in given.items() if value is not None})
     author = signature(getattr(arguments, "author", None) or "")  # here, because a farm has logins of its own
-    switches = {name: getattr(arguments, name, False) for name in SWITCH_FLAGS}
+    switches: dict[str, Any] = {name: getattr(arguments, name, False) for name in SWITCH_FLAGS}
     return Options(allowance=allowance, author=author, **switches)
 
 

@@ -70,6 +70,7 @@ def describe(report: Report) -> str:
         _explanation(each) for each in entries if each.is_glue or (each.lead.status != "passed" and each.lead.cause)
     ]
     parts += [printable(f"Repaired: {repair}") for repair in report.details.get("repairs", ())]
+    parts += [_wrapped(lines)] if (lines := summary.savings(report)) else []
     parts += [printable(f"Waiver: {waiver}") for waiver in summary.waivers_of(report)]
     if passes := Counter(each.check for each in findings if each.status == "passed"):
         counts = ", ".join(f"{check} {count}" for check, count in passes.items())

@@ -102,6 +102,18 @@ def tally(findings: Iterable[Finding]) -> str:
     return ", ".join(f"{counts[status]} {words[status]}" for status in STATUSES if counts[status])
 
 
+def savings(report: Report) -> list[str]:
+    """Sentences on the frames that did not have to be simulated, and on those that wait for the next commit."""
+    details = report.details
+    lines = [
+        f"Kept frames {own['first']}-{own['last']} of {subject} from {own['origin']}, and simulated the rest."
+        for subject, own in details.get("kept", {}).items()
+    ]
+    if details.get("kept_mb") and (details.get("baked") or details.get("reused")):
+        lines.append(f"The bake is kept for the next commit, in {details['kept_mb']:,g} MB.")
+    return lines
+
+
 def waivers_of(report: Report) -> list[Waiver]:
     """Every waiver that was in force, whether or not it was needed."""
     limits = report.details.get("limits")

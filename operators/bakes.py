@@ -47,7 +47,7 @@ class STAGECHECK_OT_load_bake(GateOperator):
             if (hashed := Report(tuple((yield from portion(own_files(store, version, {}), 0, 0.05))))).refusals:
                 return hashed
             blend = store.blend(version)
-        self._keeps_report = bool(current) and blend == judged and not current.is_outdated(bpy.context.scene)
+        self._keeps_report = bool(current and blend == judged and not current.is_outdated(bpy.context.scene))
         loading = load_bakes(blend, self.gate_options(), lambda: cache_undo.before_change(bpy.context.scene))
         return (yield from portion(loading, 0.05, 1))
 

@@ -5,7 +5,19 @@ from collections.abc import Callable
 import bpy
 import bpy.utils.previews
 
-from . import cache_undo, comparing, edits, last_report, loan, open_version, owners, repairs, running, save_as, thumbnails
+from . import (
+    cache_undo,
+    comparing,
+    edits,
+    last_report,
+    loan,
+    open_version,
+    owners,
+    repairs,
+    running,
+    save_as,
+    thumbnails,
+)
 from .state import OpenFile, state
 
 

@@ -20,8 +20,8 @@ from . import edits
 if TYPE_CHECKING:
     from ..checks.faces import Faces
     from ..production.repairs.trying import Trial
-    from ..production.versions.ghost import Ghost
     from ..production.store.store import Store
+    from ..production.versions.ghost import Ghost
 
 
 @dataclass(eq=False)

@@ -80,6 +80,8 @@ def _draw_verdict(layout: bpy.types.UILayout, context: bpy.types.Context, curren
         box.operator("stagecheck.load_bake", icon="IMPORT").scripts = context.window_manager.stagecheck.scripts
     for entry in page_of(box, "report_glue", [each for each in current.entries if each.is_glue], 3):
         paragraph(box, context, f"{entry.lead.details['assembly']} assembly: {entry.heading.cause}")
+    for line in page_of(box, "report_savings", summary.savings(report), 2):
+        paragraph(box, context, line)
     for repair in report.details.get("repairs", ()):
         paragraph(box, context, repair)
     for waiver in page_of(box, "report_waivers", summary.waivers_of(report), 3):

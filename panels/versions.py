@@ -77,7 +77,7 @@ class STAGECHECK_MT_version(bpy.types.Menu):
         layout.operator_context = "INVOKE_DEFAULT"
         _button(layout, "version_report", version, text="Report for a Supervisor", icon="URL")
         if listing[1] not in (None, version):
-            _button(layout, "playblast", version, text="Playblast Beside Accepted", icon="SEQUENCE").against = listing[1]
+            _button(layout, "playblast", version, text="Playblast with Accepted", icon="SEQUENCE").against = listing[1]
         _button(layout, "ghost", version, text="Ghost of Selected Objects", icon="GHOST_ENABLED").selected_only = True
         layout.separator()
         _button(layout, "verify", version)

@@ -20,6 +20,7 @@ from stagecheck.core.limits import Limits
 from stagecheck.production.gate.baking import bake_all
 from stagecheck.production.gate.earlier_bakes import EarlierBakes
 from stagecheck.production.gate.messages import BakeOrder
+from stagecheck.production.gate.resumed_bakes import bake_here
 from stagecheck.scene.joints import fcurves
 from stagecheck.scene.simulations import simulations_of
 
@@ -32,6 +33,12 @@ def swing(owner, path, values, index=-1):
         else:
             getattr(owner, path)[index] = value
         owner.keyframe_insert(path, index=index, frame=frame)
+
+
+def gust(frame):
+    """Gravity pulls sideways on the frames after this one."""
+    swing(bpy.context.scene, "gravity", {frame: 0, frame + 1: 3}, 0)
+    bpy.context.scene.frame_set(1)
 
 
 def windy_curtain(path, first=1, frames=30):
@@ -50,6 +57,18 @@ def windy_curtain(path, first=1, frames=30):
     bpy.context.object.field.noise, bpy.context.object.field.seed = 2, 1
     swing(bpy.context.object.field, "strength", {frame: 50 + turn % 2 * 200 for turn, frame in enumerate(keys)})
     scene.frame_set(scene.frame_start)
+    return stages.save(path)
+
+
+def wide_curtain(path):
+    """A saved shot, baked by hand on disk, with enough points and frames to be checked in two stretches."""
+    stages.new_scene(130)
+    sheet = curtain(cuts=40)
+    sheet.modifiers["Cloth"].settings.quality, sheet.modifiers["Cloth"].settings.time_scale = 1, 0.2
+    stages.draw(sheet, 2, 130, 0.1)
+    stages.save(path)
+    stages.cache_of(sheet).use_disk_cache = True
+    stages.bake_by_hand()
     return stages.save(path)
 
 
@@ -127,6 +146,26 @@ CLOTHS = {
 }
 
 
+def jelly(**settings):
+    """It falls on a floor that rises and slides."""
+    ball = add("Jelly", mesh(bmesh.ops.create_icosphere, subdivisions=2, radius=0.3), (0, 0, 0.45))
+    ball.modifiers.new("Softbody", "SOFT_BODY").point_cache.frame_end = bpy.context.scene.frame_end
+    for name, value in {"use_goal": False, "bend": 1, **settings}.items():
+        setattr(ball.soft_body, name, value)
+    (floor := block("Floor", (0, 0, -1), 2)).modifiers.new("Collision", "COLLISION")
+    for axis in (0, 2):
+        stages.move(floor, 0.2, 2, 30, index=axis)
+    return ball
+
+
+SOFT_BODIES = {
+    "soft body on its goal": lambda: stages.move(jelly(use_goal=True), 0.5, 2, 20),
+    "soft body that collides": jelly,
+    "soft body whose edges and faces collide": lambda: jelly(use_edge_collision=True, use_face_collision=True),
+    "soft body that meets itself": lambda: jelly(use_self_collision=True, bend=0.1, aero=20),
+}
+
+
 class Bench:
     """Bakes a saved shot as a commit's worker does, but in this process. Each bake may start from the one before."""
 
@@ -134,16 +173,17 @@ class Bench:
         self.folder, self.earlier, self._count = folder, [], itertools.count()
         self.shelf = Shelf(folder / "frames", "shot", most_mb)
 
-    def steps(self, shot, **switches):
+    def steps(self, shot, frame_by_frame=True, **switches):
         scene = open_at(shot, self.folder / f"bake-{next(self._count)}" / shot.name)
-        return bake_all(
-            scene, simulations_of(scene), self.folder, BakeOrder(self.earlier, self.shelf, Limits(), **switches)
-        )
+        order = BakeOrder(self.earlier, self.shelf, Limits(), **switches)
+        if frame_by_frame:  # a worker reports only twice a second
+            return bake_here(scene, simulations_of(scene), order)
+        return bake_all(scene, simulations_of(scene), self.folder, order)
 
     def bake(self, shot):
         """Returns the last frame that was kept of each subject, once the bake is seen to equal a whole one."""
         with patch.dict(os.environ, STAGECHECK_THREADS="1"):  # so that no share goes to another process
-            baked = finish(self.steps(shot))
+            baked = finish(self.steps(shot, frame_by_frame=False))
         made = [each for each in simulations_of(bpy.context.scene) if each.is_on_disk]
         files, inputs = files_of(made), baked.frame_inputs
         records = {

@@ -69,7 +69,7 @@ class Moments:
         self._shapes: dict[str, Singles] = {}  # those of the last moment
 
     def keep(self, number: int, pieces: list[Piece]) -> None:
-        names = [hashlib.sha1(each.local, usedforsecurity=False).hexdigest() for each in pieces]
+        names = [hashlib.sha1(each.local.data, usedforsecurity=False).hexdigest() for each in pieces]
         shapes = {name: each.local for name, each in zip(names, pieces, strict=True)}
         for name in shapes.keys() - self._shapes.keys():
             np.save(self._folder / f"{name}.npy", shapes[name])

@@ -55,7 +55,7 @@ class StandIns:
             digest = hashlib.sha1(b"".join(map(np.ndarray.tobytes, shape.values())), usedforsecurity=False)
             self._shapes[key][number] = path = self._folder / f"{digest.hexdigest()}.npz"
             if not path.exists():
-                np.savez(path, **shape)  # type: ignore[arg-type]
+                np.savez(path, **shape)
 
     @contextmanager
     def playing(self, scene: Any, collection: Any, times: list[float]) -> Iterator[None]:

@@ -31,6 +31,7 @@ from .strictness import strictly
 
 _BATCH_SECONDS, _BATCH_FRAMES = 0.25, 64  # quick frames are judged several at a time
 _CROSSING_SHARE = 0.01  # of the bake's time, at most, is spent looking for crossings
+_TORN_PERCENT = 50  # of the mean edge: such cloth crosses everything, which could fill the memory
 
 
 class BakeWatch:
@@ -129,7 +130,8 @@ class _Cloth:
             yield STRETCH.finding(
                 name, float(longest[row]), bound, past="warning", frame=frames[row], cause=cause, fix=FIX
             )
-            self._contacts.clear()  # torn cloth crosses everything, which could fill the memory
+        if not mean.max() <= _TORN_PERCENT:
+            self._contacts.clear()
         for row in np.flatnonzero(mean > (bound := self._limits.of(EXPLOSION, name)))[:1]:
             cause = f"{name} explodes from frame {frames[row]}: its edges are on average {mean[row]:.1f}% longer."
             yield STRETCH.finding(name, float(mean[row]), bound, frame=frames[row], cause=cause, fix=FIX)

@@ -20,7 +20,7 @@ from ..store.store import HeadMoved, Store
 from .capacity import require_room
 from .options import DEFAULTS, Options, Treatment
 from .prove import Proof, prove
-from .refused_candidate import REFUSAL, drop_candidate, keep_candidate, note_bakes
+from .refused_candidate import REFUSAL, drop_candidate, keep_candidate, kept_megabytes, note_bakes
 from .sealing import renumber, seal
 from .sources import Source, as_source
 from .strictness import strictly
@@ -83,6 +83,7 @@ def conclude(store: Store, staging: Path, parent: str | None, report: Report) ->
     with suppress(OSError):  # the verdict matters more than our copy of it
         store.keep_refusal(report)
         keep_candidate(store, staging, report)
+        report = replace(report, details={**report.details, "kept_mb": kept_megabytes(store)})
     return report
 
 

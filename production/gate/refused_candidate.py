@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...cache_io import bake_record
-from ...core.files import patiently, write_atomically, write_json
+from ...core.files import files_under, patiently, write_atomically, write_json
 from ...core.findings import Report
 from ...core.protection import protect
 from ..reports.attachments import store_marks
@@ -38,6 +38,13 @@ def keep_candidate(store: Store, staging: Path, report: Report) -> None:
     with store.writing():
         _set_aside(store, staging)
         patiently(lambda: staging.rename(store.folder / FOLDER))
+
+
+def kept_megabytes(store: Store) -> float:
+    """The disk that waits for the next commit: the refused candidate, and the scene's journals."""
+    folder = store.folder / FOLDER
+    own = sum((folder / name).stat().st_size for name in files_under(folder))
+    return round(own / 1e6 + shelf_of(store).megabytes(), 1)
 
 
 def drop_candidate(store: Store, staging: Path) -> None:

@@ -8,12 +8,10 @@ from pathlib import Path
 
 from ...core import summary
 from ...core.errors import StagecheckError
-from ...core.files import read_json
 from ...core.findings import Finding, Report
 from ...core.progress import Steps
 from ...core.scratch import scratch
 from ..gate.options import DEFAULTS, Options
-from ..gate.refused_candidate import REFUSAL, refused_candidate
 from ..store.store import Store
 from ..versions.judged import judged_scene
 from . import gallery

@@ -123,7 +123,7 @@ def _film(heard: Path, panes: list[Pane], work: Path, options: Options) -> Steps
         after = max(each.shot.last for each in panes) - shot.last
         if before or after:
             _add_silence(sound, *(frames * shot.rate[1] / shot.rate[0] for frames in (before, after)))
-    cut: Cut = {"pictures": [*map(str, pictures)], "sound": sound and str(sound), "rate": shot.rate}
+    cut: Cut = {"pictures": [*map(str, pictures)], "sound": str(sound) if sound else None, "rate": shot.rate}
     size, allowance = [shot.size[0] * len(panes), shot.size[1]], options.allowance
     step = Step(
         "film",

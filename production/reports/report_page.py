@@ -47,6 +47,7 @@ def report_page(report: Report) -> str:
         timeline.screen(report, by_subject),
         f"<p>There are no pictures: {escape(error)}</p>" if (error := report.details.get("picture_error")) else "",
         _listed("Repairs", report.details.get("repairs", ())),
+        _listed("Bakes", summary.savings(report)),
         _listed("Waivers", map(str, summary.waivers_of(report))),
         _cards("Needs attention", report, [each for own in by_subject.values() for each in own]),
         _listed(

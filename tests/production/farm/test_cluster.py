@@ -6,10 +6,12 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 
 import bpy
 import pytest
+import resumes
 import stages
 from crashes import command, family, is_alive, is_worker, litter, until
 from halves import run_with
@@ -162,6 +164,21 @@ def test_folder_is_split_by_shot_and_all_work_stops_when_the_client_dies(farm, t
         assert first is not second
     until(lambda: not is_alive(one) and not is_alive(other), "the tasks run on for nobody")
     assert [Store.beside(shot).versions() for shot in shots] == [[], []]
+
+
+@run_with("5.2")
+@pytest.mark.slow
+def test_bake_is_checked_in_stretches_on_two_workers(farm, tmp_path):
+    farm.keep_workers(2)
+    shot, store = resumes.wide_curtain(tmp_path / "film" / "shot.blend"), Store.beside(tmp_path / "film" / "shot.blend")
+    with command("commit", shot, "--scheduler", farm.address, "--threads", 1, temporary=tmp_path / "tmp") as client:
+        simulating = set()
+        while client.poll() is None:
+            simulating |= {worker.pid for worker in farm.workers if any(map(is_worker, family(worker)))}
+            time.sleep(0.05)
+    assert client.returncode == 0 and len(simulating) == 2 and not litter(shot.parent)
+    assert [each.measured for each in store.report("v0001").findings if each.check == "stale_bake"] == [0]
+    assert list((store.folder / "v0001" / "logs").glob("stretch-*"))
 
 
 @run_with("5.2")

@@ -8,10 +8,11 @@ import cache_kinds
 import pytest
 import resumes
 import stages
-from resumes import Bench, curve_of, swing, windy_curtain
+from resumes import Bench, curve_of, gust, swing, windy_curtain
 
 import stagecheck
 from stagecheck.cache_io.resuming import OVERLAP
+from stagecheck.cli import terminal
 from stagecheck.production.gate.open_scene import bake_open_scene
 from stagecheck.production.gate.options import Options
 from stagecheck.scene.simulations import simulations_of
@@ -19,12 +20,6 @@ from stagecheck.scene.simulations import simulations_of
 
 def named(name):
     return bpy.data.objects[name]
-
-
-def gust(frame):
-    """Gravity pulls sideways on the frames after this one."""
-    swing(bpy.context.scene, "gravity", {frame: 0, frame + 1: 3}, 0)
-    bpy.context.scene.frame_set(1)
 
 
 @pytest.fixture
@@ -124,6 +119,16 @@ def test_what_cannot_be_seen_or_stored_means_a_whole_bake(bench, tmp_path, set_u
     assert bench.bake(stages.save(shot)) == {}
 
 
+@pytest.mark.parametrize("body", ["soft body that collides", "soft body that meets itself"])
+def test_soft_body_is_baked_whole(bench, tmp_path, body):
+    """From some stored frames it goes another way: see `benchmarks/resume_kinds.py`."""
+    stages.new_scene(20)
+    resumes.SOFT_BODIES[body]()
+    bench.bake(shot := stages.save(tmp_path / "shot.blend"))
+    gust(17)
+    assert bench.bake(stages.save(shot)) == {}
+
+
 @pytest.mark.parametrize(
     "spoil", [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[:-1] + b"x")]
 )
@@ -142,6 +147,7 @@ def test_commit_takes_frames_from_the_accepted_version_and_says_so(tmp_path):
     gust(15)
     report = stagecheck.commit(stages.save(shot))
     assert report.details["kept"] == {name: {"first": 1, "last": 12, "origin": "v0001"} for name in ("Left", "Right")}
+    assert "Kept frames 1-12 of Left from v0001" in terminal.describe(report)
     bpy.ops.wm.open_mainfile(filepath=str(stagecheck.Store.beside(shot).blend("v0002")))
     assert resumes.files_of(simulations_of(bpy.context.scene)) == resumes.whole_bake(shot, tmp_path / "whole")
 

@@ -7,11 +7,16 @@ from typing import Any
 
 import bpy
 
-from ...core.errors import Failure
-from .messages import Sampling
+from ...core.errors import BadInput, Failure
+from .messages import FORMATS, Sampling
 
 # The types of pieces that each format carries through Blender's exporter and importer.
 TYPES = {".abc": ("MESH", "CURVES"), ".usdc": ("MESH", "CURVES", "POINTCLOUD")}
+
+
+def require_exporter(ending: str) -> None:
+    if not (bpy.app.build_options.alembic if ending == ".abc" else bpy.app.build_options.usd):
+        raise BadInput(f"This Blender was built without {FORMATS[ending]}. Export with one from blender.org.")
 
 
 def write_file(scene: Any, collection: Any, path: Path, sampling: Sampling) -> None:

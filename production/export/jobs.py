@@ -11,7 +11,7 @@ from ...core.progress import Progress, Steps, portion
 from ...scene.simulations import unplayable_caches
 from ...scene.view.rendering import camera_alone, visit_frames
 from ..movies.jobs import open_to_play
-from .formats import TYPES, import_file, write_file
+from .formats import TYPES, import_file, require_exporter, write_file
 from .matching import Comparison
 from .messages import FORMATS, Compared, CompareExport, Sampling, WriteExport, Written
 from .pieces import Moments, joined, piece_of
@@ -22,6 +22,7 @@ _SUBFRAMES_WITH_BLUR = 3  # quarters of a frame: the default shutter opens and c
 
 
 def write(job: WriteExport) -> Steps[Written]:
+    require_exporter(job.file.suffix)
     scene = open_to_play(job.blend, job.scripts)
     chosen = (_named(scene, job.objects) if job.objects else {*_objects(scene)}) - _named(scene, job.without)
     sampling, types = _sampling(scene, job.subframes), TYPES[job.file.suffix]

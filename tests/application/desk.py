@@ -64,10 +64,10 @@ class Desk:
     def install(self):
         self.blender("--command", "extension", "install-file", "--repo", "user_default", "--enable", self.archive)
 
-    def perform(self, script, blend):
-        """Open the file in a window, and run a function of `scripts.py` on it."""
+    def perform(self, script, blend, module="scripts"):
+        """Open the file in a window, and run a function of that module on it."""
         start = (
-            f"import sys; sys.path.insert(0, {str(HERE)!r}); import hands, scripts; hands.perform(scripts.{script}())"
+            f"import sys; sys.path.insert(0, {str(HERE)!r}); import hands, {module}; hands.perform({module}.{script}())"
         )
         with self._screen() as display:
             window = ("--enable-event-simulate", "--no-window-frame", "--window-geometry", 0, 0, *SCREEN)

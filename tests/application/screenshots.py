@@ -5,7 +5,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+import bpy
+import garments
 import numpy as np
+import stages
 from desk import NO_APPLICATION, ROOT, Desk, build_zip, find_application, python_of, run
 from PIL import Image
 
@@ -17,7 +22,8 @@ from stagecheck.theatre.messages import BuildDemo
 PICTURES = {
     "refusal": (["refusal"], 1000),
     "repair": (["running", "trial"], 840),
-    "versions": (["versions"], 400),
+    "versions": (["sidebar", "versions"], 760),
+    "ghost": (["ghost"], 800),
     "limits": (["limits"], 620),
 }
 
@@ -32,16 +38,15 @@ def main():
         demo.build(BuildDemo(shot))
         for script in ("first_commit", "versions_and_waivers"):
             desk.perform(script, shot)
-        desk.perform("spoiled_take", kicked_skirt(folder))
+        desk.perform("spoiled_take", garments.kicked(folder / "skirt" / "skirt.blend"))
+        desk.perform("takes", sound_skirt(folder), module="handing_on")
         publish(folder)
-        photograph_page(shot, folder)
+        photograph_page(folder)
 
 
-def kicked_skirt(folder):
-    sys.path.insert(0, str(ROOT / "tests"))
-    import garments
-
-    return garments.kicked(folder / "skirt" / "skirt.blend")
+def sound_skirt(folder):
+    garments.walker(frames=10, around=24, down=10)
+    return stages.save(folder / "takes" / "skirt.blend")
 
 
 def publish(folder):
@@ -52,11 +57,17 @@ def publish(folder):
         save(Image.fromarray(pixels), f"sidebar-{name}")
 
 
-def photograph_page(shot, folder):
-    """The demo's scene is built anew, so that it is refused."""
+def photograph_page(folder):
+    """The demo's scene is built anew, with its faults waived."""
+    (shot := folder / "page" / "demo.blend").parent.mkdir()
+    stagecheck.register()
     demo.build(BuildDemo(shot))
-    (page := folder / "report.html").write_text(stagecheck.report_page(stagecheck.validate(shot)), encoding="utf-8")
-    flags = ["--headless", "--disable-background-networking", "--hide-scrollbars", "--window-size=940,1170"]
+    stagecheck.waive(bpy.context.scene, "held_frame", "Rod", "Approved for the animatic")
+    stagecheck.waive(bpy.context.scene, "joint_gap", "Waist", "Approved for the animatic")
+    stagecheck.commit(stages.save(shot), "The puppet walks on", author="Animation")
+    stagecheck.playblast(shot)
+    page = stagecheck.write_report(shot).details["page"]
+    flags = ["--headless", "--disable-background-networking", "--hide-scrollbars", "--window-size=940,1500"]
     flags += ["--no-sandbox"] if os.geteuid() == 0 else []
     run("chromium", *flags, f"--user-data-dir={folder}/browser", "--screenshot=page.png", page.as_uri(), cwd=folder)
     save(Image.open(folder / "page.png").convert("RGB"), "report-page")
@@ -68,3 +79,4 @@ def save(image, name):
 
 if __name__ == "__main__":
     main()
+    os._exit(0)  # the bpy module's own shutdown can hang

@@ -86,6 +86,7 @@ def first_commit():
     assert store.head() == shown().report.version == "v0001"
     assert store.manifest("v0001").message.startswith("The puppet")
     assert not shown().is_outdated(bpy.context.scene)
+    yield from until(lambda: (store.folder / "pictures" / "v0001" / "thumbnail.png").exists() and not workers())
     yield from interruptions(store)
 
 
@@ -133,7 +134,7 @@ def spoiled_take():
     timeline = next(area for area in window().screen.areas if area.type == "DOPESHEET_EDITOR")
     with bpy.context.temp_override(window=window(), area=timeline, region=timeline.regions[-1]):
         bpy.ops.view2d.zoom_border(xmin=0, xmax=timeline.width // 9, ymin=0, ymax=timeline.height)
-    yield from press("stagecheck.validate")
+    yield from press("stagecheck.validate", across=0.7)
     yield from until(lambda: shown() and not state.work)
     for check in ("cloth_collision", "cloth_stretch"):
         yield from press("show_finding", check)
@@ -148,6 +149,8 @@ def spoiled_take():
     yield from photograph("another_frame")
 
     cloth = bpy.data.objects["Skirt"].modifiers["Cloth"]
+    yield from press("show_finding", "cloth_collision")
+    yield from idle()
     yield from press("try_repair", "cloth_collision")
     yield from until(lambda: state.file.offer and not state.work)
     settings = state.file.offer.trial.settings
@@ -162,9 +165,11 @@ def spoiled_take():
 def versions_and_waivers():
     """On the same scene, which has one version and whose saved file is still refused."""
     yield from arrive()
-    yield from press("stagecheck.validate")
+    yield from press("stagecheck.validate", across=0.7)
     yield from until(lambda: not state.work and shown().report.refusals)
     for subject in ("Rod", "Waist"):
+        yield from press("show_finding", subject)
+        yield from idle()
         yield from press("stagecheck.waive", subject, across=0.7)
         yield from write("Approved for the animatic")
         for _ in range(2):
@@ -177,28 +182,24 @@ def versions_and_waivers():
 
     yield from alone("STAGECHECK_PT_limits")
     yield from photograph("limits", "UI")
-    yield from diff_restore_and_open()
+    yield from restore_and_open()
 
 
-def diff_restore_and_open():
+def restore_and_open():
     yield from alone("STAGECHECK_PT_versions")
-    yield from press("stagecheck.diff", across=0.5)
-    yield from until(lambda: state.file.comparison)
-    yield from photograph("diff", "UI")
-    yield from press("close_diff", across=0.81)
-    yield from photograph("versions", "UI")
+    yield from press("unfold_version", "v0001")
     yield from press("stagecheck.restore", "v0001", across=0.7)
     yield from tap("RET")
     yield from until(lambda: shown() and shown().report.details.get("restored") and cache_start() == 0)
     assert sorted(each.name for each in Path(bpy.data.filepath).parent.glob("*.blend")) == [
         *("demo.backup1.blend", "demo.backup2.blend", "demo.blend")
     ]
-    yield from press("open_version", "v0002")
+    yield from press("open_version", "v0002", across=0.7)
     yield from until(lambda: "v0002" in bpy.data.filepath)
 
 
 def panels(kind=bpy.types.Panel):
-    return [each for each in kind.__subclasses__() if each.__name__.startswith("STAGECHECK_PT")]
+    return [each for each in kind.__subclasses__() if getattr(each, "bl_category", "") == "Stagecheck"]
 
 
 def alone(name):
@@ -210,6 +211,8 @@ def alone(name):
         parent = getattr(panel, "bl_parent_id", "").removesuffix("_alone")
         if name in (panel.__name__, parent):
             panel.bl_idname, panel.bl_options = f"{panel.__name__}_alone", set()
+            if not parent:  # also where the scene has no use for it
+                panel.poll = classmethod(lambda cls, context: True)
             if parent:
                 panel.bl_parent_id = f"{parent}_alone"
             bpy.utils.register_class(panel)
@@ -237,9 +240,11 @@ def crowd():
     addon("operators.last_report").keep(replace(shown().report, findings=tuple(findings), version=None))
     view().tag_redraw()
     yield from pause()
-    yield from press("turn_page", "page=19", across=0.83)
+    yield from press("turn_page", "page=9", across=0.83)
+    yield from press("show_finding", ".455")
+    yield from idle()
     yield from photograph("crowd", "UI")
-    yield from press("stagecheck.set_limit", ".475")
+    yield from press("stagecheck.set_limit", ".455")
     yield from photograph("dialog")
     yield from tap("ESC")
     yield from every_panel()

@@ -1,8 +1,10 @@
+import json
 import shutil
 
 import garments
 import numpy as np
 import pytest
+import stages
 
 from stagecheck.theatre import demo
 from stagecheck.theatre.messages import BuildDemo
@@ -38,3 +40,22 @@ def test_an_artist_sees_a_spoiled_take_on_the_mesh_and_finds_its_fix(desk, tmp_p
     assert pixels("cloth_stretch", 2) > pixels("another_frame", 2) + 5000, "the heat map, where the skirt is at rest"
     timeline = np.load(desk.folder / "cloth_collision_timeline.npy").astype(int)
     assert (np.abs(timeline - (255, 51, 38)).max(axis=-1) < 12).sum() > 100, "the refused frames"
+
+
+@pytest.mark.timeout(3000)
+@pytest.mark.skipif(not shutil.which("Xvfb"), reason="Xvfb is not on PATH")
+def test_an_artist_loads_the_bake_stores_a_take_goes_back_and_exports(desk, tmp_path):
+    garments.walker(frames=10, around=24, down=10)
+    desk.perform("takes", stages.save(tmp_path / "skirt.blend"), module="handing_on")
+
+    without, with_ghost = (
+        np.load(desk.folder / f"{name}.npy")[100:, 60:-300].astype(int) for name in ("no_ghost", "ghost")
+    )
+    assert ((with_ghost - without)[..., 2] - (with_ghost - without)[..., 0] > 25).sum() > 2000, "the ghost is blue"
+    assert "Softer reads better" in (tmp_path / "skirt.versions" / "notes" / "v0001.json").read_text()
+    if not (output := tmp_path / "skirt-v0001.abc").exists():  # as with Debian's Blender
+        refusal = desk.blender("--command", "stagecheck", "export", tmp_path / "skirt.blend", "-o", output, expect=2)
+        assert "This Blender was built without Alembic" in refusal.stderr
+        pytest.skip("All passed, but this application has no Alembic to export with")
+    receipt = json.loads(output.with_name(f"{output.name}.receipt.json").read_bytes())
+    assert receipt["version"] == "v0001" and receipt["largest_distance_mm"] < 0.1

@@ -31,7 +31,10 @@ CAMERA_SETUPS = {
     "close": ((0, -11.1, 1.5), (0, 0, 0.85), 104),
     "catwalk": ((1.4, -7.2, 3.3), (0, -0.9, 1.15), 41),
     "handheld": ((2.6, -5.0, 0.8), (0, 0, 0.8), 40),
+    "backstage": ((0, 9, 0.01), (0, 0, 0.01), 58),
 }
+# The backstage camera stands behind the backdrop, level with the floor, and sees only what is further than this.
+BACKSTAGE_CUTAWAY = CAMERA_SETUPS["backstage"][0][1] - BACKDROP_Y + 0.02
 CAMERAS = tuple(CAMERA_SETUPS)
 SCREENS = ("left", "right")
 SUBTITLES = "subtitles"  # in place of a screen, for a line that is not projected

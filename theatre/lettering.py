@@ -10,7 +10,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache
 
-from .book.model import Line
+from .book.cues import Line
 
 LARGEST_LETTERS = 0.235  # the font's size on the screen, in metres
 ROW_PITCH = 0.92  # of that size

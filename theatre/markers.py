@@ -3,7 +3,8 @@
 from typing import Any
 
 from . import layout
-from .book.model import Book, Camera, Cart, Cue, Light, Line, Movement, Touch
+from .book.cues import Camera, Cart, Cue, Light, Line, Movement, Touch
+from .book.model import Book
 
 # Tells our markers from the user's own.
 _SIGN = "\N{BULLET} "

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ..core.findings import Finding
 from . import layout
-from .book.model import Actor, Book, Cue, Piece
+from .book.cues import Cue
+from .book.model import Actor, Book, Piece
 from .plan import check_book
 from .plan.refusals import starting_at
 

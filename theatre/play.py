@@ -161,7 +161,8 @@ def _joined(first: Report, second: Report) -> Report:
 
 def _fingerprint(book: Book, stage: Path | None, mix: Path | None) -> str:
     """Of all that a build reads. Comments and spacing in the book do not count."""
-    paintings = [book.stage.backdrop, *(each.painting for each in (*book.scenery.values(), *book.props.values()))]
+    paintings = [book.stage.backdrop, *(each.painting for each in book.scenery.values())]
+    paintings += [each.painting for each in book.props.values()]
     for actor in book.cast.values():
         paintings += [actor.profile.path, *(part.painting for part in actor.profile.parts)]
     hashes = [sha256(path) for path in (stage, mix, *paintings) if isinstance(path, Path)]

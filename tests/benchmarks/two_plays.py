@@ -1,4 +1,4 @@
-"""Make both sample plays, then both again from nothing, and compare the repeats in plain Blender.
+"""Make two sample plays, then both again from nothing, and compare the repeats in plain Blender.
 
     python two_plays.py FOLDER ["OPTIONS OF stagecheck play" ["THOSE FOR THE REPEAT"]]
 
@@ -39,8 +39,8 @@ def make(name, folder, *options):
 
 
 def make_both(folder, *options):
-    lantern = make("lantern", folder, *options)
-    return lantern, make("apple", folder, "--stage", lantern, *options)
+    flower = make("flower", folder, *options)
+    return flower, make("apple", folder, "--stage", flower, *options)
 
 
 def playback(blend):

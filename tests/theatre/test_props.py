@@ -45,7 +45,7 @@ def test_a_prop_is_taken_handed_over_and_put_down_by_its_joints_alone(tmp_path):
         bpy.context.scene.frame_set(frame)
         [holder] = [name for name in joints if objects[name].rigid_body_constraint.enabled]
         holders += [holder] if holder not in holders[-1:] else []
-        assert np.linalg.norm(apple.matrix_world.translation - place) < 0.003
+        assert np.linalg.norm(np.array(apple.matrix_world.translation) - place) < 0.003
         assert apple.matrix_world.to_quaternion().angle < 0.01
     assert holders == [*joints, "apple.Rest"] and planned[-1] == pytest.approx([-0.7, 0.05, 1.0])
 
@@ -56,6 +56,13 @@ def test_a_prop_taken_far_from_where_the_hand_starts_is_at_the_fingertip():
     assert not refusals(cues, ON_WELL) and Bench().play(blocking).worst_mm < 3
     apple, fingertip = (bpy.data.objects[name].matrix_world for name in ("apple.Prop", "Ada.Point.right_hand"))
     assert (apple.translation - fingertip.translation).length < 0.0005
+
+
+def test_a_prop_is_taken_at_the_top_of_a_jump():
+    head = f'{LIVELY}\nprops.apple = {{ painting = "apple", at = [-1.2, 0.1, 1.5] }}'
+    jump = cue(0, "path", keys=[{"at": at, "by": [0, 0, up]} for at, up in ((0.6, 0.6), (1.2, 0.6), (1.8, 0))])
+    take = cue(0.2, "take", 0.9, what="apple")
+    assert refusals([take], head) and not refusals([jump, take], head)
 
 
 def test_a_hand_over_needs_no_approach_between_neighbouring_lanes():

@@ -8,6 +8,7 @@ from books import ADA, book_of, cue
 from sounds import RATE, silence, tone, write
 
 from stagecheck import BadInput, finish
+from stagecheck.production.sound.measuring import measure_sound
 from stagecheck.theatre.music.steps import make_music, mix_path
 
 MUSIC = cue(0, "music", 6, file="music.wav")
@@ -81,3 +82,17 @@ def test_the_casts_generator_gets_the_words_untouched_and_only_with_commands(mix
     report = mixed(MUSIC, spoken, head=head, commands=True)
     assert {each.status for each in report.findings} == {"passed"}
     assert (tmp_path / "said.txt").read_text(encoding="utf-8") == spoken["text"]
+
+
+@pytest.mark.parametrize(("click_db", "status"), [(-19, "passed"), (-4, "refused")])
+def test_a_voices_peaks_are_limited_by_up_to_6_db(mixed, tmp_path, click_db, status):
+    voice = tone(-35, 1.5, 1, hertz=700)
+    voice[RATE // 2 : RATE // 2 + 30] *= 10 ** ((click_db + 35) / 20)
+    write(tmp_path / "voice.wav", voice)
+    report = mixed(line())
+    assert report.status == status, report.refusals
+    if status == "passed":
+        figures = finish(measure_sound(mix_path(tmp_path / "play.blend"))).figures
+        assert figures.integrated_lufs == pytest.approx(-18, abs=0.3) and -2.5 < figures.true_peak_dbtp <= -1
+    else:
+        assert report.refusals[0].cause.startswith("Gain alone cannot bring the play's mix")

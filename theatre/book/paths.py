@@ -7,7 +7,7 @@ from ...core.toml.positions import Where
 from ...core.toml.vocabulary import either, number, several, table, word
 from .. import layout
 from .cue_schema import DURATION, FACING, INCLINE, METRES, WHO, cue
-from .model import Key
+from .cues import Key
 
 _LEAST_STEP = 0.04
 _PLACE = several("[x, y, z] for the main rod; for a hand, [forward, up] from the shoulder.", METRES, 3, minItems=2)

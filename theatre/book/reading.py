@@ -15,7 +15,8 @@ from ..art.props import PROPS
 from ..art.scenery import SCENERY
 from ..last_run import original
 from ..puppets.profile import REFERENCE, Profile, find_profile, read_profile
-from .model import CUES, Actor, Book, Cue, Film, Piece, Prop, Stage
+from .cues import CUES, Cue
+from .model import Actor, Book, Film, Piece, Prop, Stage
 from .paths import read_keys
 from .props import is_hand, prop_of
 from .schema import BOOK

@@ -12,7 +12,8 @@ from ...core.arrays import Floats
 from ...core.errors import BadInput
 from .. import layout
 from ..art.backdrops import SCREEN_CENTRES, SCREEN_SIZE
-from ..book.model import Book, Light
+from ..book.cues import Light
+from ..book.model import Book
 from ..plan.channels import Channel
 from .keys import key
 from .materials import GLOWS, glow, linear, plain

@@ -15,7 +15,7 @@ from ...scene.playbill import Playbill, write_playbill
 from ...scene.probes.play import PROMISES, PROMISES_FORMAT
 from ...scene.settings import register_settings
 from ...scene.settings.sound import set_loudness_target
-from ..book.model import Line
+from ..book.cues import Line
 from ..book.reading import read_book
 from ..markers import mark_cues
 from ..messages import BuildPlay, ReadStoredBook
@@ -26,6 +26,7 @@ from ..plan.gaps import predicted_mm
 from .cameras import cut_cameras
 from .curtains import drive_curtains
 from .fog import build_fog
+from .hands import hold_rods
 from .house import build_cart
 from .lamps import drive_lamps
 from .objects import add, collection
@@ -55,6 +56,7 @@ def build(job: BuildPlay) -> Steps[None]:
     for name, figure in blocking.figures.items():
         yield Progress(f"Building {name}", len(built) / len(blocking.movers))
         built[name] = build_puppet(into, figure, cut_cards(figure.actor), times)
+        hold_rods(into, figure, built[name], times)
     for name, wagon in blocking.wagons.items():
         yield Progress(f"Building {name}", len(built) / len(blocking.movers))
         built[name] = build_cart(into, wagon, times)

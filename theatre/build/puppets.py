@@ -23,6 +23,7 @@ from .objects import add, block
 from .physics import add_body, add_joint
 
 FINGERTIP_ON_PAINT = 0.005
+ROD_COLOUR = "#3a2a22"
 _HINGE_ACROSS_FIGURE = Matrix.Rotation(np.pi / 2, 4, "X")
 
 Cards = Mapping[Part, Cutout]
@@ -70,7 +71,7 @@ def build_puppet(into: Any, figure: Figure, cards: Cards, times: Floats) -> dict
     rig = _Rig(into, figure, cards, times)
     profile, stance = figure.actor.profile, figure.stance(times)
     waist = stance.to_stage(profile.body.pivot)
-    rod = rig.rod("Rod", waist, np.column_stack([np.zeros(len(times)), stance.incline, stance.turn]), 0.007, 0.0)
+    rod = rig.rod("Rod", waist, np.column_stack([np.zeros(len(times)), stance.incline, stance.turn]))
     body = rig.part("Body", profile.body, profile.body.pivot)
     rig.joint("Waist", "FIXED", rod, body, profile.body.pivot, 0.0)
     for name, part in profile.hanging.items():
@@ -96,7 +97,7 @@ class _Rig:
         upper = self.part(f"UpperArm.{side}", upper_part, arm.shoulder, upper_swing[0])
         fore = self.part(f"Forearm.{side}", fore_part, elbow[0], fore_swing[0])
         upright = np.column_stack([np.zeros((len(poses), 2)), stance.turn])
-        rod = self.rod(f"HandRod.{side}", stance.to_stage(grip, arm.depth), upright, 0.004, np.sign(arm.depth) * LAYER)
+        rod = self.rod(f"HandRod.{side}", stance.to_stage(grip, arm.depth), upright)
         self.joint(f"Shoulder.{side}", "HINGE", body, upper, arm.shoulder, arm.depth)
         self.joint(f"Elbow.{side}", "HINGE", upper, fore, elbow[0], arm.depth)
         # The hand rides on a pin. Held in depth as well, it would fight the hinges whenever the figure turns and bows.
@@ -105,11 +106,13 @@ class _Rig:
         pin.limit_lin_x_lower = pin.limit_lin_x_upper = pin.limit_lin_y_lower = pin.limit_lin_y_upper = 0
         self.mark(f"Point.{hand}_hand", fore, fingertip[0], arm.depth)
 
-    def rod(self, name: str, places: Floats, angles: Floats, radius: float, depth: float) -> Any:
-        """Its origin is its joint, so that Blender's straight steps between frames follow the joint's own path."""
-        length = self.figure.actor.profile.canvas[1].imag + 0.4
-        shape = block(name, (-radius, depth - LAYER / 2, -length), (radius, depth + LAYER / 2, 0), plain("#3a2a22"))
-        rod = self._body(name, shape, Matrix.Translation(places[0]), None)
+    def rod(self, name: str, places: Floats, angles: Floats) -> Any:
+        """Its origin is its joint, so that Blender's straight steps between frames follow the joint's own path.
+
+        It is only the rod's head. `hands.py` adds the shaft.
+        """
+        head = block(name, np.full(3, -LAYER / 4), np.full(3, LAYER / 4), plain(ROD_COLOUR))
+        rod = self._body(name, head, Matrix.Translation(places[0]), None)
         rod.rotation_euler = angles[0]
         key(rod, "location", places)
         key(rod, "rotation_euler", angles)

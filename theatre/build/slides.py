@@ -9,7 +9,8 @@ from ...core.arrays import Floats
 from ...core.errors import BadInput
 from ...scene.playbill import Projection
 from .. import layout
-from ..book.model import Book, Line
+from ..book.cues import Line
+from ..book.model import Book
 from ..lettering import FILLED, LARGEST_LETTERS, caption, lettering
 from ..plan.audience import projector_level
 from .keys import key

@@ -20,11 +20,13 @@ from ...production.runner import Call
 from ...production.sound.measuring import decode_in_worker, measure_sound
 from ...production.sound.mixing import Act, mix_acts
 from ...production.sound.normalising import normalise_sound
+from .limiter import limit_peaks
 
 VOICES_FORMAT = 1
 _MUSIC_FADE_SECONDS, _EFFECT_FADE_SECONDS = 0.5, 0.02
 # The music is down before the first word, and stays down through a pause too short for it to come back.
 _SINKING_SECONDS, _RISING_SECONDS = 0.25, 0.6
+_MOST_LIMITED_DB, _BETWEEN_SAMPLES_DB = 6, 0.7
 
 Span = tuple[float, float]
 
@@ -78,9 +80,26 @@ def mix(call: Call) -> Steps[list[Finding]]:
             rest = yield from _powers(under)
             rows = [_spoken(act.start or 0, span, lufs, rest) for act, span, lufs in voices]
             write_json(call.outputs[1], {"format": VOICES_FORMAT, "voices": rows})
+            if any(part["kind"] != "music" for part in parts):
+                yield from _make_room(rough, target)
             report = yield from normalise_sound(rough, call.outputs[0], target)
             report = replace(report, findings=(*silent, *report.findings))
-    return [finding for finding in report.findings if finding.status != "open"]
+
+    def named(text: str) -> str:
+        return text.replace(str(rough), "the play's mix")
+
+    told = (each for each in report.findings if each.status != "open")
+    return [replace(each, subject=named(each.subject), cause=named(each.cause)) for each in told]
+
+
+def _make_room(rough: Path, target: Target) -> Steps[None]:
+    """Limit the peaks that keep the mix from its loudness. If that would be heard, it is left to be refused."""
+    figures = (yield from measure_sound(rough)).figures
+    if figures and figures.integrated_lufs is not None and figures.true_peak_dbtp is not None:
+        ceiling_db = figures.integrated_lufs + target.true_peak_dbtp - target.lufs
+        if 0 < figures.true_peak_dbtp - ceiling_db <= _MOST_LIMITED_DB:
+            yield from limit_peaks(rough, limited := rough.with_stem("limited"), ceiling_db - _BETWEEN_SAMPLES_DB)
+            limited.replace(rough)
 
 
 def _act(part: Part, path: Path, lufs: float, speech: Sequence[Span]) -> Steps[Act]:

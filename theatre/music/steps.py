@@ -15,7 +15,8 @@ from ...core.progress import Progress, Steps
 from ...core.project_file import project_limits
 from ...production.runner import Builtin, Call, Gate, Pipeline, Step, Toolbox, run
 from ...production.sound.regenerating import regenerate_sound
-from ..book.model import Book, Line, Music, Sound
+from ..book.cues import Line, Music, Sound
+from ..book.model import Book
 from ..last_run import original
 from . import mixing
 from .mixing import Part

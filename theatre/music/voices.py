@@ -8,7 +8,8 @@ from ...core.findings import Finding
 from ...core.limits import Limits
 from ...solvers.planner import rounded_up
 from .. import layout
-from ..book.model import Book, Line
+from ..book.cues import Line
+from ..book.model import Book
 from ..plan.refusals import refusal
 from .mixing import Spoken
 

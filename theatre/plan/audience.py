@@ -18,7 +18,8 @@ from ...solvers.handheld import NoPlace
 from ...solvers.planner import rounded_up
 from .. import layout
 from ..art.backdrops import SCREEN_CENTRES, SCREEN_SIZE
-from ..book.model import Book, Curtain, Line
+from ..book.cues import Curtain, Line
+from ..book.model import Book
 from ..lettering import caption, lettering, unshaped
 from .blocking import Blocking
 from .channels import Channel

@@ -12,7 +12,8 @@ from ...core.arrays import Floats
 from ...solvers import route
 from ...solvers.touch import solve_touch, standing_x
 from .. import layout
-from ..book.model import Arm, Book, Cart, Handling, Incline, Movement, Place, Reach, Release, RodPath, Touch, Turn, Walk
+from ..book.cues import Arm, Cart, Handling, Incline, Movement, Place, Reach, Release, RodPath, Touch, Turn, Walk
+from ..book.model import Book
 from . import paths
 from .channels import Course, Move, through
 from .custody import Custody, custody_of
@@ -84,14 +85,23 @@ def block(book: Book) -> Blocking:
     blocking = Blocking(book, movers, _holds(book), custody_of(book))
     for cart in book.each(Cart):
         movers[cart.what] = rolling(blocking.wagons[cart.what], cart)
-    cues = sorted(book.each(Movement), key=lambda each: each.end)
+    cues = sorted(book.each(Movement), key=lambda each: _turn_of(book, each))
     for cue in cues:
         movers[cue.who] = _posing(blocking.figures[cue.who], cue)
     for cue in cues:
         movers[cue.who] = _moving(blocking, blocking.figures[cue.who], cue)
-    for name in reversed(book.cast.keys()):
+    for name in reversed([*book.cast]):
         movers[name] = passing(movers, blocking.figures[name])
     return blocking
+
+
+def _turn_of(book: Book, cue: Movement) -> tuple[float, bool]:
+    """When it arrives. But a hand that reaches a target during a jump or a walk must know where the body is by then."""
+    if isinstance(cue, Walk) or (isinstance(cue, RodPath) and cue.rod == "main"):
+        arrivals = [each.end for each in book.each(Reach) if each.who == cue.who and cue.at < each.end < cue.end]
+        if arrivals:
+            return min(arrivals), False
+    return cue.end, True
 
 
 def _holds(book: Book) -> tuple[Hold, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...solvers.planner import eased
-from ..book.model import Cue
+from ..book.cues import Cue
 
 # From (n,) seconds since the move began, and its duration, to (n, k) values.
 Course = Callable[[Floats, float], Floats]

@@ -11,7 +11,7 @@ from ...core.arrays import Floats
 from ...core.findings import Finding
 from ...core.limits import Limits
 from .. import layout
-from ..book.model import Arm, Movement, RodPath, Touch
+from ..book.cues import Arm, Movement, RodPath, Touch
 from .blocking import Blocking, Hold, standing_place
 from .channels import Move
 from .movers import frame_times

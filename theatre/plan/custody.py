@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from .. import layout
-from ..book.model import Book, Handling, Place, Take
+from ..book.cues import Handling, Place, Put, Take
+from ..book.model import Book
 from ..book.props import is_hand
 
 # A prop stays with each holder for at least this long.
@@ -51,7 +52,7 @@ def custody_of(book: Book) -> Custody:
         if problem := _problem(custody, cue):
             custody.impossible.append((cue, *problem))
         else:
-            holder = f"{cue.who}.{cue.hand}_hand" if isinstance(cue, Take) else cue.target
+            holder = cue.target if isinstance(cue, Put) else f"{cue.who}.{cue.hand}_hand"
             custody.spells[cue.what].append(Spell(holder, isinstance(cue, Take), cue))
     return custody
 

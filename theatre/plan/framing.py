@@ -7,7 +7,7 @@ import numpy as np
 from ...core.arrays import Floats, Mask
 from ...solvers.planner import eased
 from .. import layout
-from ..book.model import Pan, Push
+from ..book.cues import Pan, Push
 from .blocking import Blocking
 from .channels import Channel
 from .shots import Shot, aims_at, carried, shots

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Floats
-from ..book.model import Key, RodPath
+from ..book.cues import Key, RodPath
 from .channels import Move, timed
 from .movers import Figure, facing
 

@@ -16,7 +16,7 @@ from ...core.findings import Finding
 from ...core.limits import Limits
 from ...solvers.planner import LEAST_MARGIN_MM, eased, rounded_up
 from .. import layout
-from ..book.model import Cart, Cue, Handling
+from ..book.cues import Cart, Cue, Handling
 from .blocking import GRASP_SECONDS, Blocking, standing_place
 from .custody import Spell
 from .refusals import refusal, waived_as
@@ -82,7 +82,8 @@ def handlings(blocking: Blocking, limits: Limits) -> Iterator[Finding]:
 def _meeting(blocking: Blocking, cue: Handling, old: Spell, new: Spell) -> Finding:
     """Both holders must be together on the frame on which the joints change over, and on the one before."""
     times = np.array([new.first_row - 1, new.first_row, cue.end * layout.FPS]) / layout.FPS
-    missed_mm, depth_mm = apart_mm(*(_held_at(blocking, cue.what, each, times) for each in (old, new)), 1000)
+    before, after = (_held_at(blocking, cue.what, each, times) for each in (old, new))
+    missed_mm, depth_mm = apart_mm(before, after, 1000)
     other = old if new.in_hand else new
     measured, limit = float(np.hypot(missed_mm, depth_mm).max()), MEETING_MM
     x, y = standing_place(blocking, blocking.figures[cue.who], cue)

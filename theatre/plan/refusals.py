@@ -6,7 +6,8 @@ from typing import Any
 from ...core.findings import Finding
 from ...core.limits import Limits
 from .. import layout
-from ..book.model import Book, Cue
+from ..book.cues import Cue
+from ..book.model import Book
 from .channels import Channel, Move
 
 

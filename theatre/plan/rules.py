@@ -9,7 +9,8 @@ import numpy as np
 from ...core.findings import Finding
 from ...solvers.planner import nearest_free, overlap, peak_speed, rounded_up, shortest_walk
 from .. import layout
-from ..book.model import Book, Cue, Curtain, Light, Line, Pan, Push, Release, RodPath, Touch
+from ..book.cues import Cue, Curtain, Light, Line, Pan, Push, Release, RodPath, Touch
+from ..book.model import Book
 from .blocking import Blocking, Hold
 from .channels import Move
 from .movers import Figure

@@ -9,7 +9,8 @@ from ...core.arrays import Floats
 from ...core.findings import Finding
 from ...solvers.handheld import Deck, NoPlace, Placement, place_handheld
 from .. import layout
-from ..book.model import Book, Camera, Framing, Pan, Push
+from ..book.cues import Camera, Framing, Pan, Push
+from ..book.model import Book
 from .blocking import Blocking
 from .channels import through
 from .movers import Figure
@@ -96,3 +97,6 @@ def handhelds(blocking: Blocking) -> Iterator[Finding]:
             for move in shot.moves:
                 cause = f"The hand-held camera is live, and it cannot {move.do}: its operator follows {cut.aim}."
                 yield refusal("handheld", blocking.book, move, cause, "Cut to another camera first.")
+        for move in shot.moves if cut.camera == "backstage" else ():
+            cause = f"The backstage camera is live, and it cannot {move.do}: it would look into the backdrop."
+            yield refusal("backstage", blocking.book, move, cause, "Cut to another camera first.")

@@ -10,7 +10,7 @@ from ...core.arrays import Floats, Mask
 from ...solvers import route
 from ...solvers.planner import carried
 from .. import layout
-from ..book.model import Cart, Cue
+from ..book.cues import Cart, Cue
 from .channels import Course, Move
 from .movers import Figure, Mover, Wagon, frame_times
 

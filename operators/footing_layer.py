@@ -5,8 +5,10 @@ from pathlib import Path
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
+from ..core.findings import Report
+from ..core.progress import Steps
 from ..scene.footing.layer import has_layer, layer_tracks, remove_layer
-from .running import QuickOperator
+from .running import QuickOperator, StepsOperator
 
 
 def moved_rig(context: bpy.types.Context) -> bpy.types.Object | None:
@@ -53,6 +55,29 @@ class STAGECHECK_OT_remove_move(LayerOperator):
 
     def change(self, scene: bpy.types.Scene, rig: bpy.types.Object) -> None:
         remove_layer(rig)
+
+
+class STAGECHECK_OT_bake_move(StepsOperator):
+    """Key the moved performance in one action, which glTF and FBX export. The original action stays in the file"""
+
+    bl_idname = "stagecheck.bake_move"
+    bl_label = "Bake to Action"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if not moved_rig(context):
+            cls.poll_message_set("Pick a rig that has been moved")
+            return False
+        return super().poll(context)
+
+    def steps(self, context: bpy.types.Context) -> Steps[Report]:
+        from ..production.footing.open_scene import bake_open_scene
+
+        return bake_open_scene(moved_rig(context))
+
+    def outcome(self, report: Report) -> str:
+        return f"Baked to the action {report.details['action']}"
 
 
 class STAGECHECK_OT_review_move(QuickOperator):
@@ -102,4 +127,10 @@ class STAGECHECK_OT_solve_row(QuickOperator):
             rows.remove(self.remove)
 
 
-CLASSES = (STAGECHECK_OT_mute_move, STAGECHECK_OT_remove_move, STAGECHECK_OT_review_move, STAGECHECK_OT_solve_row)
+CLASSES = (
+    STAGECHECK_OT_mute_move,
+    STAGECHECK_OT_remove_move,
+    STAGECHECK_OT_bake_move,
+    STAGECHECK_OT_review_move,
+    STAGECHECK_OT_solve_row,
+)

@@ -6,8 +6,8 @@ import bpy
 
 from ..checks.footing.limits import LIMITS
 from ..core.findings import Report
-from ..operators.footing import STAGECHECK_OT_solve
-from ..operators.footing_layer import moved_rig
+from ..operators.footing import STAGECHECK_OT_clean_footing, STAGECHECK_OT_solve
+from ..operators.footing_layer import STAGECHECK_OT_bake_move, moved_rig
 from ..operators.state import state
 from ..production.footing import table
 from ..scene.footing.layer import is_muted
@@ -15,6 +15,7 @@ from .sidebar import Sidebar, form, paragraph, progress_bar
 
 _TITLES = ("Frames", "Supports", "Error", "Speed", "Hidden", "Depth")
 _MOST_SHOWN = 6
+_WORK = [each.bl_label for each in (STAGECHECK_OT_solve, STAGECHECK_OT_clean_footing, STAGECHECK_OT_bake_move)]
 
 
 class STAGECHECK_PT_solve(Sidebar, bpy.types.Panel):
@@ -35,17 +36,20 @@ class STAGECHECK_PT_solve(Sidebar, bpy.types.Panel):
         fields.separator()
         fields.row().prop(settings, "direction", expand=True)
         fields.prop(settings, "camera_right" if settings.direction == "CAMERA" else "move")
-        fields.prop(settings, "max_depth")
-        if state.work and state.work.title == STAGECHECK_OT_solve.bl_label:
+        for name in ("turn", "max_depth", "clean"):
+            fields.prop(settings, name)
+        if state.work and state.work.title in _WORK:
             progress_bar(layout, state.work)
         else:
-            row = layout.row()
+            row, scripts = layout.row(), context.window_manager.stagecheck.scripts
             row.scale_y = 1.4
-            row.operator("stagecheck.solve", icon="ARMATURE_DATA").scripts = context.window_manager.stagecheck.scripts
+            row.operator("stagecheck.solve", icon="ARMATURE_DATA").scripts = scripts
+            layout.operator("stagecheck.clean_footing", text="Clean Up in Place", icon="SNAP_ON").scripts = scripts
         if rig := moved_rig(context):
             row, muted = layout.row(align=True), is_muted(rig)
             row.operator("stagecheck.mute_move", text="Mute", icon="HIDE_ON" if muted else "HIDE_OFF", depress=muted)
             row.operator("stagecheck.remove_move", text="Remove", icon="X")
+            layout.operator("stagecheck.bake_move", icon="ACTION")
             if rig == settings.moved:
                 paragraph(layout, context, settings.review or "Artistic acceptance is open.")
                 layout.operator("stagecheck.review_move")

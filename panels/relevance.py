@@ -15,10 +15,11 @@ GROUPS = {
     "Rigid Bodies": ("held_frame", "joint_gap"),
     "Hair": ("hair",),
     "Simulations": ("empty", "jitter", "runaway", "stale_bake"),
+    "Footing": ("foot_contact", "foot_slide"),
     "Playback and Render": ("pop", "render_blur", "render_jump", "render_settings", "replay"),
     "Camera": ("in_frame", "subject_size", "view_blocked"),
     "Sound": ("loudness",),
-    "Theatre": ("route", "touch"),
+    "Theatre": ("edge_on", "line", "route", "touch", "touch_depth"),
 }
 OTHER = "Other"
 
@@ -43,6 +44,7 @@ def _groups_in(*occasion: object) -> set[str]:
         "Rigid Bodies": any(each.is_world for each in caches),
         "Hair": any(each.has_strands or each.node_dynamics == "strands" for each in caches),
         "Simulations": bool(caches),
+        "Footing": any(each.type == "ARMATURE" for each in scene.objects),
         "Camera": bool(scene.camera),
         "Sound": has_sound(),
         "Theatre": is_play(scene),

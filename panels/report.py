@@ -150,6 +150,9 @@ def _draw_repairs(layout: bpy.types.UILayout, context: bpy.types.Context, curren
         )
         repair.kind, repair.scripts = kind, context.window_manager.stagecheck.scripts
         _point(repair, finding)
+    if finding.repair == "footing":
+        cleaning = layout.operator("stagecheck.clean_footing", icon="SNAP_ON")
+        cleaning.rig, cleaning.scripts = finding.subject, context.window_manager.stagecheck.scripts
 
 
 def _draw_settings(layout: bpy.types.UILayout, entry: Entry) -> None:

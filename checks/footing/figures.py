@@ -1,16 +1,19 @@
 """What a move changed, measured frame by frame between two playbacks of the real rig."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from ...core.arrays import Floats
 from ...core.limits import Limit
 from ..replay_limit import REPLAY
-from . import limits
+from . import knees, limits, shoes
 from .brief import Brief
-from .performance import ANKLE, REGIONS, Performance, bone_lengths
-from .phases import runs, segments
+from .contacts import contact_error
+from .intent import Intent
+from .performance import REGIONS, Performance, bone_lengths
+from .speed import excess_speed
 
 _MM = 1000.0
 _PERCENT = 100.0
@@ -26,16 +29,24 @@ class Figure:
 
 
 def measure(brief: Brief, source: Performance, result: Performance) -> dict[Limit, Figure]:
+    intent = Intent.of(brief, source)
+    source = intent.placed
     figures = (
-        Figure(limits.SUPPORT, brief.feet, _MM * _support_error(brief, source, result)),
-        Figure(limits.FOOT_SLIDE, brief.feet, _MM * _slide(brief, source, result)),
-        Figure(limits.CORRECTION_SPEED, ("body", *brief.feet), _speed(brief, source, result)),
+        Figure(limits.SUPPORT, brief.feet, _MM * shoes.support_error(brief, intent, result)),
+        Figure(limits.FOOT_SLIDE, brief.feet, _MM * shoes.slide(intent, result)),
+        Figure(limits.CORRECTION_SPEED, ("body", *brief.feet), excess_speed(brief, intent, result)),
         Figure(limits.OCCLUSION, REGIONS, _PERCENT * np.maximum(result.hidden - source.hidden, 0.0)),
         Figure(limits.LIMB_LENGTH, brief.feet, _PERCENT * _stretch(source, result)),
         Figure(limits.ATTACHMENT, brief.parts, _MM * _looseness(source, result)),
         Figure(limits.PLACEMENT, (brief.rig,), _MM * _misplacement(brief, source, result)[:, None]),
         _worst_other(brief, source, result),
-        Figure(limits.PENETRATION, brief.feet, _MM * _added_penetration(source, result)),
+        Figure(limits.PENETRATION, brief.feet, _MM * shoes.penetration(intent, result)),
+        Figure(limits.FOOT_TILT, brief.feet, shoes.tilt_error(brief, intent, result)),
+        Figure(limits.KNEE_SWING, brief.feet, knees.swing(source, result)),
+        Figure(limits.KNEE_LOCK, brief.feet, knees.lock(source, result)),
+        Figure(limits.KNEE_POP, brief.feet, knees.pop(brief, source, result)),
+        _contacts(brief, source, result),
+        Figure(limits.HOLD, (brief.rig,), _MM * _unheld(brief, result)[:, None]),
         Figure(limits.FRAMING, REGIONS, _PERCENT * np.maximum(result.outside - source.outside, 0.0)),
     )
     return {figure.limit: figure for figure in figures}
@@ -53,32 +64,19 @@ def replay(brief: Brief, live: Performance, reopened: Performance) -> Figure:
 
 def depth_used(brief: Brief, source: Performance, result: Performance) -> Floats:
     """`(frames,)` how much further from the camera than asked the body went."""
-    return (result.hips - source.hips - brief.move)[:, :2] @ brief.depth_axis
+    return (result.hips - source.hips - brief.ride - brief.move)[:, :2] @ brief.depth_axis
 
 
-def _support_error(brief: Brief, source: Performance, result: Performance) -> Floats:
-    return np.where(brief.support, np.abs(result.clearance - source.clearance), 0.0)
+def _contacts(brief: Brief, source: Performance, result: Performance) -> Figure:
+    """Of those that ever rest."""
+    resting = brief.resting.any(axis=0)
+    names = tuple(compress(brief.rests, resting))
+    return Figure(limits.CONTACT, names, _MM * contact_error(brief, source, result)[:, resting])
 
 
-def _slide(brief: Brief, source: Performance, result: Performance) -> Floats:
-    """How far each planted ankle has gone sideways since touch-down, beyond what the source has."""
-    shifts = (result.joints - source.joints)[:, :, ANKLE, :2]
-    slide = np.zeros(brief.support.shape)
-    for rows in segments(brief.cuts, len(slide)):
-        for foot in range(len(brief.feet)):
-            for stance in runs(brief.support[rows, foot]):
-                planted = shifts[rows][stance, foot]
-                slide[rows][stance, foot] = _distance(planted, planted[0])
-    return slide
-
-
-def _speed(brief: Brief, source: Performance, result: Performance) -> Floats:
-    """The speed of the difference between the playbacks, so that the source's own motion is left out."""
-    ankles = (result.joints - source.joints)[:, :, ANKLE]
-    corrections = np.concatenate([(result.hips - source.hips)[:, None], ankles], axis=1)
-    speed = brief.fps * np.linalg.norm(np.diff(corrections, axis=0, prepend=corrections[:1]), axis=-1)
-    speed[list(brief.cuts)] = 0.0
-    return speed
+def _unheld(brief: Brief, result: Performance) -> Floats:
+    points = np.concatenate([result.joints, result.outlines], axis=2)
+    return _distance(points, np.roll(points, 1, axis=0)).max(axis=(1, 2)) * brief.held
 
 
 def _stretch(source: Performance, result: Performance) -> Floats:
@@ -93,8 +91,9 @@ def _looseness(source: Performance, result: Performance) -> Floats:
 
 
 def _misplacement(brief: Brief, source: Performance, result: Performance) -> Floats:
-    depth = np.clip(depth_used(brief, source, result), -brief.max_depth, brief.max_depth)
-    return _distance((result.hips - source.hips - brief.move)[:, :2], depth[:, None] * brief.depth_axis)
+    astray = (result.hips - source.hips - brief.move)[:, :2]
+    depth = np.clip(astray @ brief.depth_axis, -brief.max_depth, brief.max_depth)
+    return _distance(astray, depth[:, None] * brief.depth_axis)
 
 
 def _worst_other(brief: Brief, source: Performance, result: Performance) -> Figure:
@@ -110,11 +109,6 @@ def _worst_other(brief: Brief, source: Performance, result: Performance) -> Figu
     count = watched.shape[1]
     columns = [watched[:, each] if each < count else np.full(len(watched), props[each - count]) for each in moved]
     return Figure(limits.BYSTANDER, tuple(brief.others[each] for each in moved), _MM * np.column_stack(columns))
-
-
-def _added_penetration(source: Performance, result: Performance) -> Floats:
-    authored, now = (-np.fmin.reduce(each.outline_clearance, axis=-1, initial=0.0) for each in (source, result))
-    return np.maximum(now - authored, 0.0)
 
 
 def _distance(first: Floats, second: Floats) -> Floats:

@@ -15,8 +15,9 @@ from .figures import Figure, depth_used, measure
 from .performance import Performance
 from .phases import spell
 from .row import Row
+from .speed import raw_speed
 
-_WARNINGS = (limits.PENETRATION, limits.FRAMING)
+_WARNINGS = (limits.FRAMING,)
 _NEED_CAMERA = (limits.OCCLUSION, limits.FRAMING)
 
 # What happened to the subject, and what to do about it.
@@ -30,7 +31,7 @@ _WORDS = {
         "Check that the right control drives this foot throughout the shot.",
     ),
     limits.CORRECTION_SPEED: (
-        "The correction of {subject} moves at {figure}",
+        "The correction of {subject} moves at {figure} beyond what the ground demands",
         "The ground changes too quickly there. Choose another offset, allow more depth, "
         "or correct the support phases and cuts.",
     ),
@@ -40,7 +41,7 @@ _WORDS = {
     ),
     limits.LIMB_LENGTH: (
         "The lower leg of {subject} changes its length by {figure}",
-        "Turn off the leg's IK stretch, or choose an offset with more even ground.",
+        "Choose an offset with more even ground, or name the control that drives this foot.",
     ),
     limits.ATTACHMENT: (
         "{subject} comes {figure} loose from the bone that holds it",
@@ -60,7 +61,31 @@ _WORDS = {
     ),
     limits.PENETRATION: (
         "{subject} sinks {figure} deeper into the terrain than it did",
-        "The foot keeps its authored angle. Look at it there, and tilt it by hand if it shows.",
+        "Choose an offset that leaves the shoe more room, or allow more depth.",
+    ),
+    limits.FOOT_TILT: (
+        "{subject} stands {figure} off the angle of its ground",
+        "Name a control that turns this foot, or choose an offset with more even ground.",
+    ),
+    limits.KNEE_SWING: (
+        "The knee above {subject} points {figure} away from where it did",
+        "Give the leg's IK a pole target, or move the one that it has further in front of the knee.",
+    ),
+    limits.KNEE_LOCK: (
+        "The knee above {subject} locks, {figure} straighter than it may",
+        "The leg is too short there. Choose an offset with more even ground, or shorten the stride.",
+    ),
+    limits.KNEE_POP: (
+        "The knee above {subject} pops, {figure} faster than it moved",
+        "The step is too quick for that ground. Choose another offset, or give the step more frames.",
+    ),
+    limits.CONTACT: (
+        "{subject} leaves what it rests on by {figure}",
+        "Put what it rests on within its reach at the new place, or waive this contact.",
+    ),
+    limits.HOLD: (
+        "{subject} moves by {figure} while its pose is held",
+        "Use the coordinated method, and mute whatever moves the rig on held frames.",
     ),
     limits.FRAMING: (
         "{figure} more of the {subject} is outside the picture",
@@ -88,6 +113,7 @@ def judge(brief: Brief, source: Performance, result: Performance, stage: Stage) 
         "supports_passed": int((brief.support & ~beyond(figures[limits.SUPPORT], brief)).sum()),
         "support_mm": float(figures[limits.SUPPORT].values.max()),
         "speed": float(figures[limits.CORRECTION_SPEED].values.max()),
+        "raw_speed": float(raw_speed(brief, source, result).max()),
         "occlusion_points": float(figures[limits.OCCLUSION].values.max()),
         "depth": float(depth[np.abs(depth).argmax()]),
     }
@@ -119,8 +145,11 @@ def _finding(limit: Limit, subject: str, values: Floats, brief: Brief, frames: I
         return limit.finding(subject, measured, bound, frame=frame)
 
     what, fix = _WORDS[limit]
+    if limit == limits.LIMB_LENGTH and subject in brief.stretchy:
+        fix = "Turn off the leg's IK stretch, or choose an offset with more even ground."
     if np.isnan(measured):
-        cause = f"{subject} has no terrain under it on {spell(frames[np.isnan(values)])}."
+        missing = "nothing to rest on" if limit == limits.CONTACT else "no terrain under it"
+        cause = f"{subject} has {missing} on {spell(frames[np.isnan(values)])}."
     else:
         what = what.format(subject=subject, figure=f"{measured:.2f} {limit.unit}")
         cause = f"{what} at frame {frame} (limit {bound:g} {limit.unit}, broken on {spell(broken)})."

@@ -25,9 +25,19 @@ class Performance:
     clearance: Floats
     """`(frames, feet)` from the terrain up to the sole; NaN where there is no terrain."""
     outlines: Floats
-    """`(frames, feet, points, 3)` vertices round the edge of each foot."""
+    """`(frames, feet, points, 3)` points spread over the underside and the edge of each shoe."""
     outline_clearance: Floats
-    """`(frames, feet, points)` the same as `clearance`, for those vertices."""
+    """`(frames, feet, points)` the same as `clearance`, for those points."""
+    skin_clearance: Floats
+    """`(frames, feet)` the least of each foot's own vertices, as a claw or a toe that bends may pass its outline."""
+    ground_steps: Floats
+    """`(frames, feet, points, 3)` how far the ground under each has moved since the last frame."""
+    arms: Floats
+    """`(frames, arms, 3, 3)` shoulder, elbow and wrist."""
+    rests: Floats
+    """`(frames, rests, points, 3)` vertices of each hand, each knee and the seat."""
+    rest_clearance: Floats
+    """`(frames, rests, points)` down to the terrain or to any other object; NaN where none is near."""
     samples: Floats
     """`(frames, regions, points, 3)` points on the surface of the head and of the body."""
     hidden: Floats
@@ -48,6 +58,16 @@ class Performance:
         """`(frames, 3)` the middle of the hip joints, which stands for the body."""
         middle: Floats = self.joints[:, :, HIP].mean(axis=1)
         return middle
+
+    @property
+    def lowest(self) -> Floats:
+        """`(frames, feet)` the clearance of each whole shoe."""
+        return np.fmin.reduce(self.outline_clearance, axis=-1)
+
+    @property
+    def protrusion(self) -> Floats:
+        """`(frames, feet)` how much nearer to the ground the skin comes than the outline does."""
+        return np.fmax(self.lowest - self.skin_clearance, 0.0)
 
     def save(self, path: Path) -> None:
         """Write the arrays to an `.npz` file."""

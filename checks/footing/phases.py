@@ -7,11 +7,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ...core.arrays import Floats, Mask
-from .performance import leg_lengths
+from .performance import Performance, leg_lengths
 
 SUPPORT_BAND = 0.02
 """A foot supports while its clearance is within this of the level that it stands on in its segment."""
 
+_TOUCHING = 0.015
+_STILL_OF_LEG = 0.15  # a second
+_ROLL_SECONDS = 0.13  # a shoe that stays this low for longer is skimming
 _LONGEST_DIP = 3  # frames
 _DIP_COST = 2  # a level must explain this many more frames for each one that it leaves below it
 _JUMP_OF_LEG = 0.25
@@ -58,6 +61,21 @@ def detect_support(clearance: Floats, cuts: Iterable[int]) -> Mask:
     for rows in segments(cuts, len(known)):
         support[rows] &= known[rows] <= [standing_level(foot) + SUPPORT_BAND for foot in known[rows].T]
     return support
+
+
+def with_touches(support: Mask, source: Performance, cuts: Iterable[int], fps: float) -> Mask:
+    """Add the frames on which a shoe is down though its sole is not at its usual level: it is still, or it rolls."""
+    widened, lowest = support.copy(), source.lowest
+    paces = np.linalg.norm(np.diff(source.outlines, axis=0) - source.ground_steps[1:], axis=-1).min(axis=-1) * fps
+    paces = np.fmin(*(np.pad(paces, (ends, (0, 0)), constant_values=np.inf) for ends in ((1, 0), (0, 1))))
+    widened |= (lowest <= _TOUCHING) & (paces < _STILL_OF_LEG * leg_lengths(source.joints).mean())
+    for rows in segments(cuts, len(support)):
+        for foot, own in enumerate(widened[rows].T):
+            if own.any():
+                touches = lowest[rows, foot] <= max(np.nanmedian(lowest[rows, foot][own]), 0) + _TOUCHING
+                for _ in range(round(_ROLL_SECONDS * fps)):
+                    own |= touches & (np.r_[True, own[:-1]] | np.r_[own[1:], True])  # it may go on outside
+    return widened & np.isfinite(source.clearance)
 
 
 def standing_level(clearance: Floats) -> float:

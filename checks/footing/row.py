@@ -13,5 +13,6 @@ class Row(TypedDict, total=False):
     supports_passed: int
     support_mm: float | None
     speed: float | None
+    raw_speed: float | None
     occlusion_points: float | None
     depth: float | None

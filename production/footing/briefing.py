@@ -1,26 +1,33 @@
 """From a request and the source's performance to the problem that the solver is given."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ...checks.footing.brief import Brief
+from ...checks.footing.contacts import detect_resting
+from ...checks.footing.intent import placed
+from ...checks.footing.limits import LIMITS
 from ...checks.footing.performance import Performance, leg_lengths
-from ...checks.footing.phases import detect_cuts, detect_support, runs, segments, spell
+from ...checks.footing.phases import detect_cuts, detect_support, runs, segments, spell, with_touches
 from ...core.arrays import Floats, Mask
 from ...core.errors import BadInput
 from ...core.findings import Finding
 from ...core.limits import Limits
 from ...scene.footing.camera_track import CameraPose, CameraTrack
-from ...scene.footing.character import Leg
+from ...scene.footing.character import Character, Leg
 from ...scene.footing.playback import others_of
 from ...scene.footing.shot import Reading
+from ...scene.footing.steering import stretches
 from ...solvers.footing.problem import Problem
+from ...solvers.footing.riding import follow
 from .request import Phase, Request
 
 _DEPTHS_EACH_WAY = 10
 _LONGEST_LEAP_SECONDS = 1.0
 _FEWEST_SUPPORTED = 0.25
+_STILL_OF_LEG = 2e-5
 
 
 def problem_for(request: Request, reading: Reading, source: Performance, in_force: Limits) -> Problem:
@@ -28,22 +35,47 @@ def problem_for(request: Request, reading: Reading, source: Performance, in_forc
     cuts = _cuts(request, source)
     _require_terrain(source, cuts, shot.timeline.fps, character.terrain)
     move, depth_axis = _directions(request, shot.cameras[0])
+    support = _support(request.phases, character.legs, source, cuts, shot.timeline.fps)
+    heading, ride = follow(source, support, move, np.radians(request.turn), shot.drift if shot.ground_moves else None)
+    rig = shot.scene.objects[character.rig]
     brief = Brief(
         rig=character.rig,
         feet=tuple(leg.foot for leg in character.legs),
         parts=tuple(character.parts),
         others=tuple(name for names in others_of(shot.scene, character) for name in names),
         fps=shot.timeline.fps,
-        support=_support(request.phases, character.legs, source, cuts),
+        support=support,
         cuts=cuts,
         move=move,
         depth_axis=depth_axis,
         max_depth=request.max_depth,
         limits=request.limits_over(in_force),
+        clean=request.clean,
+        heading=heading,
+        ride=ride,
+        held=_held(reading, source, placed(source, heading, ride), move, support, cuts),
+        rests=_rest_names(character)[: source.rests.shape[1]],
+        resting=detect_resting(source, shot.timeline.fps),
+        ankles=tuple(leg.foot != leg.knee for leg in character.legs),
+        stretchy=tuple(leg.foot for leg in character.legs if stretches(rig, leg)),
     )
-    steps = _DEPTHS_EACH_WAY if request.max_depth > 1e-3 * leg_lengths(source.joints).mean() else 0
-    depths = np.arange(-steps, steps + 1) * request.max_depth / _DEPTHS_EACH_WAY
-    return Problem(source, brief, depths, shot.ground, shot.sight)
+    depths = _depths(request.max_depth, source)
+    return Problem(source, brief, depths, shot.ground, shot.drift, shot.surface, shot.sight)
+
+
+def within_defaults(problem: Problem) -> Problem | None:
+    """The same problem with no limit looser than its default, and no more depth; None if it is that already."""
+    brief, defaults = problem.brief, {limit.id: limit.default for limit in LIMITS}
+
+    def capped(values: Mapping[str, float]) -> dict[str, float]:
+        return {name: min(value, defaults.get(name, value)) for name, value in values.items()}
+
+    subjects = {subject: capped(own) for subject, own in brief.limits.subjects.items()}
+    limits = replace(brief.limits, scene=capped(brief.limits.scene), subjects=subjects)
+    depth = min(brief.max_depth, Request.max_depth)
+    if (limits, depth) == (brief.limits, brief.max_depth):
+        return None
+    return replace(problem, brief=replace(brief, limits=limits, max_depth=depth), depths=_depths(depth, problem.source))
 
 
 def doubts_about(brief: Brief) -> tuple[Finding, ...]:
@@ -54,6 +86,28 @@ def doubts_about(brief: Brief) -> tuple[Finding, ...]:
     cause = f"A foot supports on only {supported} of {count} frames, and footing is kept on those alone."
     fix = "If the character is on the ground for longer, correct its phases, or leave out the frames that dip lowest."
     return (Finding("support_phases", "warning", brief.rig, cause=cause, fix=fix, stage="plan"),)
+
+
+def _depths(most: float, source: Performance) -> Floats:
+    steps = _DEPTHS_EACH_WAY if most > 1e-3 * leg_lengths(source.joints).mean() else 0
+    return np.arange(-steps, steps + 1) * most / _DEPTHS_EACH_WAY
+
+
+def _held(
+    reading: Reading, source: Performance, placed: Performance, move: Floats, support: Mask, cuts: Sequence[int]
+) -> Mask:
+    """The frames that repeat the pose before them. On ground that moves, none can."""
+    count, shoes = len(support), placed.outlines + move
+    drift = reading.shot.drift(np.arange(count).repeat(shoes[0].size // 3), shoes.reshape(-1, 3)).reshape(count, -1)
+    poses = np.hstack([each.reshape(count, -1) for each in (source.joints, source.outlines, source.samples, support)])
+    changes = np.hstack([np.diff(poses, axis=0, prepend=np.inf), drift, source.ground_steps.reshape(count, -1)])
+    held: Mask = np.abs(changes).max(axis=1) < _STILL_OF_LEG * leg_lengths(source.joints).mean()
+    held[list(cuts)] = False
+    return held
+
+
+def _rest_names(character: Character) -> tuple[str, ...]:
+    return *(arm.foot for arm in character.arms), *(leg.knee for leg in character.legs), "the seat"
 
 
 def _directions(request: Request, camera: CameraPose | None) -> tuple[Floats, Floats]:
@@ -76,8 +130,10 @@ def _cuts(request: Request, source: Performance) -> tuple[int, ...]:
     return tuple(sorted({*declared, *(detect_cuts(source.joints) if request.detect_cuts else ())} - {0}))
 
 
-def _support(phases: Sequence[Phase], legs: Sequence[Leg], source: Performance, cuts: Sequence[int]) -> Mask:
-    support = detect_support(source.clearance, cuts)
+def _support(
+    phases: Sequence[Phase], legs: Sequence[Leg], source: Performance, cuts: Sequence[int], fps: float
+) -> Mask:
+    support = with_touches(detect_support(source.clearance, cuts), source, cuts, fps)
     for phase in phases:
         rows = slice(_row(phase.first, source, "phase"), _row(phase.last, source, "phase") + 1)
         support[rows, _foot(phase.foot, legs)] = phase.supports

@@ -29,7 +29,7 @@ def render_comparison(
     _prepare(scene)
     for index, pane in enumerate(panes):
         if pane in layers:
-            add_layer(scene.objects[brief.rig], layers[pane], brief.cuts)
+            add_layer(scene.objects[brief.rig], layers[pane], brief.jumps)
         scene.render.stamp_note_text = pane
         for done, frame in enumerate(frames):
             yield Progress(f"Rendering {pane}, frame {frame}", (index + done / len(frames)) / len(panes))

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...cache_io.names import cache_folder, frames_in
 from ...core.errors import Failure
 from ...core.files import File, sha256
-from ...core.findings import Report
+from ...core.findings import Finding, Report
 from ...core.messages import unstructure
 from ...core.progress import Progress, Steps, portion
 from ...core.scratch import scratch
@@ -18,7 +18,7 @@ from ..gate.sources import Source, as_source
 from ..store.swap import replacement, swap_in
 from ..workers.launch import Standby, run_job
 from .evidence import Evidence, review_finding
-from .messages import FilmMoves, ReadCharacter, ReopenMove, SearchMove
+from .messages import BakeMove, FilmMoves, Proposed, ReadCharacter, ReopenMove, SearchMove
 from .request import Request
 
 
@@ -60,7 +60,8 @@ def read_character(scene: Source | File, request: Request, options: Options = DE
 
 
 def _judged(source: Source, candidate: Path, evidence: Evidence, request: Request, options: Options) -> Steps[Report]:
-    judged = 0.2 if request.render else 1.0
+    judged = 0.2 if request.render else 0.7 if request.bake else 1.0
+    filmed = 0.9 if request.bake else 1.0
     handed = yield from source.hand_over(candidate, evidence.logs)
     with closing(Standby(ReopenMove, evidence.logs, options.allowance)) as fresh:
         search = SearchMove(handed.blend, source.path, candidate, evidence.folder, request, options.scripts)
@@ -73,10 +74,24 @@ def _judged(source: Source, candidate: Path, evidence: Evidence, request: Reques
         if not Report(findings).refusals:
             reopening = fresh.run(ReopenMove(candidate, evidence.folder, proposed, options.scripts))
             findings += yield from portion(reopening, 0.7 * judged, judged)
-    if request.render:
+    if searched.render:
         film = FilmMoves(candidate, evidence.folder, proposed, options.scripts)
-        rendered = yield from portion(run_job(film, evidence.logs, options.allowance), judged, 1)
+        rendered = yield from portion(run_job(film, evidence.logs, options.allowance), judged, max(judged, filmed))
         details["render"] = unstructure(rendered)
+    if request.bake and not Report(findings).refusals:
+        baking = _baked(candidate, evidence, proposed, options)
+        details["action"], again = yield from portion(baking, filmed if searched.render else judged, 1)
+        findings = (*searched.findings, *again)
     if not Report(findings).refusals:
         findings += (review_finding(proposed.character.rig),)
     return Report(findings, details=details)
+
+
+def _baked(
+    candidate: Path, evidence: Evidence, proposed: Proposed, options: Options
+) -> Steps[tuple[str, tuple[Finding, ...]]]:
+    """The action's name, and the findings on the file that has it. It is judged just as the layer was."""
+    bake = BakeMove(candidate, proposed.character.rig, options.scripts)
+    action = yield from portion(run_job(bake, evidence.logs, options.allowance), 0, 0.5)
+    reopen = ReopenMove(candidate, evidence.folder, proposed, options.scripts)
+    return action, (yield from portion(run_job(reopen, evidence.logs / "baked", options.allowance), 0.5, 1))

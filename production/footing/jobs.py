@@ -14,20 +14,25 @@ from ...checks.footing.phases import runs
 from ...core.files import sha256, write_atomically
 from ...core.findings import Finding, Report
 from ...core.limits import Limits
+from ...core.messages import unstructure
 from ...core.progress import Steps, portion
+from ...scene.footing.accepted import keep_accepted
+from ...scene.footing.baking import bake_layer
 from ...scene.footing.layer import remove_layer
 from ...scene.footing.members import find_rig
 from ...scene.footing.playback import record_performance
 from ...scene.footing.shot import Reading, opened_shot
 from ...scene.settings import register_settings
 from ...scene.settings.gate import limits_in_force
+from .acceptance import acceptance_of
 from .briefing import doubts_about
 from .evidence import Evidence
 from .film import render_comparison
-from .messages import FilmMoves, Found, Proposed, ReadCharacter, Rendered, ReopenMove, Searched, SearchMove
+from .messages import BakeMove, FilmMoves, Found, Proposed, ReadCharacter, Rendered, ReopenMove, Searched, SearchMove
 from .plots import plot_clearance, plot_speed
 from .protocol import seal, unseal
 from .request import Request
+from .saved_settings import completed
 
 # The search is imported where it is used: SciPy's optimiser takes long to load, and `reopen` needs none of it.
 
@@ -36,10 +41,12 @@ def read(job: ReadCharacter) -> Steps[tuple[Found | None, tuple[Finding, ...]]]:
     from ...scene.footing.reading import read_rig
     from .search import Search
 
+    register_settings()
     scene = open_at(job.blend, job.candidate, scripts=job.scripts)
+    request = completed(job.request, scene)
     try:
-        with read_rig(_unmoved(scene, job.request), job.request.choices) as reading:
-            measured = yield from Search.measure_source(reading, job.request)
+        with read_rig(_unmoved(scene, request), request.choices) as reading:
+            measured = yield from Search.measure_source(reading, request)
     except Refused as refusal:
         return None, (refusal.finding,)
     return _found(reading, measured.problem.brief), ()
@@ -63,6 +70,7 @@ def search_scene(
     from .search import Search
 
     started, attempts = time.process_time(), {}
+    request = completed(request, scene)
     try:
         with read_rig(_unmoved(scene, request), request.choices) as reading:
             work = yield from portion(Search.measure_source(reading, request, in_force), 0, 0.3)
@@ -72,6 +80,10 @@ def search_scene(
             marks = np.linspace(0.3, 1, len(request.methods) + 1)
             for method, start, end in zip(request.methods, marks, marks[1:], strict=False):
                 attempts[method] = yield from portion(work.run(method, evidence, digest), start, end)
+            if (chosen := attempts[request.method]).passed and chosen.result:
+                accepted = acceptance_of(request, reading, brief, chosen.result)
+                evidence.write("accepted", unstructure(accepted))
+                keep_accepted(scene.objects[brief.rig], accepted)
     except Refused as refusal:
         return Searched((refusal.finding,), source_sha256)
     if results := {method: attempt.result for method, attempt in attempts.items() if attempt.result}:
@@ -86,7 +98,7 @@ def search_scene(
         limits=brief.limits,
         search_cpu_seconds=time.process_time() - started,
     )
-    return Searched((*doubts_about(brief), *attempts[request.method].findings), source_sha256, proposed)
+    return Searched((*doubts_about(brief), *attempts[request.method].findings), source_sha256, proposed, request.render)
 
 
 def reopen(job: ReopenMove) -> Steps[tuple[Finding, ...]]:
@@ -102,6 +114,13 @@ def reopen(job: ReopenMove) -> Steps[tuple[Finding, ...]]:
     verdict = judge(brief, Performance.load(evidence.source), result, "reopened")
     replay = figures.replay(brief, Performance.load(evidence.playback(job.proposed.proposal)), result)
     return *verdict.findings, *findings_of(replay, brief, result.frames, "reopened")
+
+
+def bake(job: BakeMove) -> Steps[str]:
+    scene = open_at(job.candidate, job.candidate, scripts=job.scripts)
+    name = (yield from bake_layer(scene.objects[job.rig])).name
+    save(job.candidate)
+    return str(name)
 
 
 def film(job: FilmMoves) -> Steps[Rendered]:

@@ -36,6 +36,7 @@ class Searched:
     findings: tuple[Finding, ...]
     source_sha256: str
     proposed: Proposed | None = None  # None if the character could not be measured
+    render: bool = False  # the scene's settings can ask for it too
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,15 @@ class ReopenMove(Job[tuple[Finding, ...]], function=".jobs:reopen"):
     candidate: Path
     evidence: Path
     proposed: Proposed
+    scripts: bool
+
+
+@dataclass(frozen=True)
+class BakeMove(Job[str], function=".jobs:bake"):
+    """Save the candidate with one action in place of the rig's layer. The answer is that action's name."""
+
+    candidate: Path
+    rig: str
     scripts: bool
 
 

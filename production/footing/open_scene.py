@@ -10,9 +10,12 @@ from ...checks.footing.performance import Performance
 from ...checks.replay_limit import REPLAY
 from ...core.errors import BadInput
 from ...core.findings import Report
+from ...core.messages import structure
 from ...core.progress import Steps
 from ...core.scratch import scratch
 from ...scene.as_rendered import as_rendered
+from ...scene.footing.accepted import Accepted, keep_accepted
+from ...scene.footing.baking import bake_layer
 from ...scene.footing.character import Character
 from ...scene.footing.layer import add_layer, layer_tracks
 from ...scene.footing.playback import leg_joints
@@ -51,8 +54,14 @@ def adopt_layer(scene: bpy.types.Scene, report: Report) -> bpy.types.Object:
         )
     rig = scene.objects[character.rig]
     with frame_restored(scene):
-        add_layer(rig, evidence.layer(report.details["proposal"]), brief.cuts)
+        add_layer(rig, evidence.layer(report.details["proposal"]), brief.jumps)
+    keep_accepted(rig, structure(evidence.read("accepted"), Accepted))
     return rig
+
+
+def bake_open_scene(rig: bpy.types.Object) -> Steps[Report]:
+    action = yield from bake_layer(rig)
+    return Report(details={"action": action.name})
 
 
 def _performs_like(scene: bpy.types.Scene, character: Character, source: Performance, tolerance: float) -> bool:
@@ -66,6 +75,6 @@ def _performs_like(scene: bpy.types.Scene, character: Character, source: Perform
     with frame_restored(scene), as_rendered(scene), changed(layer_tracks(rig), "mute", True):
         for row in np.unique(np.linspace(0, len(source.frames) - 1, _FRAMES_COMPARED).astype(int)):
             scene.frame_set(int(source.frames[row]))
-            if not np.abs(leg_joints(rig, character) - source.joints[row]).max() <= tolerance:
+            if not np.abs(leg_joints(rig, character.legs) - source.joints[row]).max() <= tolerance:
                 return False
     return True

@@ -39,6 +39,10 @@ class Request:
     method: str = "coordinated"
     compare: bool = False
     render: bool = False
+    bake: bool = False  # the result is one action, and no layer
+    in_place: bool = False  # there is no offset: the character stays where it is, or where an earlier move put it
+    # Unless it is None, the scene's settings decide these fields, and add to the choices, phases and limits.
+    from_sidebar: tuple[str, ...] | None = None
     clean: bool = False  # lock sliding feet, and put floating or buried ones on the ground
     turn: float = 0.0  # degrees anticlockwise, about the hips on the first frame
 

@@ -14,6 +14,7 @@ from .spaces import in_metres
 
 _OVERRULE_LOCATION = {"COPY_LOCATION", "COPY_TRANSFORMS"}
 _FOLLOW = {*_OVERRULE_LOCATION, "CHILD_OF"}
+HOLDS = {*_FOLLOW, "ARMATURE"}
 
 
 def holder(control: Control) -> Any:
@@ -92,6 +93,22 @@ def targets_of(constraint: Any, role: str = "") -> list[Any]:
             bone = target.pose and target.pose.bones.get(getattr(aim, f"{role}subtarget", ""))
             found.append(bone or target)
     return found
+
+
+def carrier_of(part: bpy.types.Object, rig: bpy.types.Object) -> str:
+    """The bone that carries an object, or what that hangs from. Empty if there is none."""
+    bone = bone_holding(part, rig)
+    return carrier_of(part.parent, rig) if not bone and part.parent and part.parent != rig else bone
+
+
+def bone_holding(part: bpy.types.Object, rig: bpy.types.Object) -> str:
+    if part.parent == rig and part.parent_type == "BONE" and part.parent_bone in rig.pose.bones:
+        return str(part.parent_bone)
+    for rule in live_constraints(part):
+        for aim in targets_of(rule) if rule.type in HOLDS else ():
+            if aim.id_data == rig and aim != rig:
+                return str(aim.name)
+    return ""
 
 
 def is_driven(target: Any, channel: str) -> bool:

@@ -8,13 +8,17 @@ from typing import Any
 import bpy
 
 from ...core.errors import BadInput
-from .controls import live_constraints, targets_of
+from ..joints import is_simulated
+from ..simulations import caches_of
+from .controls import HOLDS, bone_holding, carrier_of, live_constraints, targets_of
+from .shot import rendered_objects
+from .spaces import metres_per_unit
 
 _TERRAIN = re.compile(r"terrain|ground(?<!background)(?<!foreground)|floor|landscape|stair|steps|slope|ramp", re.I)
 _GROWTH = re.compile(r"grass|foliage|weed|plant|cover", re.I)
 _HAND = re.compile(r"hand|wrist|weapon", re.I)
-_SIMULATIONS = {"CLOTH", "SOFT_BODY", "FLUID"}
-_HOLDS = {"CHILD_OF", "COPY_TRANSFORMS", "COPY_LOCATION", "ARMATURE"}
+_SMALLEST_PLATFORM = 0.5  # metres
+_FABRIC = {"CLOTH", "SOFT_BODY"}
 _DEFORMS = {"ARMATURE", "MESH_DEFORM", "SURFACE_DEFORM", "LATTICE", "HOOK"}
 
 
@@ -76,7 +80,7 @@ def find_parts(members: Collection[Any], rig: bpy.types.Object, taken: Collectio
     """Each rigid member that is not `taken` or below one that is, and the bone that holds it, or else `trunk`."""
 
     def anchor(part: Any) -> str | None:
-        if bone := _bone_holding(part, rig):
+        if bone := bone_holding(part, rig):
             return bone
         if part in taken:
             return None
@@ -105,6 +109,18 @@ def find_terrain(scene: bpy.types.Scene, names: Sequence[str], members: Collecti
     return sorted(each.name for each in terrain)
 
 
+def solid_objects(scene: bpy.types.Scene) -> set[bpy.types.Object]:
+    """What renders and could be stood on: no character's skin, and unless it is called ground, nothing loose."""
+    simulated = {cache.owner for cache in caches_of(scene)}
+
+    def is_loose(each: bpy.types.Object) -> bool:
+        is_debris = is_simulated(each) and max(each.dimensions) * metres_per_unit() < _SMALLEST_PLATFORM
+        return bool(is_debris or each in simulated or _GROWTH.search(each.name))
+
+    skinless = (each for each in rendered_objects(scene) if not each.find_armature())
+    return {each for each in skinless if _TERRAIN.search(each.name) or not is_loose(each)}
+
+
 def _collections(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
     """An object wins over a collection of the same name."""
     return [each for each in scene.collection.children_recursive if each.name not in scene.objects]
@@ -115,35 +131,20 @@ def _skinned(scene: bpy.types.Scene, rig: bpy.types.Object) -> list[bpy.types.Ob
 
 
 def _body(scene: bpy.types.Scene, rig: bpy.types.Object) -> list[bpy.types.Object]:
-    """A robot may have rigid legs and skinned hands. What is simulated, or held in a hand, is no part of a body."""
+    """A robot may have rigid legs and skinned hands. Fabric, and what a skinned hand holds, is no part of a body."""
     skinned, shapes = _skinned(scene, rig), {bone.custom_shape for bone in rig.pose.bones}
+    weighted = {group.name for each in skinned for group in each.vertex_groups}
     carried = [
         each
         for each in scene.objects
         if each.type == "MESH" and (bone := carrier_of(each, rig)) and each not in shapes and each not in skinned
-        if not is_simulated(each) and not (skinned and _HAND.search(bone))
+        if not is_fabric(each) and not (bone in weighted and _HAND.search(bone))
     ]
     return skinned + carried
 
 
-def is_simulated(mesh: bpy.types.Object) -> bool:
-    return any(modifier.type in _SIMULATIONS for modifier in mesh.modifiers)
-
-
-def carrier_of(part: bpy.types.Object, rig: bpy.types.Object) -> str:
-    """The bone that carries an object, or what that hangs from. Empty if there is none."""
-    bone = _bone_holding(part, rig)
-    return carrier_of(part.parent, rig) if not bone and part.parent and part.parent != rig else bone
-
-
-def _bone_holding(part: bpy.types.Object, rig: bpy.types.Object) -> str:
-    if part.parent == rig and part.parent_type == "BONE" and part.parent_bone in rig.pose.bones:
-        return str(part.parent_bone)
-    for rule in live_constraints(part):
-        for aim in targets_of(rule) if rule.type in _HOLDS else ():
-            if aim.id_data == rig and aim != rig:
-                return str(aim.name)
-    return ""
+def is_fabric(mesh: bpy.types.Object) -> bool:
+    return any(modifier.type in _FABRIC for modifier in mesh.modifiers)
 
 
 def _deformers(each: bpy.types.Object) -> set[Any]:
@@ -152,7 +153,7 @@ def _deformers(each: bpy.types.Object) -> set[Any]:
 
 
 def _holders(each: bpy.types.Object) -> set[Any]:
-    aims = {aim.id_data for rule in live_constraints(each) if rule.type in _HOLDS for aim in targets_of(rule)}
+    aims = {aim.id_data for rule in live_constraints(each) if rule.type in HOLDS for aim in targets_of(rule)}
     return {each.parent, *aims, *_deformers(each)}
 
 

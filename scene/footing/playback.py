@@ -12,17 +12,19 @@ import numpy as np
 
 from ...checks.footing.brief import Refused
 from ...checks.footing.performance import Performance
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.findings import Finding
 from ...core.progress import Progress, Steps
 from ..shapes import transformed
-from .character import Character
+from .character import Character, Leg
 from .controls import bone_in_world, world_matrix
-from .shot import Reading, Shot
+from .shot import Reading
 from .skin import Marks, Pieces, Skin, placed
 from .spaces import in_metres, stacked
 
 _RUN = 32  # frames
+_REST_POINTS = 16
+_SHOE_POINTS = 256
 _SOLE_SHARE = 0.2
 _SAME_HEIGHT = 5e-5
 _CORNERS = np.vstack([np.zeros(3), np.eye(3)])
@@ -43,6 +45,9 @@ def record_performance(reading: Reading, label: str, on_frame: Callable[[], None
             rows = np.arange(row + 1 - len(notes), row + 1)
             measured = gauge.measure(notes)
             measured["hidden"], measured["outside"] = shot.sight(rows, measured["samples"])
+            measured["skin_clearance"] = np.fmin.reduce(_asked(shot.clearance, measured.pop("shoes"), rows), axis=-1)
+            under = _asked(shot.surface, measured["rests"], rows)
+            measured["rest_clearance"] = np.where(gauge.can_rest[:, None], measured["rests"][..., 2] - under, np.nan)
             arrays = arrays or {name: np.empty((count, *values.shape[1:])) for name, values in measured.items()}
             for name, values in measured.items():
                 arrays[name][rows] = values
@@ -52,8 +57,9 @@ def record_performance(reading: Reading, label: str, on_frame: Callable[[], None
     props = gauge.props()
     return Performance(
         frames=shot.frames,
-        clearance=_clearance(shot, arrays["soles"]),
-        outline_clearance=_clearance(shot, arrays["outlines"]),
+        clearance=arrays["soles"][..., 2] - _asked(shot.ground, arrays["soles"], np.arange(count)),
+        outline_clearance=_asked(shot.clearance, arrays["outlines"], np.arange(count)),
+        ground_steps=_asked(shot.drift, arrays["outlines"], np.arange(count)),
         props=props,
         **arrays,
     )
@@ -72,18 +78,19 @@ def others_of(scene: bpy.types.Scene, character: Character) -> tuple[list[str], 
     return [each.name for each in others if tied(each)], [each.name for each in others if not tied(each)]
 
 
-def leg_joints(rig: bpy.types.Object, character: Character) -> Floats:
+def leg_joints(rig: bpy.types.Object, legs: Sequence[Leg]) -> Floats:
     """`(feet, 3, 3)` each leg's hip, knee and ankle, now."""
-    points = [getattr(bone, end)[:] for bone, end in _joint_ends(rig, character)]
-    return transformed(np.reshape(points, (-1, 3, 3)), in_metres(rig.matrix_world))
+    return transformed(np.reshape(_places(_joint_ends(rig, legs)), (-1, 3, 3)), in_metres(rig.matrix_world))
 
 
-def _joint_ends(rig: bpy.types.Object, character: Character) -> list[tuple[Any, str]]:
-    ends = [
-        ((leg.hip, "head"), (leg.knee, "head"), (leg.foot, "tail" if leg.foot == leg.knee else "head"))
-        for leg in character.legs
-    ]
-    return [(rig.pose.bones[name], end) for leg in ends for name, end in leg]
+def _joint_ends(rig: bpy.types.Object, limbs: Sequence[Leg]) -> list[tuple[Any, float]]:
+    """Each joint's bone, and how many of its lengths along that bone the joint lies."""
+    ends = [((leg.hip, 0.0), (leg.knee, 0.0), (leg.foot, leg.tip * (leg.foot == leg.knee))) for leg in limbs]
+    return [(rig.pose.bones[name], along) for leg in ends for name, along in leg]
+
+
+def _places(joints: Sequence[tuple[Any, float]]) -> list[tuple[float, ...]]:
+    return [(bone.head.lerp(bone.tail, along) if along else bone.head)[:] for bone, along in joints]
 
 
 def require_finite(rig: bpy.types.Object, *arrays: Floats) -> None:
@@ -121,11 +128,16 @@ class Gauge:
     def __init__(self, scene: bpy.types.Scene, character: Character, marks: Marks) -> None:
         self._scene, self._blend = scene, marks.blend[..., None, :]
         self._rig = scene.objects[character.rig]
-        self._joints = _joint_ends(self._rig, character)
-        vertices = np.unique(np.concatenate([*marks.feet, marks.triangles.ravel()]))
+        self._joints = _joint_ends(self._rig, (*character.legs, *character.arms))
+        self.can_rest = np.array([len(each) > 0 for each in marks.rests], bool)
+        rests = np.array([_thinned(each if len(each) else marks.feet[0], _REST_POINTS) for each in marks.rests], int)
+        vertices = np.unique(np.concatenate([*marks.feet, marks.triangles.ravel(), rests.ravel()]))
         self._read_skin = Skin(self._rig, [scene.objects[name] for name in character.meshes]).reader(vertices)
         self._feet = [np.searchsorted(vertices, foot) for foot in marks.feet]
+        most = min(max(map(len, self._feet)), _SHOE_POINTS)
+        self._shoes = np.array([_thinned(foot, most) for foot in self._feet])
         self._outlines = np.searchsorted(vertices, marks.outlines)
+        self._rests = np.searchsorted(vertices, rests.reshape(-1, _REST_POINTS))
         self._triangles = np.searchsorted(vertices, marks.triangles)
         self._anchors = [self._rig.pose.bones[bone] for bone in character.parts.values()]
         objects, (bystanders, props) = dict(scene.objects.items()), others_of(scene, character)
@@ -141,7 +153,7 @@ class Gauge:
         return Note(
             self._scene.frame_current,
             self._rig.matrix_world.copy(),
-            [getattr(bone, end)[:] for bone, end in self._joints],
+            _places(self._joints),
             self._read_skin(),
             [each.matrix_world.copy() for each in self._watched],
             [bone_in_world(bone) for bone in self._anchors],
@@ -157,9 +169,12 @@ class Gauge:
             self._scene.frame_set(frames[finite.argmin()])
             require_finite(self._rig, *own)
         return {
-            "joints": joints,
+            "joints": joints[:, : len(self._feet)],
+            "arms": joints[:, len(self._feet) :],
+            "rests": positions[:, self._rests],
             "soles": np.stack([sole_of(positions.take(foot, axis=1)) for foot in self._feet], axis=1),
-            "outlines": positions[:, self._outlines],
+            "outlines": positions[:, self._outlines].mean(axis=-2),
+            "shoes": positions[:, self._shoes],
             "samples": (self._blend @ positions.take(self._triangles, axis=1))[..., 0, :],
             "parts": watched[:, :parts],
             "anchors": stacked(chain(*anchors)).reshape(count, parts, 4, 4),
@@ -182,7 +197,11 @@ def _size(each: bpy.types.Object) -> float:
     return float(np.abs(each.bound_box).max()) if each.type == "MESH" and not each.modifiers else 1.0
 
 
-def _clearance(shot: Shot, points: Floats) -> Floats:
-    """`(frames, ...)` of `points`, `(frames, ..., 3)`."""
-    rows = np.repeat(np.arange(len(points)), points[0, ..., 0].size)
-    return points[..., 2] - shot.ground(rows, points.reshape(-1, 3)).reshape(points.shape[:-1])
+def _thinned(vertices: Ints, count: int) -> Ints:
+    return vertices[np.linspace(0, len(vertices) - 1, count).round().astype(int)]
+
+
+def _asked(about: Callable[[Ints, Floats], Floats], points: Floats, rows: Ints) -> Floats:
+    """Ask the shot about `points`, `(frames, ..., 3)`, each on its own row, `(frames,)`."""
+    answer = about(rows.repeat(points[0].size // 3), points.reshape(-1, 3))
+    return answer.reshape(*points.shape[:-1], *answer.shape[1:])

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -16,13 +16,15 @@ from .controls import control_of, holder, targets_of
 from .driving import Trials, named_controls
 from .layer import require_layerable
 from .members import find_members, find_meshes, find_parts, find_rig, find_terrain, ik_constraints, named
+from .shoes import outline_of
 from .shot import Reading, Shot, opened_shot
-from .skeleton import HEADROOM_OF_HEIGHT, Survey, family_of, rows_to_look_at, skin_of
-from .skin import Marks, Skin, outline_of, owned, scatter
+from .skeleton import Survey, family_of, rows_to_look_at, skin_of, standing_pose
+from .skin import Marks, Skin, owned, scatter
 from .switches import in_every_state
 
 _NEAR_JOINT_OF_LEG = 0.3
 _MOST_RESTING = 400
+_HEADROOM_OF_HEIGHT = 0.5
 
 
 @contextmanager
@@ -53,6 +55,7 @@ def read_rig(scene: bpy.types.Scene, choices: Choices) -> Iterator[Reading]:
             lambda: Trials(rig, members, skeleton.height).legs(limbs, upper, body, choices.foot_controls),
         )
         legs, arms = _legs(rig, driven[: len(limbs)], limbs, choices), tuple(filter(None, driven[len(limbs) :]))
+        legs = tuple(_with_tip(leg, skeleton) for leg in legs)
         controls = [body, *carried, *(leg.control for leg in (*legs, *arms) if leg.control)]
         owners = {holder(control).id_data for control in controls}
         for owner in owners:
@@ -74,16 +77,11 @@ def read_rig(scene: bpy.types.Scene, choices: Choices) -> Iterator[Reading]:
 
 def _skeleton(shot: Shot, rig: bpy.types.Object, skin: Skin) -> tuple[Skeleton, list[int]]:
     """Look at a few poses, and return their rows too. Blender is left on the first."""
-
-    def ground(row: int, points: Floats) -> Floats:
-        return shot.ground(np.full(len(points), row), points)
-
     survey, rows = Survey(rig, skin), rows_to_look_at(len(shot.frames))
     for row in rows:
-        shot.go_to(row)
-        survey.note(partial(ground, row))
+        survey.note(shot, row)
     skeleton = survey.skeleton()
-    shot.headroom = HEADROOM_OF_HEIGHT * skeleton.height
+    shot.headroom = _HEADROOM_OF_HEIGHT * skeleton.height
     return skeleton, rows
 
 
@@ -111,6 +109,14 @@ def _legs(rig: Any, driven: Sequence[Leg | None], limbs: Sequence[Limb], choices
     return legs
 
 
+def _with_tip(leg: Leg, skeleton: Skeleton) -> Leg:
+    if leg.foot != leg.knee or leg.control:
+        return leg
+    shin = skeleton.names.index(leg.knee)
+    length = np.linalg.norm(skeleton.tails[0, shin] - skeleton.heads[0, shin])
+    return replace(leg, tip=max(1.0, float(skeleton.extent[shin] / length)))
+
+
 def _marks(
     shot: Shot, rig: Any, skin: Skin, skeleton: Skeleton, rows: list[int], character: Character, head: int
 ) -> Marks:
@@ -125,7 +131,7 @@ def _marks(
         if not len(feet[-1]):
             raise BadInput(f"No vertex follows {leg.foot}, so it has no sole. Name the bone that deforms the foot.")
     for leg, vertices in zip(legs, feet, strict=True):
-        shot.go_to(rows[_standing_pose(skeleton, skeleton.names.index(leg.foot))])
+        shot.go_to(rows[standing_pose(skeleton, skeleton.names.index(leg.foot))])
         outlines.append(vertices[outline_of(skin.positions(vertices))])
     return Marks(tuple(feet), np.array(outlines), triangles, blend, rests)
 
@@ -148,11 +154,6 @@ def _rests(rig: Any, skin: Skin, skeleton: Skeleton, positions: Floats, characte
         *(around([knee], {*family_of(rig, hip)} - feet) for hip, knee in zip(hips, knees, strict=True)),
         around(hips, {*range(len(skeleton.names))} - arms - feet),
     )
-
-
-def _standing_pose(skeleton: Skeleton, foot: int) -> int:
-    """The pose in which the ankle is lowest against the rest of the skeleton."""
-    return int((skeleton.heads[:, foot, 2] - skeleton.heads[:, skeleton.top, 2]).argmin())
 
 
 def _index(rig: bpy.types.Object, name: str) -> int:

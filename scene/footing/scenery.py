@@ -13,6 +13,7 @@ from .solids import Solid, Solids
 from .spaces import in_metres
 
 _TREES_OF_DEFORMING = 64
+_TOUCHING = 0.002  # metres; a long ray finds a height no more exactly
 
 
 class Scenery:
@@ -33,10 +34,13 @@ class Scenery:
         self._deformed = lru_cache(_TREES_OF_DEFORMING)(self._surface_at)
         self._layouts: list[tuple[Solids, Solids]] = []  # what has stood still so far, and what has not
         self._layout_of: dict[int, int] = {}
+        self._row: int | None = None
+        self._movers: dict[int, list[tuple[Solid, Solid, bool]]] = {}  # now, on the row before, and whether reshaped
 
     def note(self, row: int, moved: set[str], reshaped: set[str]) -> None:
         """Blender is on `row`. Since the last call these objects have changed."""
         changed = (moved | reshaped) & self._names
+        before = {name: self._solids[name] for name in changed if self._row == row - 1}
         if not self._layouts:
             self._gather(row, self._names, reshaped=(), instancers=self._names)
             self._layouts.append((self._group(self._names), self._group(())))
@@ -46,6 +50,30 @@ class Scenery:
             self._moving |= changed
             self._layouts.append((still or self._group(self._names - self._moving), self._group(self._moving)))
         self._layout_of[row] = len(self._layouts) - 1
+        self._row, self._movers[row] = (
+            row,
+            [
+                (now, earlier, name in reshaped and name not in self._instancers)
+                for name, solids in before.items()
+                if len(solids) == len(self._solids[name])
+                for now, earlier in zip(self._solids[name], solids, strict=True)
+                if (name in reshaped and name not in self._instancers) or (now.matrix != earlier.matrix).any()
+            ],
+        )
+
+    @property
+    def moves(self) -> bool:
+        return any(self._movers.values())
+
+    def drift(self, rows: Ints, places: Floats) -> Floats:
+        """How far `places`, `(n, 3)` on the surface, have come since the row before each one's own."""
+        steps, up = np.zeros(places.shape), np.array([0.0, 0.0, _TOUCHING])
+        for row in np.unique(rows).tolist():
+            own = np.flatnonzero((rows == row) & np.isfinite(places[:, 2]))
+            for now, earlier, reshaped in self._movers[row]:
+                if len(on := own[Solids([now]).first_hits(places[own] + up, places[own] - up) <= 1]):
+                    steps[on] = now.steps_since(earlier, places[on], reshaped=reshaped)
+        return steps
 
     @property
     def deforms(self) -> bool:

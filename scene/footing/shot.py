@@ -19,6 +19,9 @@ from .scenery import Scenery
 from .skin import Marks
 
 _DEEPEST = 1e4
+_ABOVE_OF_HEADROOM, _BELOW_OF_HEADROOM = 0.1, 0.5  # how far from a hand to look for what it rests on
+_INSIDE = (0.005, 0.01, 0.02, 0.04, 0.08)
+_SIDEWAYS = np.array([(1.0, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0)])
 _UP = np.array([0.0, 0.0, 1.0])
 _SHAPELESS = {"ARMATURE", "CAMERA", "EMPTY", "LATTICE", "LIGHT", "LIGHT_PROBE", "SPEAKER"}
 
@@ -31,7 +34,7 @@ class Shot:
         self.frames: Ints = np.arange(scene.frame_start, scene.frame_end + 1)
         self.headroom = 0.0  # terrain up to this far above a point is its ground; higher up, it is a roof
         self.cameras: dict[int, CameraPose | None] = {}
-        self._terrain = Scenery(terrain, self.go_to)
+        self.terrain = Scenery(terrain, self.go_to)
         self._materials = Materials(scene.render.engine)
         self._occluders = Scenery(occluders, self.go_to, self._materials)
         self._moved: set[str] = set()
@@ -39,15 +42,27 @@ class Shot:
         self._row: int | None = None
 
     def go_to(self, row: int, *, again: bool = False) -> None:
-        if row == self._row and not again:
+        if row == self._row == self.scene.frame_current - self.scene.frame_start and not again:
             return
         self.scene.frame_set(self.scene.frame_start + row)
+        self.note(row)
+
+    def note(self, row: int) -> None:
+        """Blender is on `row`. Call it where something else changes the frames."""
         self._row = row
         if row not in self.cameras:
             self.cameras[row] = CameraPose.of(self.scene)
-            for scenery in (self._terrain, self._occluders):
+            for scenery in (self.terrain, self._occluders):
                 scenery.note(row, self._moved, self._reshaped)
-            self._moved, self._reshaped = set(), set()
+            self.forget_changes()
+
+    def forget_changes(self) -> None:
+        self._moved, self._reshaped = set(), set()
+
+    def begin_again(self) -> None:
+        """Go to the first row, and take note of every row afresh from there."""
+        self.cameras.clear()
+        self.go_to(0, again=True)
 
     def play(self) -> Iterator[int]:
         """Go through the rows in order, after the frames on which simulations start."""
@@ -64,9 +79,35 @@ class Shot:
         starts = points + _UP * self.headroom
         for way in (-_DEEPEST, _DEEPEST):
             lines = np.flatnonzero(np.isnan(heights))
-            hits = self._terrain.first_hits(rows[lines], starts[lines], starts[lines] + _UP * way)
+            hits = self.terrain.first_hits(rows[lines], starts[lines], starts[lines] + _UP * way)
             heights[lines] = np.where(np.isfinite(hits), starts[lines, 2] + way * hits, np.nan)
         return heights
+
+    def clearance(self, rows: Ints, points: Floats) -> Floats:
+        """How far above the terrain `points`, `(n, 3)`, are. One just inside a riser counts by its way out sideways."""
+        clearance = points[:, 2] - self.ground(rows, points)
+        for way_out in _INSIDE:
+            if len(buried := np.flatnonzero(clearance < -2 * way_out)):
+                beside = (points[buried, None] + way_out * _SIDEWAYS).reshape(-1, 3)
+                free = self.ground(rows[buried].repeat(len(_SIDEWAYS)), beside) < beside[:, 2] + way_out
+                clearance[buried[free.reshape(len(buried), -1).any(axis=1)]] = -way_out
+        return clearance
+
+    @property
+    def ground_moves(self) -> bool:
+        return self.terrain.moves
+
+    def drift(self, rows: Ints, points: Floats) -> Floats:
+        """How far the terrain under `points`, `(n, 3)`, has moved since the row before: `(n, 3)`."""
+        if not self.ground_moves:
+            return np.zeros(points.shape)
+        return self.terrain.drift(rows, np.column_stack([points[:, :2], self.ground(rows, points)]))
+
+    def surface(self, rows: Ints, points: Floats) -> Floats:
+        """The height of the terrain or of any other object just under `points`, `(n, 3)`; NaN if there is none."""
+        starts, ends = (points + _UP * self.headroom * share for share in (_ABOVE_OF_HEADROOM, -_BELOW_OF_HEADROOM))
+        hits = np.minimum(*(each.first_hits(rows, starts, ends) for each in (self.terrain, self._occluders)))
+        return starts[:, 2] + (ends - starts)[:, 2] * np.where(np.isfinite(hits), hits, np.nan)
 
     def sight(self, rows: Ints | int, points: Floats) -> tuple[Floats, Floats]:
         """The shares of `points`, `(..., regions, points, 3)`, that are hidden and that are outside the picture.
@@ -89,7 +130,15 @@ class Shot:
         """Whether `sight` can look at an earlier row without playing it again."""
         return not self._occluders.deforms
 
-    def watch(self, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        bpy.app.handlers.frame_change_post.append(self._watch)
+        try:
+            yield
+        finally:
+            bpy.app.handlers.frame_change_post.remove(self._watch)
+
+    def _watch(self, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
         """A handler for frame changes: only there does Blender say what a frame has changed."""
         for update in depsgraph.updates:
             if isinstance(update.id, bpy.types.Object):
@@ -113,18 +162,18 @@ class Reading:
 @contextmanager
 def opened_shot(scene: bpy.types.Scene, members: Collection[str], terrain: Collection[str]) -> Iterator[Shot]:
     """The shot of the character whose objects are `members`. Whatever renders is evaluated meanwhile."""
+    needed = {each for each in scene.objects if each.name in terrain or each.name in members}
+    shot = Shot(scene, terrain, {each.name for each in rendered_objects(scene)} - set(members))
+    with frame_restored(scene), as_rendered(scene), changed(needed, "hide_viewport", False), shot.watching():
+        yield shot
+
+
+def rendered_objects(scene: bpy.types.Scene) -> set[bpy.types.Object]:
+    """Those that have a shape, and that the camera sees."""
     collections = list(_rendered(bpy.context.view_layer.layer_collection))
     shapes = {bone.custom_shape for each in scene.objects if each.pose for bone in each.pose.bones}
     shown = {each for group in collections for each in group.objects if not each.hide_render} - shapes
-    needed = {each for each in scene.objects if each.name in terrain or each.name in members}
-    solid = (each for each in shown if each.visible_camera and (each.is_instancer or each.type not in _SHAPELESS))
-    shot = Shot(scene, terrain, {each.name for each in solid} - set(members))
-    with frame_restored(scene), as_rendered(scene), changed(needed, "hide_viewport", False):
-        bpy.app.handlers.frame_change_post.append(shot.watch)
-        try:
-            yield shot
-        finally:
-            bpy.app.handlers.frame_change_post.remove(shot.watch)
+    return {each for each in shown if each.visible_camera and (each.is_instancer or each.type not in _SHAPELESS)}
 
 
 def _rendered(layer: Any) -> Iterator[bpy.types.Collection]:

@@ -1,7 +1,5 @@
 """Look at a rig in a few poses, to learn which bones have skin and how near the ground it comes."""
 
-from collections.abc import Callable
-
 import bpy
 import numpy as np
 
@@ -9,10 +7,11 @@ from ...core.arrays import Floats, Ints
 from ...core.errors import BadInput
 from ...solvers.footing.anatomy import Skeleton
 from .playback import require_finite
+from .shot import Shot
 from .skin import Skin, owned
 from .spaces import bone_ends
 
-HEADROOM_OF_HEIGHT = 0.5
+_LOW_OF_HEIGHT, _ABOVE_OF_HEIGHT = 0.4, 0.15
 _POSES = 8
 _GOLDEN = (5**0.5 - 1) / 2  # poses spread by this ratio cannot fall in step with a cycle
 _MOST_VERTICES = 2000
@@ -38,11 +37,11 @@ class Survey:
         self._vertices, self._owners = vertices[weighted], weights.toarray()[weighted].argmax(axis=1)
         self._poses: list[tuple[Floats, Floats, Floats]] = []
 
-    def note(self, ground: Callable[[Floats], Floats]) -> None:
-        """`ground` gives the height of the first surface down from points, `(n, 3)`, or NaN."""
+    def note(self, shot: Shot, row: int) -> None:
+        shot.go_to(row)
         points = self._skin.positions(self._vertices)
         require_finite(self._rig, points)
-        self._poses.append((bone_ends(self._rig), points, self._lowest(points, ground)))
+        self._poses.append((bone_ends(self._rig), points, self._lowest(points, shot, row)))
 
     def skeleton(self) -> Skeleton:
         ends, points, lowest = (np.array(each) for each in zip(*self._poses, strict=True))
@@ -60,17 +59,29 @@ class Survey:
             height=float(np.median(np.ptp(points[..., 2], axis=1))),
         )
 
-    def _lowest(self, points: Floats, ground: Callable[[Floats], Floats]) -> Floats:
-        """`(bones,)` the clearance of each bone's lowest vertex. Ground beyond the terrain's edge counts as level."""
+    def _lowest(self, points: Floats, shot: Shot, row: int) -> Floats:
+        """`(bones,)` the clearance of each bone's lowest vertex.
+
+        Ground counts as level beyond the terrain's edge, and under what is high: a hand on a table is not on it.
+        """
         order = np.argsort(points[:, 2])
         skinned, first = np.unique(self._owners[order], return_index=True)
         low = points[order[first]]
-        start = low[:, 2].min() + HEADROOM_OF_HEIGHT * np.ptp(points[:, 2])
-        heights = ground(np.column_stack([low[:, :2], np.full(len(low), start)]))
-        known = np.isfinite(heights)
+        height = np.ptp(points[:, 2])
+        heights = shot.ground(np.full(len(low), row), low + np.array([0.0, 0.0, _ABOVE_OF_HEIGHT * height]))
+        beneath = shot.ground(np.full(len(low), row), low)  # a foot may stand under a table
+        heights = np.where(
+            (heights > low[:, 2] + _ABOVE_OF_HEIGHT * height / 2) & (beneath < heights), beneath, heights
+        )
+        known = np.isfinite(heights) & (low[:, 2] < low[:, 2].min() + _LOW_OF_HEIGHT * height)
         lowest = np.full(len(self._rig.pose.bones), np.inf)
         lowest[skinned] = low[:, 2] - np.where(known, heights, np.median(heights[known]) if known.any() else 0.0)
         return lowest
+
+
+def standing_pose(skeleton: Skeleton, foot: int) -> int:
+    """The pose in which the ankle is lowest against the rest of the skeleton."""
+    return int((skeleton.heads[:, foot, 2] - skeleton.heads[:, skeleton.top, 2]).argmin())
 
 
 def family_of(rig: bpy.types.Object, index: int) -> list[int]:

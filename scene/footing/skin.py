@@ -11,11 +11,10 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.errors import BadInput
 from ..shapes import transformed
-from .members import carrier_of
+from .controls import carrier_of
 from .spaces import local_bone_ends, positions_of, stacked, triangles_of
 
 SAMPLES = 128
-_OUTLINE = 8
 _MOSTLY = 0.5
 _FEWEST_OF_MESH = 24
 _TRIED = 16 * SAMPLES
@@ -43,6 +42,12 @@ class Skin:
             if stop > start
         ]
         return np.unique(np.concatenate([np.arange(0), *picks]))
+
+    def narrowed(self, vertices: Ints) -> tuple[list[bpy.types.Object], Ints]:
+        """The meshes that `vertices`, of any shape, belong to, and their numbers in a skin of those alone."""
+        owners = np.searchsorted(self._starts, vertices, "right") - 1
+        unused = np.diff(self._starts) * ~np.isin(np.arange(len(self._starts) - 1), owners)
+        return [mesh for index, mesh in enumerate(self._meshes) if index in owners], vertices - unused.cumsum()[owners]
 
     def positions(self, vertices: Ints) -> Floats:
         """Where `vertices`, `(n,)` in ascending order, are now: `(n, 3)`."""
@@ -123,7 +128,7 @@ class Marks:
     """The vertices that are measured. They are chosen once, so that every playback measures the same ones."""
 
     feet: tuple[Ints, ...]
-    outlines: Ints  # (feet, points)
+    outlines: Ints  # (feet, points, parts) each point of a shoe is the mean of its parts
     triangles: Ints  # (regions, points, 3)
     blend: Floats  # (regions, points, 3) where in its triangle each sample lies
     rests: tuple[Ints, ...] = ()  # what may rest on something: each arm's hand, each leg's knee, and the seat
@@ -138,13 +143,6 @@ class Marks:
 def owned(skin: Skin, vertices: Ints, bones: Sequence[int]) -> Ints:
     """Those of `vertices` that mostly follow `bones`."""
     return vertices[skin.weights(vertices)[:, list(bones)].sum(axis=1) >= _MOSTLY]
-
-
-def outline_of(foot: Floats) -> Ints:
-    """Which of a standing foot's vertices, `(n, 3)`, lie round the edge of its underside: `(points,)`."""
-    bearings = np.arange(_OUTLINE) * 2 * np.pi / _OUTLINE
-    directions = np.column_stack([np.cos(bearings), np.sin(bearings), np.full(_OUTLINE, -1.5)])
-    return (foot @ directions.T).argmax(axis=0)
 
 
 def scatter(skin: Skin, positions: Floats, head: Sequence[int]) -> tuple[Ints, Floats]:

@@ -12,6 +12,7 @@ from ..view.surfaces import Surface
 
 _MARGIN = 1e-4
 _MOST_PAIRS = 100_000
+_NEARBY, _NEAREST = 512, 8  # vertices
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,13 @@ class Solid:
     opacities: tuple[Opacity, ...]  # none if it stops every ray
     matrix: Floats  # (4, 4)
     corners: Floats  # (8, 3) of its bounding box, in its own space
+
+    def steps_since(self, earlier: "Solid", points: Floats, *, reshaped: bool) -> Floats:
+        """How far the places `points`, `(n, 3)`, on its surface have come since it was `earlier`."""
+        local = transformed(points, np.linalg.inv(self.matrix))
+        if reshaped:
+            local = local - _deformation(earlier.surface().vertices, self.surface().vertices, local)
+        return points - transformed(local, earlier.matrix)
 
 
 class Solids:
@@ -60,3 +68,14 @@ class Solids:
             crossed = np.maximum(enter, 0) <= np.minimum(leave, 1)
             for row in np.flatnonzero(crossed.any(axis=1)):
                 yield int(some[row]), np.flatnonzero(crossed[row])
+
+
+def _deformation(before: Floats, after: Floats, points: Floats) -> Floats:
+    """The step at `points`, `(n, 3)`, fitted to that of the nearest vertices. A mesh that is made anew has none."""
+    if before.shape != after.shape:
+        return np.zeros_like(points)
+    nearby = np.argsort(np.square(after - points.mean(axis=0)).sum(axis=1))[:_NEARBY]
+    nearest = nearby[np.argsort(np.square(after[nearby] - points[:, None]).sum(axis=-1))[:, :_NEAREST]]
+    places, steps = after[nearest].astype(float), (after - before)[nearest].astype(float)
+    middle, step = places.mean(axis=1, keepdims=True), steps.mean(axis=1, keepdims=True)
+    return (step + (points[:, None] - middle) @ np.linalg.pinv(places - middle, 0.05) @ (steps - step))[:, 0]

@@ -85,6 +85,10 @@ class StagecheckSolve(bpy.types.PropertyGroup):
     move: FloatVectorProperty(
         name="Move", description="The terrain sets the height; Z only picks a storey", subtype="TRANSLATION"
     )
+    turn: FloatProperty(
+        name="Turn", description="Anticlockwise from above, about the hips on the first frame", subtype="ANGLE"
+    )
+    clean: BoolProperty(name="Clean Up", description="With the move, also lock sliding feet and ground floating ones")
     max_depth: FloatProperty(
         name="Max Depth",
         description="How far the character may go towards or away from the camera, for footing or to stay in view",

@@ -74,7 +74,8 @@ class Surface:
     def cast(self, origins: Floats, steps: Floats, opacities: Sequence[Opacity] = (), reach: float = np.inf) -> Floats:
         """How many `steps` `(n, 3)` each ray goes to an opaque face, in the mesh's own space; NaN if over `reach`."""
         lengths = np.sqrt(np.einsum("ij,ij->i", steps, steps))
-        hits = map(self._tree.ray_cast, origins.tolist(), steps.tolist(), (reach * lengths).tolist())
+        lines = (zip(*each.T.tolist(), strict=True) for each in (origins, steps))  # a list a ray is slow to collect
+        hits = map(self._tree.ray_cast, *lines, (reach * lengths).tolist())
         gone = np.array([hit[3] for hit in hits], float) / lengths
         rays = np.flatnonzero(gone <= reach) if opacities else np.arange(0)
         while len(rays):

@@ -10,12 +10,14 @@ import numpy as np
 from ...core.arrays import Floats
 
 _FOOT = re.compile(r"foot|ankle", re.IGNORECASE)
-_HAND = re.compile(r"hand|wrist|palm", re.IGNORECASE)
+_LEG = re.compile(r"foot|ankle|leg|thigh|shin|calf|knee|paw|hoof|toe", re.IGNORECASE)
+_HAND = re.compile(r"hand|wrist|palm|fist", re.IGNORECASE)
 _FINGER = {"finger", "thumb", "index", "pinky", "palm", "hand"}
 _TWIST = re.compile(r"twist|roll|\.\d{3}$", re.IGNORECASE)
 _NO_LEG = {"tail", "skirt", "dress", "robe", "cape", "cloak", "coat", "hair", "weapon", "sword", "staff", "prop"}
 
 _LOW_OF_HEIGHT = 0.08
+_DOWN_OF_HEIGHT = 0.02
 _LEG_OF_HEIGHT = 0.15
 _STRAIGHT = np.cos(np.radians(3))
 _IN_LINE = np.cos(np.radians(15))
@@ -99,6 +101,10 @@ def limb_of(skeleton: Skeleton, foot: int, head: int) -> Limb | None:
     return Limb(joints[-3], joints[-2], (foot,)) if len(joints) >= 3 else None
 
 
+def has_leg_names(skeleton: Skeleton, limbs: Sequence[Limb]) -> bool:
+    return all(any(_LEG.search(skeleton.names[bone]) for bone in (limb.hip, limb.knee, *limb.below)) for limb in limbs)
+
+
 def _words(name: str) -> set[str]:
     return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)}
 
@@ -111,11 +117,14 @@ def _low_bones(skeleton: Skeleton) -> list[int]:
 
 
 def _is_arm(skeleton: Skeleton, limb: Limb) -> bool:
-    """A finger, or a hand that is only low because nothing below it has skin."""
+    """A finger, or a hand that hangs low and never comes down, or is only low because nothing below it has skin."""
     if _words(skeleton.names[limb.hip]) & _FINGER:
         return True
-    is_hand = any(_HAND.search(skeleton.names[bone]) for bone in limb.below)
-    return is_hand and skeleton.lowest[:, list(limb.below)].min() > skeleton.length([limb.hip, limb.knee])
+    if not any(_HAND.search(skeleton.names[bone]) for bone in limb.below):
+        return False
+    lowest = skeleton.lowest[:, skeleton.family(limb.below[0])].min()
+    hangs = lowest - np.median(skeleton.lowest.min(axis=1)) > _DOWN_OF_HEIGHT * skeleton.height
+    return bool(hangs or lowest > skeleton.length([limb.hip, limb.knee]))
 
 
 def _holds_staff(skeleton: Skeleton, limb: Limb) -> bool:

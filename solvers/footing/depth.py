@@ -9,9 +9,9 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints, Mask
 from ...core.progress import Progress, Steps
-from .corridor import build_corridor
-from .footholds import place_feet, stances
-from .problem import Segment, with_height
+from .plan import Plan
+from .problem import with_height
+from .segment import Segment
 from .trellis import cheapest_path
 
 _DRIFT_OF_LIMIT = 0.25
@@ -24,17 +24,19 @@ _COST_OF_DRIFTING = 2.0
 _COST_OF_LEAVING_PICTURE = 1.0
 
 
-def choose_depth(segment: Segment) -> Steps[Floats]:
-    """Return the body's depth offset, `(frames,)`."""
+def choose_depth(segment: Segment) -> Steps[Plan]:
+    """Return the plan for the best path of the body."""
     depths = segment.problem.depths
     if len(depths) == 1:
-        return np.zeros(len(segment))
+        return Plan.at(segment, np.zeros(len(segment)))
     table = _Table(segment)
     while True:
         path = table.cheapest()
         unknown = table.cells_of(path) & ~table.known
         if not unknown.any():
-            return _smooth(np.repeat(depths[path], table.size)[: len(segment)], table.size)
+            if (path == path[0]).all() and table.last and table.last[0] == path[0]:
+                return table.last[1]
+            return Plan.at(segment, _smooth(np.repeat(depths[path], table.size)[: len(segment)], table.size))
         for block, column in zip(*np.nonzero(unknown), strict=True):
             table.measure(int(block), int(column))
             yield Progress("Choosing the depth", float(table.known.any(axis=1).mean()))
@@ -55,6 +57,8 @@ class _Table:
         self.trouble = np.zeros(self.costs.shape)
         self.known: Mask = np.zeros(self.costs.shape, bool)
         self.heights: dict[int, Floats] = {}
+        self.last: tuple[int, Plan] | None = None
+        """The column that was laid out last: most often the only one, and the answer."""
         self.drift = _COST_OF_DRIFTING * spacing * np.where(self._standing(), np.inf, 1.0)
 
     def cheapest(self) -> Ints:
@@ -82,7 +86,7 @@ class _Table:
         shift = segment.shift_at(segment.problem.depths[column])
         frames = np.arange(len(segment))[self.starts[block] :][: self.size]
         offsets = with_height(np.tile(shift, (len(frames), 1)), self.heights[column][frames])
-        hidden, outside = np.max(segment.sight_change(frames, offsets), axis=1)
+        hidden, outside = segment.sight_change(frames, offsets)
         limit = segment.most_hidden
         self.trouble[block, column] += _COST_OF_BREAKING * hidden * (hidden > limit)
         if segment.problem.depths[column]:  # a depth of our own choosing should leave a margin, and stay in the picture
@@ -92,35 +96,25 @@ class _Table:
 
     def _measure_footing(self, column: int) -> None:
         segment = self.segment
-        body = segment.shift_at(np.full(len(segment), segment.problem.depths[column]))
-        feet = place_feet(segment, body)
-        targets = segment.targets(feet)
-        conflict = build_corridor(segment, body, feet, targets).conflict()
-        no_ground = (segment.support & np.isnan(targets)).any(axis=1)
-        trouble = conflict + 0.05 * (conflict > 0) + 10.0 * no_ground
+        plan = Plan.at(segment, np.full(len(segment), segment.problem.depths[column]))
+        conflict = plan.corridor.conflict()
+        no_ground = (segment.support & np.isnan(segment.targets(plan.lifts))).any(axis=1)
+        trouble = conflict + 0.05 * (conflict > 0) + 10.0 * no_ground + plan.rests.lost()
         self.trouble[:, column] += _COST_OF_BREAKING * self._by_block(trouble)
-        self.heights[column] = _rough_height(segment, targets)
+        self.heights[column], self.last = plan.demand.paths[:, 0], (column, plan)
 
     def _standing(self) -> Mask:
         """Say between which blocks, `(blocks - 1,)`, a foot stands too long for the body to drift."""
         segment = self.segment
         standing = np.zeros(len(segment))
-        for foot in range(segment.support.shape[1]):
-            for span in stances(segment, foot):
-                standing[span] += span.stop - span.start > segment.frames_in(_LONGEST_STEP_SECONDS)
+        for spans in segment.stances:
+            for span in spans:
+                standing[span] += segment.lengths[span].sum() > _LONGEST_STEP_SECONDS * segment.problem.brief.fps
         blocks = self._by_block(standing) > 0
         return blocks[:-1] | blocks[1:]
 
     def _by_block(self, values: Floats) -> Floats:
         return np.maximum.reduceat(values, self.starts, axis=0)
-
-
-def _rough_height(segment: Segment, targets: Floats) -> Floats:
-    """Guess the body's height, `(frames,)`, from the supporting feet's targets."""
-    frames = np.flatnonzero(np.isfinite(targets).any(axis=1))
-    if not len(frames):
-        return segment.level
-    return np.interp(np.arange(len(segment)), frames, np.nanmean(targets[frames], axis=1))
 
 
 def _smooth(stairs: Floats, size: int) -> Floats:

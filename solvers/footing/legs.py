@@ -5,17 +5,18 @@ from scipy.spatial.transform import Rotation
 
 from ...checks.footing.performance import ANKLE, HIP, KNEE
 from ...core.arrays import Floats
+from .problem import shortest_turn
 
 _PULL_OF_USUAL_HINGE = 0.05
 _OVERSTRETCHED = 0.17
 """Sine of the most that a knee may be bent backwards and still be taken for a straight one."""
 
 
-def bend_leg(joints: Floats, thigh: Floats, goal: Floats, forward: Floats) -> Floats:
+def bend_leg(joints: Floats, thigh: Floats, goal: Floats, forward: Floats, tilt: Floats) -> Floats:
     """Return the turns, `(frames, 3, 3)`, of thigh, shin and foot that put the ankle at `goal`.
 
     Each is a rotation vector in the source pose, to be passed on to the bones below it; the foot
-    ends up facing as it did. `joints` is `(frames, 3, 3)`; `thigh`, `(frames, 3, 3)`, is that
+    ends up turned by `tilt`, `(frames, 3)`. `joints` is `(frames, 3, 3)`; `thigh`, `(frames, 3, 3)`, is that
     bone's matrix. A knee that never bends in the source bends towards `forward`, `(frames, 3)`.
     """
     upper = joints[:, KNEE] - joints[:, HIP]
@@ -23,8 +24,8 @@ def bend_leg(joints: Floats, thigh: Floats, goal: Floats, forward: Floats) -> Fl
     wanted = goal - joints[:, HIP]
     hinge = _hinge(upper, lower, thigh, forward)
     knee = Rotation.from_rotvec(hinge * _knee_angle(upper, lower, hinge, wanted)[:, None])
-    hip = _shortest_turn(upper + knee.apply(lower), wanted)
-    foot = (hip * knee).inv()
+    hip = Rotation.from_rotvec(shortest_turn(upper + knee.apply(lower), wanted))
+    foot = (hip * knee).inv() * Rotation.from_rotvec(tilt)
     return np.stack([turn.as_rotvec() for turn in (hip, knee, foot)], axis=1)
 
 
@@ -48,12 +49,6 @@ def _knee_angle(upper: Floats, lower: Floats, hinge: Floats, wanted: Floats) -> 
     bent = np.arccos(np.clip(needed / np.hypot(cosine, sine), -1.0, 1.0))
     angle: Floats = bent - np.arctan2(sine, cosine)
     return angle
-
-
-def _shortest_turn(start: Floats, end: Floats) -> Rotation:
-    axis = np.cross(start, end)
-    angle = np.arctan2(np.linalg.norm(axis, axis=1), _dot(start, end))
-    return Rotation.from_rotvec(_unit(axis) * angle[:, None])
 
 
 def _dot(first: Floats, second: Floats) -> Floats:

@@ -7,40 +7,39 @@ import numpy as np
 from ...checks.footing.phases import segments
 from ...core.arrays import Floats
 from ...core.progress import Progress, Steps, portion
-from .corridor import build_corridor, leg_range
+from .corridor import leg_range
 from .depth import choose_depth
-from .footholds import place_feet
 from .heights import solve_heights
-from .problem import Correction, Lesson, NoAnswerError, Problem, Segment, with_height
+from .problem import Correction, Lesson, NoAnswerError, Problem, with_height
+from .segment import Segment
 
 
 def propose(method: str, problem: Problem, lesson: Lesson) -> Steps[Correction]:
     """Propose a correction of the whole shot, one segment at a time."""
-    pieces = []
+    pieces, lengths = [], []
     count = len(problem.brief.support)
     for span in segments(problem.brief.cuts, count):
-        piece = yield from portion(
-            METHODS[method](Segment(problem, span, lesson)), span.start / count, span.stop / count
-        )
-        pieces.append(piece)
-    return Correction.joined(pieces)
+        segment = Segment(problem, span, lesson)
+        pieces.append((yield from portion(METHODS[method](segment), span.start / count, span.stop / count)))
+        lengths.append(segment.lengths)
+    return Correction.joined(pieces, np.concatenate(lengths))
 
 
 def coordinated(segment: Segment) -> Steps[Correction]:
     """Solve the body and the feet together, over the whole sequence."""
-    depth = yield from portion(choose_depth(segment), 0, 0.5)
-    body = segment.shift_at(depth)
-    feet = place_feet(segment, body)
-    targets = _require_ground(segment, segment.targets(feet))
-
-    corridor = build_corridor(segment, body, feet, targets)
+    plan = yield from portion(choose_depth(segment), 0, 0.5)
+    _require_ground(segment, segment.targets(plan.lifts))
+    corridor = plan.corridor.lifted(2.5 * segment.slack)
     _require_reach(segment, corridor.out_of_reach())
-    corridor = corridor.eased(segment.stride).raised(_swing_floor(segment, feet))
+    corridor = corridor.eased(segment.stride).raised(plan.roomy_floor(segment))
 
-    heights = np.zeros(corridor.low.shape)
-    for done in solve_heights(segment, corridor, targets, heights):
+    heights, tilts = np.zeros(corridor.low.shape), np.zeros(plan.tilts.shape)
+    for done in solve_heights(segment, plan, corridor, heights, tilts):
         yield Progress("Solving body and feet", 0.5 + 0.5 * done / len(segment))
-    return Correction(with_height(body, heights[:, 0]), with_height(feet, heights[:, 1:]))
+    body = with_height(plan.across[:, 0], heights[:, 0])
+    feet = with_height(plan.feet.shifts(tilts[:, 1:]), heights[:, 1:])
+    tilts[:, 1:] -= segment.tilt_error
+    return Correction(body, feet, tilts, plan.rests.hands(body, tilts[:, 0]))
 
 
 def per_frame(segment: Segment) -> Steps[Correction]:
@@ -50,32 +49,32 @@ def per_frame(segment: Segment) -> Steps[Correction]:
     body, soles = np.zeros((count, 3)), np.zeros((count, feet, 3))
     for depth in sorted(segment.problem.depths, key=abs):
         shift = segment.shift_at(np.full((count, feet), depth))
-        targets = segment.targets(shift)
-        fold, reach = leg_range(segment.joints, np.zeros_like(shift))
+        targets = segment.targets(segment.lifts(segment.shoes, shift))
+        fold, reach = leg_range(segment.joints, np.zeros(3))
         highest = np.fmin.reduce(targets + reach, axis=1)
         height = np.fmin(_mean_target(segment, targets), highest)
         unreached = np.fmax.reduce(targets + fold - height[:, None], axis=1, initial=0.0)
         grounded = ~(segment.support & np.isnan(targets)).any(axis=1)
         for frame in np.flatnonzero(grounded & (best > 0)):
             offset = np.append(shift[frame, 0], height[frame])
-            hidden, _ = segment.sight_change(int(frame), offset)
+            hidden, _ = segment.sight_change(np.array([frame]), offset[None])
             fault = unreached[frame] + max(float(hidden) - segment.most_hidden, 0)
             if fault < best[frame]:
                 best[frame], body[frame], soles[frame] = fault, offset, offset
                 soles[frame, :, 2] = np.where(segment.support[frame], targets[frame], offset[2])
             yield Progress("Choosing a pose for each frame", float((best == 0).mean()))
     _require_ground(segment, np.where(np.isinf(best)[:, None], np.nan, soles[..., 2]))
-    return Correction(body, soles)
+    return Correction.level(body, soles, segment.problem.source.arms.shape[1])
 
 
 def root_height(segment: Segment) -> Steps[Correction]:
     """Shift the whole character, and only raise or lower it to suit the supporting feet."""
     count, feet = segment.support.shape
     shift = segment.shift_at(np.zeros((count, feet)))
-    targets = _require_ground(segment, segment.targets(shift))
+    targets = _require_ground(segment, segment.targets(segment.lifts(segment.shoes, shift)))
     body = with_height(shift[:, 0], _mean_target(segment, targets))
     yield Progress("Setting the root height", 1.0)
-    return Correction(body, np.repeat(body[:, None], feet, axis=1))
+    return Correction.level(body, np.repeat(body[:, None], feet, axis=1), segment.problem.source.arms.shape[1])
 
 
 METHODS: dict[str, Callable[[Segment], Steps[Correction]]] = {
@@ -88,14 +87,6 @@ METHODS: dict[str, Callable[[Segment], Steps[Correction]]] = {
 def _mean_target(segment: Segment, targets: Floats) -> Floats:
     counts = np.isfinite(targets).sum(axis=1)
     return np.where(counts > 0, np.nansum(targets, axis=1) / np.maximum(counts, 1), segment.level)
-
-
-def _swing_floor(segment: Segment, shifts: Floats) -> Floats:
-    """Return the heights, `(frames, feet)`, below which swinging feet would dig in; else NaN."""
-    frames, feet = np.nonzero(~segment.support)
-    floor = np.full(segment.support.shape, np.nan)
-    floor[frames, feet] = segment.lift_to_clear(frames, feet, shifts[frames, feet]) - segment.slack
-    return floor
 
 
 def _require_ground(segment: Segment, targets: Floats) -> Floats:

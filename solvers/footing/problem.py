@@ -1,26 +1,23 @@
 """What the solver is given and what it answers. Lengths are real metres, in world space."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from ...checks.footing.brief import Brief
-from ...checks.footing.limits import CORRECTION_SPEED, OCCLUSION, SUPPORT
-from ...checks.footing.performance import REGIONS, Performance, leg_lengths
+from ...checks.footing.intent import Intent
+from ...checks.footing.performance import Performance
 from ...core.arrays import Floats, Ints, Mask
 
 Ground = Callable[[Ints, Floats], Floats]
-"""Rows `(n,)` and points `(n, 3)` to the terrain's height there, `(n,)`; NaN where it has none."""
+"""Rows `(n,)` and points `(n, 3)` to what is asked about the surface under each; NaN where there is none."""
 
 Sight = Callable[[Ints | int, Floats], tuple[Floats, Floats]]
 """Rows `(...)` and points `(..., regions, points, 3)` to the shares hidden and outside, each `(..., regions)`."""
-
-_SLACK_OF_LIMIT = 0.75
-_SPEED_OF_LIMIT = 0.96
-_LEVEL_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -32,25 +29,42 @@ class Problem:
     depths: Floats
     """`(depths,)` the evenly spaced candidates along the depth axis, with 0 in the middle."""
     ground: Ground
+    """The terrain's height, `(n,)`."""
+    drift: Ground
+    """How far the terrain has moved since the last row, `(n, 3)`; never NaN."""
+    surface: Ground
+    """The height, `(n,)`, of the terrain or any other object just below."""
     sight: Sight
+
+    @cached_property
+    def intent(self) -> Intent:
+        """What the judge will hold the answer to."""
+        return Intent.of(self.brief, self.source)
 
 
 @dataclass(frozen=True)
 class Correction:
-    """How far the body and each foot are moved from where the source has them."""
+    """How the body, the feet and the hands are moved from where the intent's placed source has them."""
 
     body: Floats
-    """`(frames, 3)`"""
+    """`(frames, 3)` at the middle of the hips."""
     feet: Floats
-    """`(frames, feet, 3)`"""
+    """`(frames, feet, 3)` at the ankles."""
+    tilts: Floats
+    """`(frames, 1 + feet, 3)` rotation vectors of the body and of each foot, about those same points."""
+    hands: Floats
+    """`(frames, arms, 3)` at the wrists, beyond where the body takes them."""
 
     @classmethod
-    def joined(cls, pieces: list[Self]) -> Self:
-        """Put the corrections of consecutive segments together."""
-        return cls(
-            np.concatenate([piece.body for piece in pieces]),
-            np.concatenate([piece.feet for piece in pieces]),
-        )
+    def level(cls, body: Floats, feet: Floats, arms: int) -> Self:
+        """Tilt nothing, and let the hands go with the body."""
+        return cls(body, feet, np.zeros((len(body), 1 + feet.shape[1], 3)), np.zeros((len(body), arms, 3)))
+
+    @classmethod
+    def joined(cls, pieces: list[Self], lengths: Ints) -> Self:
+        """Put the poses of consecutive segments together, and hold each for its number of frames."""
+        names = [field.name for field in fields(cls)]
+        return cls(*(np.concatenate([getattr(piece, name) for piece in pieces]).repeat(lengths, 0) for name in names))
 
 
 @dataclass(frozen=True)
@@ -58,15 +72,22 @@ class Lesson:
     """What replays through the real rig have shown that the arrays did not."""
 
     sole_error: Floats
-    """`(frames, feet)` how much higher above the terrain each sole came out than planned."""
+    """`(frames, feet)` how much higher above the terrain each shoe came out than planned."""
+    slip_error: Floats
+    """`(frames, feet, 2)` how much further each planted shoe went in one frame."""
+    rest_error: Floats
+    """`(frames, rests)` how much higher each hand, knee or seat came out."""
+    tilt_error: Floats
+    """`(frames, feet, 3)` how much further each shoe was turned than its foot: its skin also follows the shin."""
     blocked: Mask
     """`(frames, depths)` the candidates at which too much of the character was hidden."""
 
     @classmethod
     def none(cls, problem: Problem) -> Self:
         """Return the lesson of no replay at all."""
-        frames = len(problem.brief.support)
-        return cls(np.zeros(problem.brief.support.shape), np.zeros((frames, len(problem.depths)), bool))
+        shape, rests = problem.brief.support.shape, np.zeros(problem.brief.resting.shape)
+        blocked = np.zeros((shape[0], len(problem.depths)), bool)
+        return cls(np.zeros(shape), np.zeros((*shape, 2)), rests, np.zeros((*shape, 3)), blocked)
 
 
 class NoAnswerError(Exception):
@@ -78,99 +99,27 @@ class NoAnswerError(Exception):
         self.check, self.foot, self.rows, self.shortfall = check, foot, rows, shortfall
 
 
-class Segment:
-    """The frames between two cuts, which are solved together."""
-
-    def __init__(self, problem: Problem, span: slice, lesson: Lesson) -> None:
-        """Take the rows in `span`. Where subjects have limits of their own, the plan keeps to the tightest."""
-        self.problem, brief = problem, problem.brief
-        self.rows: Ints = np.arange(span.start, span.stop)
-        self.support = brief.support[span]
-        self.joints = problem.source.joints[span]
-        self.soles = problem.source.soles[span]
-        self.floor = self.soles[..., 2] - problem.source.clearance[span]
-        self.sole_error = lesson.sole_error[span]
-        self.blocked = lesson.blocked[span]
-        self.leg_length = float(leg_lengths(self.joints).mean())
-        self.slack = _SLACK_OF_LIMIT * brief.bounds(SUPPORT, brief.feet).min() / 1000
-        """How far a supporting sole may be from its target."""
-        self.stride = _SPEED_OF_LIMIT * brief.bounds(CORRECTION_SPEED, ("body", *brief.feet)).min() / brief.fps
-        """How far a correction may change from one frame to the next."""
-        self.most_hidden = brief.bounds(OCCLUSION, REGIONS).min() / 100
-
-    def __len__(self) -> int:
-        """Count the frames."""
-        return len(self.rows)
-
-    def frames_in(self, seconds: float) -> int:
-        """Return the number of frames in so many seconds, and at least one."""
-        return max(1, round(seconds * self.problem.brief.fps))
-
-    def shift_at(self, depth: Floats) -> Floats:
-        """Return the horizontal offsets, `(..., 2)`, at the depths `(...)`."""
-        return self.problem.brief.move[:2] + depth[..., None] * self.problem.brief.depth_axis
-
-    @cached_property
-    def level(self) -> Floats:
-        """`(frames,)` roughly how much higher the new ground is.
-
-        It is followed along the path, so that a ramp is climbed and a bridge is walked under.
-        """
-        level = np.empty(len(self))
-        current = float(self.problem.brief.move[2])
-        every = self.frames_in(_LEVEL_SECONDS)
-        for frame in range(0, len(self), every):
-            soles = self.soles[frame] + (*self.problem.brief.move[:2], current)
-            rises = self.problem.ground(np.full(len(soles), self.rows[frame]), soles)
-            rises -= self.floor[frame]
-            if np.isfinite(rises).any():
-                current = float(np.nanmean(rises))
-            level[frame : frame + every] = current
-        return level
-
-    def ground_under(self, frames: Ints, points: Floats, shift: Floats) -> Floats:
-        """Return the terrain's height, `(...)`, under `points`, `(..., 3)`, once they are shifted.
-
-        `frames`, `(...)`, and the horizontal `shift`, `(..., 2)`, are broadcast with them.
-        """
-        across = points[..., :2] + shift
-        shape = across.shape[:-1]
-        up = np.broadcast_to(points[..., 2] + self.level[frames], shape)
-        rows = np.broadcast_to(self.rows[frames], shape).ravel()
-        return self.problem.ground(rows, with_height(across, up).reshape(-1, 3)).reshape(shape)
-
-    def lift(self, frames: Ints, feet: Ints | int, shift: Floats) -> Floats:
-        """Return how far the shifted soles must rise to keep their clearance, `(...)`."""
-        ground = self.ground_under(frames, self.soles[frames, feet], shift)
-        lift: Floats = ground - self.floor[frames, feet] - self.sole_error[frames, feet]
-        return lift
-
-    def targets(self, shifts: Floats) -> Floats:
-        """Return `lift` for the supporting feet, `(frames, feet)`, and NaN for the others."""
-        frames, feet = np.nonzero(self.support)
-        targets = np.full(self.support.shape, np.nan)
-        targets[frames, feet] = self.lift(frames, feet, shifts[frames, feet])
-        return targets
-
-    def lift_to_clear(self, frames: Ints, feet: Ints | int, shift: Floats) -> Floats:
-        """Return the least rise, `(...)`, at which shifted feet sink no deeper than authored."""
-        source, rows = self.problem.source, self.rows[frames]
-        outline = source.outlines[rows, feet]
-        authored = np.fmin(source.outline_clearance[rows, feet], 0.0)
-        ground = self.ground_under(frames[..., None], outline, shift[..., None, :])
-        lift: Floats = np.fmax.reduce(ground - outline[..., 2] + authored, axis=-1)
-        return lift
-
-    def sight_change(self, frames: Ints | int, offsets: Floats) -> tuple[Floats, Floats]:
-        """Return the worst added shares, hidden and outside, `(...)`, of a body moved by `offsets`, `(..., 3)`."""
-        source, rows = self.problem.source, self.rows[frames]
-        hidden, outside = self.problem.sight(rows, source.samples[rows] + offsets[..., None, None, :])
-        return (
-            np.fmax.reduce(hidden - source.hidden[rows], axis=-1, initial=0.0),
-            np.fmax.reduce(outside - source.outside[rows], axis=-1, initial=0.0),
-        )
-
-
 def with_height(across: Floats, height: Floats) -> Floats:
     """Join horizontal parts, `(..., 2)`, and heights, `(...)`, into vectors, `(..., 3)`."""
     return np.concatenate([across, height[..., None]], axis=-1)
+
+
+def matrices_of(turns: Floats) -> Floats:
+    """Return `(..., 3, 3)` for rotation vectors, `(..., 3)`."""
+    if not turns.size:
+        return np.zeros((*turns.shape, 3))
+    matrices: Floats = Rotation.from_rotvec(turns.reshape(-1, 3)).as_matrix().reshape(*turns.shape, 3)
+    return matrices
+
+
+def tilted(points: Floats, pivot: Floats, turn: Floats) -> Floats:
+    """Turn `points`, `(..., points, 3)`, about `pivot`, `(..., 3)`, by a rotation vector, `(..., 3)`."""
+    return (points - pivot[..., None, :]) @ matrices_of(turn).swapaxes(-1, -2) + pivot[..., None, :]
+
+
+def shortest_turn(start: Floats, end: Floats) -> Floats:
+    """Return the rotation vector, `(..., 3)`, that takes one direction to another."""
+    axis = np.cross(start, end)
+    sine = np.linalg.norm(axis, axis=-1, keepdims=True)
+    turn: Floats = axis / np.maximum(sine, 1e-30) * np.arctan2(sine, (start * end).sum(axis=-1, keepdims=True))
+    return turn

@@ -1,10 +1,9 @@
-"""Run all three methods on characters that the solver was not developed on, and print the table.
+"""Move public characters onto real ground, and measure each result without the solver's help.
 
-    PYTHONPATH=tests python tests/benchmarks/footing_field.py WORK [FILE...]
+    PYTHONPATH=tests ./dev python tests/benchmarks/footing_field.py WORK FILE:HEIGHT...
 
-A generated Rigify human always takes part. Each FILE is a public character (.glb, .fbx or .bvh) that you have
-downloaded. Each walks up to 48 frames on level ground, and is moved 1 m to camera-right: onto a slope, steps or bumps,
-where a post stands in its way. The scenes and their evidence stay in WORK.
+Each FILE is a glTF character with a walk, which you have downloaded, and HEIGHT its size in metres. It walks 48 frames
+on level ground, and is moved onto each of four grounds. The scenes, their evidence and a close-up of each stay in WORK.
 """
 
 import os
@@ -13,116 +12,105 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from footing.human import repeat, rigify_human
-from footing.walkers import box, camera, link, save, terrain
+from footing import grounds, measuring
+from footing.human import repeat
+from footing.walkers import camera, link, save
 from mathutils import Matrix, Vector
+from scipy.ndimage import gaussian_filter1d
 
-from stagecheck.core.errors import BadInput
-from stagecheck.core.progress import finish
-from stagecheck.production.footing import table
-from stagecheck.production.footing.flow import solve
+import stagecheck
 from stagecheck.production.footing.protocol import method_sha256
-from stagecheck.production.footing.request import Request
 from stagecheck.scene.footing.members import find_meshes
 from stagecheck.scene.footing.skin import Skin
-from stagecheck.scene.footing.spaces import bone_ends
 
 FRAMES = 48
-GROUNDS = {
-    "slope": lambda x, y: 0.1 * (x - 0.4) - 0.14 * y,
-    "steps": lambda x, y: 0.08 * np.floor(1 - y / 0.55),
-    "bumps": lambda x, y: 0.06 + 0.04 * np.sin(3.7 * y) * np.cos(4.3 * x) + 0.02 * np.sin(6.1 * y + 2.9 * x),
-}
 
 
-def imported(path):
-    """Import a character, and make it travel towards -Y from the origin, at a human's or a dog's size."""
+def imported(path, height):
+    """Import a character, and make it walk towards -Y from the origin."""
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(path))
     scene = bpy.context.scene
-    if path.suffix == ".bvh":
-        bpy.ops.import_anim.bvh(filepath=str(path), use_fps_scale=True, frame_start=-10)
-    else:
-        (bpy.ops.import_scene.fbx if path.suffix == ".fbx" else bpy.ops.import_scene.gltf)(filepath=str(path))
     scene.frame_start, scene.frame_end = 1, FRAMES
     rig = next(each for each in scene.objects if each.type == "ARMATURE")
-    if rig.animation_data:
-        _choose_clip(rig, is_cycle=path.suffix != ".bvh")
-    roots = [each for each in scene.objects if not each.parent and each.visible_get()]
-    carrier = link("Travel")
+    walks = [each for each in bpy.data.actions if "walk" in each.name.lower()]
+    rig.animation_data.action = walk = min(walks, key=lambda each: len(each.name))
+    rig.animation_data.action_slot = next(each for each in walk.slots if each.name_display == rig.name)
+    repeat(rig, "REPEAT")
+    roots, carrier = [each for each in scene.objects if not each.parent and each.visible_get()], link("Travel")
     for root in roots:
         root.parent = carrier
-    _stage(carrier, _played(rig))
+    _stage(carrier, _played(rig), height)
     return rig
-
-
-def _choose_clip(rig, is_cycle):
-    rig.animation_data.action = bpy.data.actions.get("Walk", rig.animation_data.action)
-    if (last := int(rig.animation_data.action.frame_range[1])) < FRAMES:
-        if is_cycle:
-            repeat(rig, "REPEAT")
-        else:
-            bpy.context.scene.frame_end = last
 
 
 def _played(rig):
     skin, frames = Skin(rig, find_meshes(bpy.context.scene, rig, ())), []
-    for frame in range(1, bpy.context.scene.frame_end + 1):
+    for frame in range(1, FRAMES + 1):
         bpy.context.scene.frame_set(frame)
         frames.append(skin.positions(np.arange(len(skin))))
     return np.array(frames)
 
 
-def _stage(carrier, points):
-    """A walk on the spot is given the travel at which its lowest vertices stand still."""
-    size = np.ptp(points[0], axis=0)
-    scale = (1.7 if size[2] > size[:2].max() * 0.8 else 0.75) / size[2]
-    lowest = points[:-1, :, 2].argmin(axis=1)
-    rows = np.arange(len(points) - 1)
-    added = -np.median((points[rows + 1, lowest] - points[rows, lowest])[:, :2], axis=0)
-    middles = points.mean(axis=1)[:, :2]
-    way = middles[-1] - middles[0] + added * len(rows)
-    turn = Vector(way).angle_signed(Vector((0, -1))) if np.linalg.norm(way) * scale > 0.2 else 0
-    placing = Matrix.Rotation(-turn, 4, "Z") @ Matrix.Scale(scale, 4)
+def _stage(carrier, points, height):
+    """A walk on the spot is given the travel at which its vertices on the floor stand still."""
+    scale = height / np.ptp(points[0, :, 2])
     floor = np.median(points[..., 2].min(axis=1))
+    down = points[..., 2] < floor + 0.01 / scale
+    steps, stays = np.diff(points[..., :2], axis=0), down[:-1] & down[1:]
+    known = np.flatnonzero(stays.any(axis=1))
+    slips = np.array([np.median(steps[frame, stays[frame]], axis=0) for frame in known])
+    speeds = np.column_stack([np.interp(np.arange(len(steps)), known, each) for each in slips.T])
+    added = -np.vstack([(0, 0), gaussian_filter1d(speeds, 2, axis=0).cumsum(axis=0)])
+    middles = points.mean(axis=1)[:, :2]
+    way = middles[-1] - middles[0] + added[-1]
+    placing = Matrix.Rotation(-Vector(way).angle_signed(Vector((0, -1))), 4, "Z") @ Matrix.Scale(scale, 4)
     for frame in range(len(points)):
-        carrier.matrix_world = placing @ Matrix.Translation((*(added * frame - middles[0]), -floor))
+        carrier.matrix_world = placing @ Matrix.Translation((*(added[frame] - middles[0]), -floor))
         carrier.keyframe_insert("location", frame=frame + 1)
 
 
-def build_set(rig, ground):
-    """Level under the source, `ground` to its right, and a post half-way along the new path."""
+def photograph(result, path):
+    """From the side, on four frames."""
     scene = bpy.context.scene
-    scene.frame_set(scene.frame_end)
-    end = bone_ends(rig)[0, :, 1].mean()
-    scene.frame_set(1)
-    ys = np.arange(min(end, 0) - 2, 3, 0.02)
-    terrain(lambda x, y: np.clip((x - 0.36) / 0.04, 0, 1) * ground(x, y), xs=np.arange(-1.2, 2.4, 0.04), ys=ys)
-    post = 0.71 + end / 2
-    box("Post", (0.62, post - 0.08, -0.5), (0.7, post + 0.08, 2.6))
-    camera(location=(6.35, 0.35 + end / 2 - 6, 2.6), target=(0.35, 0.35 + end / 2, 1.0))
+    scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = "BLENDER_WORKBENCH", 320, 260
+    scene.display.render_aa, scene.display.shading.color_type = "FXAA", "RANDOM"
+    for row in (14, 23, 32, 41):
+        scene.frame_set(row + 1)
+        middle = Vector(np.mean([each[row].mean(axis=0) for each in result.points], axis=0)) + Vector((0, 0, 0.35))
+        camera(middle + Vector((-2.3, -0.5, 0.4)), middle)
+        scene.render.filepath = f"{path}-{row + 1}.png"
+        bpy.ops.render.render(write_still=True)
 
 
-def main(work, *files):
-    work = Path(work)
-    work.mkdir(parents=True, exist_ok=True)
-    print(f"method {method_sha256()[:12]}, Blender {bpy.app.version_string}", file=sys.stderr)
-    lines = [("character", "ground", *table.HEADING), ("---",) * (2 + len(table.HEADING))]
-    for path in (Path("Rigify"), *map(Path, files)):
-        for name, ground in GROUNDS.items():
-            bpy.ops.wm.read_factory_settings(use_empty=True)
-            build_set(imported(path) if path.suffix else rigify_human(FRAMES, "human", voxel=0.02), ground)
-            blend = save(work / f"{path.stem}-{name}.blend")
-            try:
-                report = finish(solve(blend, work / f"{blend.stem}-moved.blend", Request(camera_right=1, compare=True)))
-            except BadInput as error:
-                print(f"NOT READ {blend.stem}: {error}", file=sys.stderr)
-                continue
-            lines += [(path.stem, name, *row) for row in table.rows(report.details["methods"])]
-            for refusal in report.refusals:
-                print(f"REFUSED {blend.stem}: {refusal.cause}", file=sys.stderr)
-    print("\n".join(f"| {' | '.join(line)} |" for line in lines))
+def case(path, height, ground, work):
+    rig, names = imported(path, height).name, grounds.lay(ground)
+    camera((1.5, -16, 14), (1.5, -2, 0))
+    source, output = (work / f"{path.stem}-{ground.__name__}{suffix}.blend" for suffix in ("", "-moved"))
+    try:
+        report = stagecheck.solve(save(source), output, move=grounds.MOVE)
+    except stagecheck.BadInput as error:
+        return f"not read: {error}"
+    if report.refusals:
+        return "refused: " + " ".join({each.check: f"[{each.check}] {each.cause}" for each in report.refusals}.values())
+    legs = [(leg["hip"], leg["knee"], leg["foot"]) for leg in report.details["character"]["legs"]]
+    before = measuring.played(rig, legs, names)
+    bpy.ops.wm.open_mainfile(filepath=str(output))
+    figures = measuring.added(before, after := measuring.played(rig, legs, names))
+    photograph(after, source.with_suffix(""))
+    verdict = "holds" if figures.holds(on_a_plane=ground in grounds.PLANES) else "PASSED WRONGLY"
+    return f"{verdict}: " + ", ".join(f"{name} {value:.0f}" for name, value in figures._asdict().items())
+
+
+def main(work, *characters):
+    Path(work).mkdir(parents=True, exist_ok=True)
+    print(f"| method {method_sha256()[:12]}, Blender {bpy.app.version_string}")
+    for file, _, height in (each.rpartition(":") for each in characters):
+        for name, ground in grounds.GROUNDS.items():
+            outcome = case(Path(file), float(height), ground, Path(work).absolute())
+            print(f"| {Path(file).stem} | {name} | {outcome}", flush=True)
 
 
 if __name__ == "__main__":
     main(*sys.argv[1:])
-    sys.stdout.flush()
     os._exit(0)  # the bpy module's own shutdown can hang

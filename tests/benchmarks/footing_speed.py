@@ -35,7 +35,8 @@ from stagecheck.production.footing.search import Search
 from stagecheck.scene.footing.controls import holder, location_space
 from stagecheck.scene.footing.playback import Gauge
 from stagecheck.scene.footing.reading import read_rig
-from stagecheck.solvers.footing.problem import Correction, Lesson, Segment
+from stagecheck.solvers.footing.problem import Correction, Lesson
+from stagecheck.solvers.footing.segment import Segment
 
 REQUEST = Request(move=(1, 0, 0))
 DEPTHS, CROUCHES = np.linspace(-0.5, 0.5, 17), np.linspace(-0.08, 0.0, 5)
@@ -84,7 +85,8 @@ def try_poses(search, gauge, row):
     support, poses = problem.brief.support[row], []
     for depth in DEPTHS:
         shift = segment.shift_at(np.array(depth))
-        lifts = segment.lift(np.zeros(len(support), int), np.arange(len(support)), shift)
+        lifts = segment.lifts(segment.shoes, np.tile(shift, (1, len(support), 1)))[0].max(axis=-1)
+        lifts += np.where(support, segment.clearance[0], 0)
         for height in lifts[support].mean() + CROUCHES:
             feet = np.where(support, lifts, height)
             moves = [(*shift, height), *((0, 0, foot - height) for foot in feet)]
@@ -123,7 +125,7 @@ def reference(scene):
             constraints={"type": "ineq", "fun": lambda x: 0.48**2 - changes(x) ** 2},
         ).x.reshape(best.shape)
         tracks = np.dstack([np.tile(brief.move[:2] + DEPTHS[column] * brief.depth_axis, (*best.shape, 1)), heights])
-        result = finish(search.replay(Correction(tracks[:, 0], tracks[:, 1:])))
+        result = finish(search.replay(Correction.level(tracks[:, 0], tracks[:, 1:], len(reading.character.arms))))
         return judge(brief, search.problem.source, result, "live").row
 
 

@@ -204,6 +204,18 @@ def _key_ik(rig, legs, frames):
                 control.keyframe_insert("location", frame=frame)
 
 
+def with_arm(rig, names, drop=0):
+    bpy.ops.object.mode_set(mode="EDIT")
+    joints, parent = [(0.2, 0, 1.4), (0.25, 0.05, 1.12), (0.25, -0.1, 0.9), (0.25, -0.15, 0.82)], "hips"
+    joints[1:] = [(x, y, z - drop * min(at, 2) / 2) for at, (x, y, z) in enumerate(joints[1:], start=1)]
+    for name, head, tail in zip(names, joints, joints[1:], strict=False):
+        bone = rig.data.edit_bones.new(name)
+        bone.head, bone.tail, bone.parent, parent = head, tail, rig.data.edit_bones[parent], name
+    bpy.ops.object.mode_set(mode="OBJECT")
+    for name in names:
+        box(f"Piece {name}", (-0.03, -0.08, -0.03), (0.03, 0, 0.03), parent=rig, parent_type="BONE", parent_bone=name)
+
+
 def save(path):
     bpy.ops.wm.save_as_mainfile(filepath=str(path))
     return path

@@ -9,9 +9,9 @@ from footing.solving import vertices
 from footing.walkers import FLAT, SLOPE, camera, save, terrain, walker
 
 from stagecheck import BadInput
-from stagecheck.operators.footing import request_from
 from stagecheck.operators.state import state
 from stagecheck.production.footing.open_scene import adopt_layer
+from stagecheck.production.footing.saved_settings import request_from
 
 
 def test_a_move_can_be_reviewed_muted_undone_and_removed(addon, scene, tmp_path):

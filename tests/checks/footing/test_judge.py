@@ -70,7 +70,7 @@ def test_a_faulty_correction_is_refused_by_its_check(scene, fault, check, figure
         bone.ik_stretch = 0.1 if fault is stretching else 0
     terrain(FLAT)
     camera()
-    correction = Correction(np.tile([1.0, 0, 0], (12, 1)), np.tile([1.0, 0, 0], (12, 2, 1)))
+    correction = Correction.level(np.tile([1.0, 0, 0], (12, 1)), np.tile([1.0, 0, 0], (12, 2, 1)), 0)
     fault(correction.body, correction.feet)
 
     with read_rig(scene, REQUEST.choices) as reading:

@@ -10,8 +10,8 @@ from stagecheck import BadInput, Failure
 from stagecheck.checks.catalogue import all_limits
 from stagecheck.checks.footing.limits import LIMITS
 from stagecheck.core.limits import Limits, Waiver
-from stagecheck.operators.footing import request_from
 from stagecheck.production.footing.protocol import method_sha256
+from stagecheck.production.footing.saved_settings import request_from
 
 PROJECT = """
 [limits]

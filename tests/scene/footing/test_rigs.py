@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from footing.human import rigify_human
 from footing.solving import refused, row, solve, vertices
-from footing.walkers import BUMPS, FLAT, SLOPE, box, box_shape, camera, link, mesh_object, terrain, walker
+from footing.walkers import BUMPS, FLAT, SLOPE, box, box_shape, camera, link, mesh_object, terrain, walker, with_arm
 from mathutils import Euler, Matrix
 
 from stagecheck import BadInput
@@ -50,9 +50,10 @@ def test_every_kind_of_rig_keeps_its_soles_on_the_new_ground(scene, kind):
         old, new = (played[:, first : first + 8 : 2].mean(axis=1) for played in (before, after))
         planted = old[:, 2] < 1e-3
         assert planted.sum() > 10
-        assert np.abs(new[:, 2] - SLOPE(new[:, 0], new[:, 1]) - old[:, 2])[planted].max() < 0.0151
+        assert np.abs(new[:, 2] - SLOPE(new[:, 0], new[:, 1]) - old[:, 2])[planted].max() < 0.0045
         assert np.linalg.norm(np.diff(new - old, axis=0), axis=1).max() * 24 < 0.5
-    assert (after - before)[:, :8, :2] == pytest.approx(np.tile([1, 0], (24, 8, 1)), abs=1e-4)
+    hips = (after - before)[:, [0, 1, 4, 5], :2].mean(axis=1)
+    assert hips == pytest.approx(np.tile([1, 0], (24, 1)), abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -239,17 +240,6 @@ def test_a_robot_with_rigid_legs_and_a_skinned_head_stands_on_its_feet(scene):
     assert np.abs(shoe[:, 2] - SLOPE(shoe[:, 0], shoe[:, 1])).min() < 0.02
 
 
-def with_arm(rig, names):
-    bpy.ops.object.mode_set(mode="EDIT")
-    joints, parent = [(0.2, 0, 1.4), (0.25, 0.05, 1.12), (0.25, -0.1, 0.9), (0.25, -0.15, 0.82)], "hips"
-    for name, head, tail in zip(names, joints, joints[1:], strict=False):
-        bone = rig.data.edit_bones.new(name)
-        bone.head, bone.tail, bone.parent, parent = head, tail, rig.data.edit_bones[parent], name
-    bpy.ops.object.mode_set(mode="OBJECT")
-    for name in names:
-        box(f"Piece {name}", (-0.03, -0.08, -0.03), (0.03, 0, 0.03), parent=rig, parent_type="BONE", parent_bone=name)
-
-
 def test_an_arm_that_leans_on_a_staff_is_no_leg(scene):
     rig = walker()
     with_arm(rig, ("a", "b", "c"))
@@ -261,6 +251,12 @@ def test_an_arm_that_leans_on_a_staff_is_no_leg(scene):
     found = read().character
 
     assert [leg.foot for leg in found.legs] == ["foot.L", "foot.R"]
+
+
+def test_a_fist_that_hangs_just_above_the_ground_is_no_foot(scene):
+    with_arm(walker(), ("arm", "forearm", "fist"), drop=0.68)
+    terrain(FLAT)
+    assert [leg.foot for leg in read().character.legs] == ["foot.L", "foot.R"]
 
 
 def test_hands_knees_and_the_seat_are_marked(scene):

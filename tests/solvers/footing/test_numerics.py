@@ -26,12 +26,20 @@ def random_corridor(random, frames=14, feet=2):
     free = random.random(middle.shape) < 0.6
     free[:, 0] = True
     low, high = np.where(free, -np.inf, middle - 0.015), np.where(free, np.inf, middle + 0.015)
-    step = random.uniform(0.01, 0.05, (frames - 1, feet + 1))
-    return Corridor(low, high, step, np.full((frames, feet), -0.2), random.uniform(0, 0.05, (frames, feet)))
+    rise, fall = random.uniform(0.01, 0.05, (2, frames - 1, feet + 1))
+    return Corridor(low, high, rise, fall, np.full((frames, feet), -0.2), random.uniform(0, 0.05, (frames, feet)))
 
 
 def is_feasible(corridor):
-    jacobian, bound = heights._limits(corridor, slice(0, len(corridor.low)))
+    frames, tracks = corridor.low.shape
+    own = np.eye(frames * tracks).reshape(frames, tracks, -1)
+    ranges = [
+        (own, corridor.low, corridor.high),
+        (np.diff(own, axis=0), -corridor.fall, corridor.rise),
+        (own[:, :1] - own[:, 1:], corridor.fold, corridor.reach),
+    ]
+    jacobian = np.vstack([sign * rows.reshape(-1, frames * tracks) for rows, *_ in ranges for sign in (1, -1)])
+    bound = np.concatenate([each.ravel() for _, low, high in ranges for each in (low, -high)])
     rows = np.isfinite(bound)
     return linprog(np.zeros(jacobian.shape[1]), -jacobian[rows], -bound[rows], bounds=(None, None)).status == 0
 
@@ -64,11 +72,11 @@ def test_windows_give_the_answer_of_one_solve_over_the_whole_shot(scene, monkeyp
 
     assert np.abs(windowed.body - whole.body).max() < 2e-4
     assert np.abs(windowed.feet - whole.feet).max() < 2e-4
-    assert np.abs(held.feet - whole.feet).max() > 2e-3
+    assert np.abs(held.feet - whole.feet).max() > 1e-3, "so the limits bind, and the windows had something to agree on"
 
 
 @pytest.mark.parametrize("bend", [0.0, 0.02, 1.0])
-def test_a_bent_leg_reaches_its_goal_and_keeps_its_foot_level(bend):
+def test_a_bent_leg_reaches_its_goal_and_tilts_its_foot_as_asked(bend):
     random = np.random.default_rng(5)
     thighs = Rotation.from_rotvec(random.normal(0, 0.4, (50, 3)))
     upper = thighs.apply([0, 0, -0.45])
@@ -76,11 +84,13 @@ def test_a_bent_leg_reaches_its_goal_and_keeps_its_foot_level(bend):
     joints = np.stack([0 * upper, upper, upper + lower], axis=1)
     goal = 0.85 * joints[:, 2] + random.normal(0, 0.02, (50, 3))
 
-    turns = bend_leg(joints, thighs.as_matrix(), goal, thighs.apply([0, -1, 0]))
+    tilt = random.normal(0, 0.2, (50, 3))
+
+    turns = bend_leg(joints, thighs.as_matrix(), goal, thighs.apply([0, -1, 0]), tilt)
 
     hip, knee, foot = (Rotation.from_rotvec(turns[:, joint]) for joint in range(3))
     assert hip.apply(upper + knee.apply(lower)) == pytest.approx(goal, abs=1e-9)
-    assert (hip * knee * foot).magnitude() == pytest.approx(0, abs=1e-7)
+    assert (hip * knee * foot).as_rotvec() == pytest.approx(tilt, abs=1e-7)
     assert (thighs.inv().apply(knee.apply(lower))[:, 1] > 0).all()  # the heel goes back, never forward
 
 

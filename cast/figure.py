@@ -9,6 +9,8 @@ from ..core.errors import BadInput
 
 SMALLEST_FIGURE_PX = 64
 PAPER_TOLERANCE = 6.0  # ΔE76 from the paper's colour, before its grain is added.
+TALLEST_FIGURE_PX = 1024
+_WIDEST_LINE, _WIDEST_GAP = 0.012, 0.025  # Of the figure's height: half of a line's width, and a gap in it.
 TOUCHING = np.ones((3, 3), dtype=bool)
 
 
@@ -16,7 +18,7 @@ def foreground(picture: Picture) -> Mask:
     """What is opaque or, in a picture without transparency, what the paper around the edge does not reach."""
     opaque = picture[..., 3] >= 0.5
     if _border(opaque).mean() < 0.9:
-        return opaque
+        return _enclosed(opaque) if _is_bare_ink(opaque) else opaque
     colours = lab(picture[..., :3])
     distance = np.linalg.norm(colours - _paper(colours), axis=-1)
     grain = float(np.median(_border(distance)))
@@ -24,7 +26,28 @@ def foreground(picture: Picture) -> Mask:
         raise BadInput("The background is not plain. Put the figure on one colour, or on transparency.")
     regions, _ = ndimage.label((distance < PAPER_TOLERANCE + 3 * grain) | ~opaque)
     outside = np.setdiff1d(_border(regions), [0])
-    return ~np.isin(regions, outside)
+    drawn = ~np.isin(regions, outside)
+    return _enclosed(drawn) if _is_bare_ink(drawn) else drawn
+
+
+def _is_bare_ink(drawn: Mask) -> bool:
+    """Lines with nothing between them: on transparency, or on paper that gets in where they do not meet."""
+    if not drawn.any():
+        return False
+    width = _WIDEST_LINE * len(drawn[bounds(drawn)])
+    solid = depth_inside(drawn) > width
+    bare = drawn & (ndimage.distance_transform_edt(~solid) > 1.5 * width) if solid.any() else drawn
+    return bool(bare.sum() > 0.05 * drawn.sum() and _enclosed(drawn).sum() > 1.5 * drawn.sum())
+
+
+def _enclosed(lines: Mask) -> Mask:
+    """What the lines go round, though they leave small gaps."""
+    reach = int(np.ceil(_WIDEST_GAP / 2 * len(lines[bounds(lines)])))
+    grown = ndimage.binary_fill_holes(ndimage.distance_transform_edt(~np.pad(lines, reach + 1)) <= reach)
+    return (
+        np.asarray(ndimage.distance_transform_edt(grown) > reach)[reach + 1 : -reach - 1, reach + 1 : -reach - 1]
+        | lines
+    )
 
 
 def _border(image: Array) -> Floats:
@@ -71,7 +94,8 @@ def isolate(picture: Picture, mask: Mask) -> Picture:
     box = bounds(figure)
     if figure[box].shape[0] < SMALLEST_FIGURE_PX:
         raise BadInput(f"The figure is {figure[box].shape[0]} pixels tall; it needs at least {SMALLEST_FIGURE_PX}.")
-    result = spread(picture[box], (figure & mask)[box])
+    on_white = np.where(picture[box][..., 3:] >= 0.5, picture[box], np.float32(1))  # Between bare lines.
+    result = spread(on_white, (figure & mask)[box])
     result[..., 3] = figure[box]
     return result
 
@@ -85,14 +109,6 @@ def spread(picture: Picture, known: Mask) -> Picture:
     """A copy in which every pixel outside `known` has the colour of the nearest one inside."""
     rows, columns = ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True)
     return np.dstack([picture[rows, columns, :3], picture[..., 3]])
-
-
-def without_outline(picture: Picture) -> Picture:
-    """The figure's colours carried over its ink outline, which would otherwise cover a model's whole flank."""
-    inset = max(1.5, 0.008 * len(picture))
-    depth = depth_inside(silhouette(picture))
-    core_of_thin_parts = 0.7 * ndimage.maximum_filter(depth, size=2 * round(inset) + 3)
-    return spread(picture, depth > np.minimum(inset, core_of_thin_parts))
 
 
 def depth_inside(mask: Mask) -> Floats:
@@ -114,7 +130,21 @@ def resized(picture: Picture, rows: int) -> Picture:
     return np.dstack(channels)
 
 
-def to_units(pixels: Floats, shape: tuple[int, ...]) -> Floats:
+def stretched(image: Array, shape: tuple[int, ...]) -> Array:
+    """A mask or labels at another size: each pixel is the nearest one."""
+    rows, columns = (((np.arange(shape[axis]) + 0.5) * image.shape[axis] / shape[axis]).astype(int) for axis in (0, 1))
+    return np.asarray(image[rows][:, columns])
+
+
+def of_drawing(drawing: Picture, name: str) -> Picture:
+    """The cut-out, at no more than the size at which it is cast."""
+    front = cut_out(resized(drawing, min(len(drawing), 2 * TALLEST_FIGURE_PX)))
+    if front.shape[1] > 2 * len(front):
+        raise BadInput(f"{name} shows something over twice as wide as tall. Draw one standing figure.")
+    return resized(front, min(len(front), TALLEST_FIGURE_PX))
+
+
+def to_units(pixels: Array, shape: tuple[int, ...]) -> Floats:
     """`(..., 2)` rows and columns of a cropped figure, as x and z in figure units."""
     return np.stack([pixels[..., 1] + 0.5 - shape[1] / 2, shape[0] - pixels[..., 0] - 0.5], axis=-1) / shape[0]
 

@@ -15,7 +15,8 @@ from ..checks.identity import Picture, bounds
 from ..core.arrays import Floats, Mask
 from ..core.errors import BadInput
 from ..scene import mesh_files
-from . import figure, meshes, parts
+from . import figure, meshes, paint, parts
+from .landmarks import EYES
 
 _BODY_CUT, _HEAD_CUT = 0.002, 0.008  # Above the neck's landmark, in figure units.
 _NECK_BLEND = 0.035
@@ -24,7 +25,7 @@ _EYE_SUNK = 0.85  # Of its radius.
 
 
 def graft(body: Object, head: Object, front: Picture, points: parts.Points) -> list[Object]:
-    """The body with its new head, and the eyes. Both come in figure units, and the body is rigged."""
+    """The body with its new head, and the eyes if it has any. Both come in figure units, and the body is rigged."""
     neck, mask = points["neck"][1], parts.head_mask(front, points)
     with meshes.editing(body) as mesh:
         _cut_off_head(mesh, neck + _BODY_CUT, mask)
@@ -41,17 +42,18 @@ def graft(body: Object, head: Object, front: Picture, points: parts.Points) -> l
             raise BadInput("The body and the head do not meet at the neck. Check the neck's landmark.")
         shift = (stump_points[:, 1].min() + stump_points[:, 1].max() - min(depths) - max(depths)) / 2
         mesh.transform(Matrix.Translation((0, shift, 0)))
-    eyes = _eyes(head, front, mask, points)
+    eyes = [_eyes(head, front, mask, points)] if all(name in points for name in EYES) else []
     names = [group.name for group in body.vertex_groups]
     skull = np.equal(names, "Head")
     distance, nearest = KDTree(stump_points).query(mesh_files.geometry([head])[0])
     share = np.clip(distance / _NECK_BLEND, 0, 1)[:, None]
     meshes.bind(head, body.parent, names, share * skull + (1 - share) * stump_weights[nearest])
-    meshes.bind(eyes, body.parent, ["Head"], np.ones((len(eyes.data.vertices), 1)))
+    for pair in eyes:
+        meshes.bind(pair, body.parent, ["Head"], np.ones((len(pair.data.vertices), 1)))
     with meshes.editing(meshes.join([body, head])) as mesh:
         _close(mesh, _rings(mesh, neck + _BODY_CUT), _rings(mesh, neck + _HEAD_CUT))
         bmesh.ops.triangulate(mesh, faces=mesh.faces)
-    return [body, eyes]
+    return [body, *eyes]
 
 
 def _bisect(mesh: Any, height: float, *, clear_inner: bool = False) -> None:
@@ -143,7 +145,7 @@ def _eyes(head: Object, front: Picture, mask: Mask, points: parts.Points) -> Obj
     bpy.context.scene.collection.objects.link(eyes)
     bpy.context.view_layer.update()
     rows, columns = bounds(mask)
-    face = figure.without_outline(front)[rows, columns]
+    face = paint.without_outline(front)[rows, columns]
     face[..., 3] = 1
     with meshes.editing(eyes) as mesh:
         for x, z in marks:

@@ -1,7 +1,7 @@
 """Distances and diffusion that stay inside a silhouette."""
 
 import numpy as np
-from scipy import sparse
+from scipy import ndimage, sparse
 from scipy.sparse import csgraph
 
 from ..core.arrays import Floats, Ints, Mask
@@ -50,6 +50,18 @@ class Grid:
         distance, _, source = csgraph.dijkstra(self.links(), indices=sources, min_only=True, return_predecessors=True)
         return distance, np.maximum(source, -1)
 
+    def nearest_flesh(self, limbs: list[Floats], depth: Floats) -> Ints:
+        """For each pixel, which of the `(bones, 2, 2)` limbs has its flesh the shortest walk away.
+
+        `depth` is an image of the distance from the background, which at a bone is its flesh's thickness.
+        """
+        walks = []
+        for bones in limbs:
+            walk, source = self.distances(np.concatenate([self.along(*ends) for ends in bones]))
+            adrift = self.mask.size + np.min([distance_to_segment(self.pixels, *ends) for ends in bones], axis=0)
+            walks.append(np.where(source >= 0, walk - depth[self.mask][source], adrift))
+        return np.asarray(np.argmin(walks, axis=0))
+
     def middle_path(self, start: int, end: int, depth: Floats) -> Floats:
         """`(points, 2)` pixels from `start` to `end`, keeping to where `depth` is greatest."""
         costs = self.links() @ sparse.diags(1 / depth)
@@ -64,3 +76,17 @@ class Grid:
         image = np.zeros(self.mask.shape + values.shape[1:])
         image[self.mask] = values
         return image
+
+
+def distance_to_segment(pixels: Ints, start: Floats, end: Floats) -> Floats:
+    line = end - start
+    share = np.clip((pixels - start) @ line / max(line @ line, 1e-9), 0, 1)
+    return np.asarray(np.linalg.norm(pixels - start - share[:, None] * line, axis=1))
+
+
+def piece_at(mask: Mask, pixel: Floats) -> Mask:
+    """The connected piece of a mask nearest to a row and column."""
+    if not mask.any():
+        return mask
+    pieces, _ = ndimage.label(mask, np.ones((3, 3)))
+    return np.asarray(pieces == pieces[mask][Grid(mask).nearest(pixel)])

@@ -1,25 +1,23 @@
 """The cast's steps, each run in a fresh Blender. Paths come in the order that `recipe.py` declares them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..checks.identity import Picture
-from ..core.errors import BadInput
+from ..checks.identity import COLOUR, Picture
 from ..core.findings import Finding
 from ..core.progress import Progress, Steps
 from ..scene import image_files, mesh_files
-from . import eyes, figure, landmarks, meshes, paint, parts, poses, sheet, skeleton, volume, weights
+from . import figure, landmarks, meshes, paint, parts, poses, regions, sheet, shells, skeleton, volume, weights
 from . import graft as grafting
 from .landmarks import Landmarks
 from .messages import Perform
 
 Paths = Sequence[Path]
-TALLEST_FIGURE_PX = 1024
 HEAD_PICTURE_PX = 512
 
 
@@ -31,28 +29,22 @@ def perform(job: Perform) -> Steps[list[Finding]]:
 
 def cut_out(inputs: Paths, outputs: Paths) -> None:
     """drawing -> figure"""
-    drawing = image_files.read(inputs[0])
-    front = figure.cut_out(figure.resized(drawing, min(len(drawing), 2 * TALLEST_FIGURE_PX)))
-    if front.shape[1] > 2 * len(front):
-        raise BadInput(f"{inputs[0].name} shows something over twice as wide as tall. Draw one standing figure.")
-    image_files.write(outputs[0], sheet.compose([figure.resized(front, min(len(front), TALLEST_FIGURE_PX))]))
+    image_files.write(outputs[0], sheet.compose([figure.of_drawing(image_files.read(inputs[0]), inputs[0].name)]))
 
 
-def views(inputs: Paths, outputs: Paths) -> None:
+def views(inputs: Paths, outputs: Paths) -> list[Finding]:
     """figure, [declared landmarks] -> sheet"""
     front = figure.cut_out(image_files.read(inputs[0]))
-    neck = landmarks.find(front, _declared(inputs[1:], front)).points["neck"]
-    image_files.write(outputs[0], sheet.compose(paint.five_views(front, neck)))
+    marks = landmarks.find(front, _declared(inputs[1:], front))
+    image_files.write(outputs[0], sheet.compose(paint.five_views(front, marks)))
+    cause = "These views were made from the drawing, so comparing them with it would prove nothing."
+    return [Finding(COLOUR.id, "not_measured", outputs[0].name, cause=cause)]
 
 
-def split(inputs: Paths, outputs: Paths) -> list[Finding]:
+def split(inputs: Paths, outputs: Paths, part_arms: bool = False) -> list[Finding]:
     """sheet, [declared landmarks] -> body picture, head picture, landmarks, their picture"""
     front = sheet.split(image_files.read(inputs[0]))[0].picture
-    marks = landmarks.find(front, _declared(inputs[1:], front))
-    pixels, seen = eyes.find(front, parts.head_mask(front, marks.points))
-    both = dict(zip(("left_eye", "right_eye"), figure.to_units(pixels, front.shape), strict=True))
-    unseen = [name for name in both if not seen and name not in marks.points]
-    marks = replace(marks, points=both | marks.points, guessed=(*marks.guessed, *unseen))
+    marks = landmarks.find(front, _declared(inputs[1:], front), part_arms=part_arms)
     head = parts.part("head", front, marks.points).picture
     image_files.write(outputs[0], sheet.compose([front]))
     image_files.write(outputs[1], sheet.compose([figure.resized(head, max(len(head), HEAD_PICTURE_PX))]))
@@ -64,24 +56,26 @@ def split(inputs: Paths, outputs: Paths) -> list[Finding]:
 def _doubts(marks: Landmarks, picture: Path) -> Iterator[Finding]:
     if marks.guessed:
         cause = f"The drawing does not show {', '.join(marks.guessed)}: placed by proportion."
-        fix = f"If they are wrong in {picture.name}, declare them."
+        fix = f"If they are wrong in {picture.name}, place them."
         yield Finding("landmarks", "warning", picture.name, cause=cause, fix=fix, details={"picture": picture})
+    if not all(name in marks.points for name in landmarks.EYES):
+        cause, fix = "No pair of eyes was found in the drawing, so none were added.", "If it has eyes, place them."
+        yield Finding("landmarks", "warning", "eyes", cause=cause, fix=fix, details={"picture": picture})
     for side in marks.still_arms:
-        cause = f"The {side} arm is not clear of the body, so it moves with the trunk and cannot be posed."
-        yield Finding("landmarks", "warning", f"{side} arm", cause=cause, fix="Draw it held away from the body.")
+        cause = f"The {side} arm was not parted from the body, so it moves with the trunk and cannot be posed."
+        fix = "Draw it held away from the body, or place its landmarks and use a built-in mesher."
+        yield Finding("landmarks", "warning", f"{side} arm", cause=cause, fix=fix, details={"picture": picture})
 
 
 def mesh(inputs: Paths, outputs: Paths, part: str, method: str, resolution: int) -> None:
     """sheet, landmarks -> raw model"""
     seen = sheet.split(image_files.read(inputs[0]))
-    points = parts.read_landmarks(inputs[1], seen[0].picture).points
-    own = parts.part(part, seen[0].picture, points)
-    front = sheet.Aspect(own.front, 0)
-    if method == "carve":
-        surface = volume.carve([front, *seen[1:]], own.box, resolution)
+    marks, carve = parts.read_landmarks(inputs[1], seen[0].picture), method == "carve"
+    if part == "head":
+        made = [shells.head(seen, marks, resolution, carve=carve)]
     else:
-        surface = volume.inflate(front, own.box, resolution, points["neck"][1])
-    meshes.textured(part.title(), surface, *paint.texture(surface, seen, use_side=method == "carve"))
+        made = shells.body(seen, marks, resolution, carve=carve)
+    meshes.textured(part.title(), volume.joined([shell.surface for shell in made]), *paint.texture(made))
     meshes.export(outputs[0])
 
 
@@ -96,11 +90,17 @@ def rig(inputs: Paths, outputs: Paths) -> None:
     """welded body, body picture, landmarks -> rigged .blend"""
     [body] = mesh_files.load(inputs[0])
     points, triangles = mesh_files.geometry([body])
-    samples = weights.surface_samples(points, triangles)
-    _, marks = parts.read(*inputs[1:])
-    bones = skeleton.fit(marks.points, samples)
-    moving = [bone for bone in bones if bone.limb.removesuffix(" arm") not in marks.still_arms]
-    meshes.bind(body, meshes.armature(bones), [bone.name for bone in moving], weights.skin(points, samples, moving))
+    front, marks = parts.read(*inputs[1:])
+    arms = shells.of_arms(points, triangles, regions.of(front, marks))
+    pieces = {"body": ~np.any([np.zeros(len(points), dtype=bool), *arms.values()], axis=0), **arms}
+    samples = {name: weights.surface_samples(points, triangles[own[triangles[:, 0]]]) for name, own in pieces.items()}
+    bones = skeleton.fit(marks.points, samples["body"], {side: samples[side] for side in arms})
+    sides = np.array([bone.limb.removesuffix(" arm") for bone in bones])
+    skin = np.zeros((len(points), len(bones)))
+    for name, own in pieces.items():
+        moving = sides == name if name in arms else ~np.isin(sides, [*marks.still_arms, *arms])
+        skin[np.ix_(own, moving)] = weights.skin(points[own], samples[name], [*compress(bones, moving)])
+    meshes.bind(body, meshes.armature(bones), [bone.name for bone in bones], skin)
     meshes.save(outputs[0])
 
 

@@ -15,10 +15,12 @@ from ..checks.identity import Picture
 from ..core.arrays import Floats
 from ..core.errors import BadInput
 from ..scene import compat, image_files, mesh_files
+from ..scene.shapes import read
 from .skeleton import Bone
 from .volume import Box, Surface
 
 _WELD_DISTANCE, _LONGEST_EDGE = 2e-5, 0.03  # Of the figure's height.
+_COLOUR_COST = 0.01
 _DECIMATED_SHARE = 0.75  # Of the budget. The rest is for splitting long edges.
 
 
@@ -99,27 +101,49 @@ def weld(path: Path, name: str, box: Box, triangles: int) -> Object:
     for shading in ("custom_normal", "sharp_edge", "sharp_face"):
         if shading in whole.data.attributes:
             whole.data.attributes.remove(whole.data.attributes[shading])
+    for colours in [layer.name for layer in whole.data.color_attributes if layer.domain == "POINT"]:
+        whole.data.color_attributes.active_color_name = colours
+        with bpy.context.temp_override(object=whole):
+            bpy.ops.geometry.color_attribute_convert(domain="CORNER", data_type="FLOAT_COLOR")
     with editing(whole) as mesh:
         bmesh.ops.remove_doubles(mesh, verts=mesh.verts, dist=_WELD_DISTANCE)
         bmesh.ops.delete(mesh, geom=[point for point in mesh.verts if not point.link_faces])
+    was_closed = not len(mesh_files.open_edges(*mesh_files.geometry([whole])))
     if len(whole.data.loop_triangles) > triangles:
         _decimate(whole, int(_DECIMATED_SHARE * triangles))
     with editing(whole) as mesh:
         _split_long_edges(mesh, triangles)
+    whole.data.validate()
+    with editing(whole) as mesh:
+        # The tip of a strand of hair can collapse to a flap with no inside.
+        while was_closed and (flaps := [face for face in mesh.faces if sum(e.is_boundary for e in face.edges) > 1]):
+            bmesh.ops.delete(mesh, geom=flaps, context="FACES")
     return whole
 
 
 def _decimate(target: Object, triangles: int) -> None:
-    was_closed = not len(mesh_files.open_edges(*mesh_files.geometry([target])))
     decimate = target.modifiers.new("Budget", "DECIMATE")
     decimate.ratio, decimate.use_collapse_triangulate = triangles / len(target.data.loop_triangles), True
+    if target.data.color_attributes:
+        decimate.vertex_group, decimate.vertex_group_factor = _plainness(target).name, _COLOUR_COST
     with bpy.context.temp_override(object=target):
         bpy.ops.object.modifier_apply(modifier=decimate.name)
+    target.vertex_groups.clear()
     target.data.validate()
-    with editing(target) as mesh:
-        # The tip of a strand of hair can collapse to a flap with no inside.
-        while was_closed and (flaps := [face for face in mesh.faces if sum(e.is_boundary for e in face.edges) > 1]):
-            bmesh.ops.delete(mesh, geom=flaps, context="FACES")
+
+
+def _plainness(target: Object) -> Any:
+    """A group that is weak where vertex colours change. Decimation goes by shape alone, and would smear a flat face."""
+    mesh, layer = target.data, target.data.color_attributes[0]
+    colours, owners = read(layer.data, "color_srgb", 4)[:, :3], read(mesh.loops, "vertex_index", dtype=np.int32)
+    own = np.zeros((len(mesh.vertices), 3))
+    own[owners] = colours
+    ends, contrast = read(mesh.edges, "vertices", 2, dtype=np.int32), np.zeros(len(own))
+    np.maximum.at(contrast, ends, np.ptp(own[ends], axis=1).max(axis=1, keepdims=True))
+    group, weights = target.vertex_groups.new(name="Plain"), (1 - 3 * contrast).clip(0.1, 1).round(1)
+    for weight in np.unique(weights):
+        group.add(np.flatnonzero(weights == weight).tolist(), weight, "REPLACE")
+    return group
 
 
 def _split_long_edges(mesh: Any, triangles: int) -> None:

@@ -27,12 +27,19 @@ class Measured:
 
 @dataclass(frozen=True)
 class Likeness(Job[Measured], function=".proof:likeness"):
-    """`picture` is where to show how `file` differs from the drawing."""
+    """`picture` is where to show how `file` differs from the drawing.
+
+    `views` is a sheet that someone supplied, whose side view a model must match. `part` is "body" or "head" while
+    those are separate models.
+    """
 
     file: Path
     drawing: Path
     picture: Path
     limits: Limits
+    landmarks: Path | None = None
+    views: Path | None = None
+    part: str = ""
 
 
 @dataclass(frozen=True)

@@ -7,40 +7,39 @@ from scipy import ndimage
 
 from ..checks.identity import Picture, bounds
 from ..core.arrays import Floats, Mask
-from . import figure, landmarks, volume
-from .sheet import TURNS_DEG, Aspect, side_of
+from . import back, figure, palette, shells
+from .landmarks import Landmarks
+from .sheet import TURNS_DEG, Aspect
+from .shells import Shell
 
 TURNED_ROWS = 320
 ATLAS_MARGIN_PX = 8
+RIM = 0.016  # Of the height: the band inside the outline that is stretched over a model's flank.
 
 
-def five_views(front: Picture, neck: Floats) -> list[Picture]:
-    """The drawing, its inflated shape turned three times, and a back. `neck` is in figure units."""
-    head = landmarks.head_of(figure.silhouette(front), figure.to_pixels(neck, front.shape))
-    skins = [Aspect(figure.without_outline(front), 0), Aspect(_back(front, head), 180)]
-    half = front.shape[1] / len(front) / 2
-    points = volume.inflate(skins[0], (-half, 0, half, 1), TURNED_ROWS, neck[1]).points
-    colours = np.where(points[:, 1:2] < 0, _colours(skins[0], points), _colours(skins[1], points))
-    return [front, *(_turned(points, colours, turn) for turn in TURNS_DEG[5][1:-1]), skins[1].picture]
+def five_views(front: Picture, marks: Landmarks) -> list[Picture]:
+    """The drawing, its inflated shape turned three times, and a back."""
+    behind = back.of(front, marks)
+    points, colours = [], []
+    for shell in shells.body([Aspect(front, 0), Aspect(behind, 180)], marks, TURNED_ROWS, carve=False):
+        points.append(own := shell.surface.points)
+        ahead, astern = (_colours(replace(view, picture=without_outline(view.picture)), own) for view in shell.views)
+        colours.append(np.where((own[:, 1] < shell.middle)[:, None], ahead, astern))
+    return [front, *(_turned(np.vstack(points), np.vstack(colours), turn) for turn in TURNS_DEG[5][1:-1]), behind]
 
 
-def _back(front: Picture, head: Mask) -> Picture:
-    """The front mirrored, without small details such as buttons, and with the hair's colour in place of the face."""
-    # Picking pixels, where resizing would blend them, keeps fine stripes from turning into a colour that was not drawn.
-    stride = max(1, len(front) // 300)
-    small = figure.without_outline(front)[::stride, ::stride, :3]
-    small = ndimage.median_filter(small, (2 * (len(small) // 70) + 1,) * 2 + (1,))
-    back = small.repeat(stride, axis=0).repeat(stride, axis=1)[: head.shape[0], : head.shape[1]]
-    depth = figure.depth_inside(head)
-    centre = np.argwhere(depth > 0.9 * depth.max()).mean(axis=0)
-    rows = np.arange(len(head))[:, None]
-    crown = head & (depth < 0.35 * depth.max()) & (rows <= centre[0] - 0.3 * depth.max())
-    if crown.any():
-        shades = back[crown]
-        hair = shades[np.abs(shades - np.median(shades, axis=0)).sum(axis=1).argmin()]
-        cover = np.clip(ndimage.gaussian_filter(head.astype(float), 1.5) * 2, 0, 1)[..., None]
-        back += cover * (hair - back)
-    return np.dstack([back, front[..., 3]]).astype(np.float32)[:, ::-1]
+def without_outline(picture: Picture) -> Picture:
+    """The figure's colours carried over the ink near its edge, which would otherwise smear over a model's flank."""
+    inside = figure.silhouette(picture)
+    depth, rim = figure.depth_inside(inside), RIM * len(picture)
+    strokes = palette.ink(picture)
+    # However thick the outline is, it is all the ink that can be reached from the edge within the rim.
+    outline = ndimage.binary_propagation(strokes & (depth < 2.5), figure.TOUCHING, strokes & (depth < rim))
+    blend = max(1, round(0.003 * len(picture)))
+    known = (depth > blend) & ~ndimage.binary_dilation(outline, figure.TOUCHING, blend)
+    # A strand that is all ink keeps its colour.
+    known |= inside & (ndimage.distance_transform_edt(~known) > 1.5 * rim) if known.any() else inside
+    return figure.spread(picture, known)
 
 
 def _colours(view: Aspect, points: Floats) -> Picture:
@@ -60,27 +59,37 @@ def _turned(points: Floats, colours: Picture, turn_deg: float) -> Picture:
     return figure.spread(view.picture, mask)[bounds(mask)]
 
 
-def texture(surface: volume.Surface, views: list[Aspect], *, use_side: bool) -> tuple[Picture, Floats]:
-    """An atlas of the front, back and profile, and the `(faces, 4, 2)` UVs that project it on the surface."""
-    used = [views[0], views[-1], *([side_of(views)] if use_side else [])]
-    rows = len(used[0].picture)
-    used = [replace(view, picture=figure.without_outline(figure.resized(view.picture, rows))) for view in used]
-    corners = surface.points[surface.quads]
-    normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
-    if use_side:
-        choice = np.where(_flank(corners.mean(axis=1), normals), 2, normals[:, 1] > 0)
-    else:
-        choice = corners[..., 1].mean(axis=1) > 0
-    tiles, places, left = [], np.zeros((len(corners), 4, 2)), 0
-    for index, view in enumerate(used):
-        pixels = np.clip(view.pixels(corners[choice == index]), 0, np.subtract(view.picture.shape[:2], 1))
-        places[choice == index] = pixels + np.array([0, left]) + ATLAS_MARGIN_PX + 0.5
-        tiles.append(np.pad(view.picture, [(ATLAS_MARGIN_PX,) * 2] * 2 + [(0, 0)], mode="edge"))
-        left += tiles[-1].shape[1]
-    lowest = int(places[..., 0].max()) + ATLAS_MARGIN_PX
-    atlas = np.hstack(tiles)[:lowest]
+def texture(parts: list[Shell]) -> tuple[Picture, Floats]:
+    """An atlas of the shells' views, and the `(faces, 4, 2)` UVs that project it on them, one shell after another."""
+    tiles, places, left = [], [], 0
+    for shell in parts:
+        points, quads = shell.surface.points, shell.surface.quads
+        corners = points[quads]
+        normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
+        if len(shell.views) > 2:
+            choice = np.where(_flank(corners.mean(axis=1), normals), 2, normals[:, 1] > 0)
+        else:
+            choice = (points[:, 1] - shell.middle)[quads].mean(axis=1) > 0
+        places.append(np.zeros((len(corners), 4, 2)))
+        for index in np.unique(choice).astype(int):
+            picture = without_outline(figure.resized(shell.views[index].picture, len(shell.views[0].picture)))
+            pixels = replace(shell.views[index], picture=picture).pixels(corners[choice == index])
+            pixels = np.clip(pixels, 0, np.subtract(picture.shape[:2], 1))
+            low, high = (
+                pixels.min(axis=(0, 1)).astype(int),
+                pixels.max(axis=(0, 1)).astype(int) + 2 * ATLAS_MARGIN_PX + 2,
+            )
+            padded = np.pad(picture, [(ATLAS_MARGIN_PX,) * 2] * 2 + [(0, 0)], mode="edge")
+            tiles.append(padded[low[0] : high[0], low[1] : high[1]])
+            places[-1][choice == index] = pixels - low + np.array([0, left]) + ATLAS_MARGIN_PX + 0.5
+            left += tiles[-1].shape[1]
+    rows = max(map(len, tiles))
+    atlas, uvs = (
+        np.hstack([np.pad(tile, [(0, rows - len(tile)), (0, 0), (0, 0)], mode="edge") for tile in tiles]),
+        np.vstack(places),
+    )
     atlas[..., 3] = 1
-    return atlas, np.stack([places[..., 1] / atlas.shape[1], 1 - places[..., 0] / len(atlas)], axis=-1)
+    return atlas, np.stack([uvs[..., 1] / atlas.shape[1], 1 - uvs[..., 0] / rows], axis=-1)
 
 
 def _flank(centres: Floats, normals: Floats) -> Mask:

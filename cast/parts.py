@@ -14,13 +14,13 @@ from ..core.files import read_json, write_json
 from ..production.runner.problems import Problems
 from ..scene import image_files
 from . import figure, landmarks
+from .grid import piece_at
 from .landmarks import Landmarks
 from .volume import Box
 
 Points = dict[str, Floats]
 FORMAT = 1
-_PAIRED = ("eye", *landmarks.ARM, "hip", "knee", "ankle")
-NAMES = ("neck", "hips", *(f"{side}_{joint}" for side in landmarks.SIDES for joint in _PAIRED))
+NAMES = (*landmarks.JOINTS, *landmarks.EYES)
 _BUST = 0.3  # How far below the neck the head's picture goes, as a share of the head's height.
 
 
@@ -48,7 +48,7 @@ def part(name: str, front: Picture, points: Points) -> Part:
         rows, columns = bounds(head)
         bust = slice(rows.stop, rows.stop + round(_BUST * (rows.stop - rows.start))), columns
         head[bust] = mask[bust]
-        mask = landmarks.piece_at(head, figure.to_pixels(points["neck"], front.shape))
+        mask = piece_at(head, figure.to_pixels(points["neck"], front.shape))
     rows, columns = bounds(mask)
     corners = np.array([[rows.stop, columns.start], [rows.start, columns.stop]]) - 0.5
     left, bottom, right, top = figure.to_units(corners, front.shape).ravel()
@@ -57,7 +57,9 @@ def part(name: str, front: Picture, points: Points) -> Part:
 
 def write_landmarks(path: Path, marks: Landmarks, front: Picture) -> None:
     """Save as x and y in pixels from the top left of the cropped front view, which is how paint programs count."""
-    pixels = {name: figure.to_pixels(marks.points[name], front.shape)[::-1].round(1) for name in NAMES}
+    pixels = {
+        name: figure.to_pixels(marks.points[name], front.shape)[::-1].round(1) for name in NAMES if name in marks.points
+    }
     write_json(path, {"format": FORMAT, "still_arms": marks.still_arms, "points": pixels})
 
 

@@ -5,14 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object
 
-from ..checks import identity, posing
-from ..checks.identity import COLOUR, OUTLINE, Picture
+from ..checks import posing
 from ..core.findings import Finding
 from ..scene import image_files, mesh_files
-from . import figure, meshes, portrait, poses, sheet
+from . import comparing, meshes, portrait, poses, sheet
 from .messages import Likeness, Measured, ProveCharacter
 
-_RENDER_ROWS = 384
 _PREVIEW_ROWS = 420
 _NECK_BAND = 0.03  # Of the height, either side of the base of the skull.
 
@@ -22,8 +20,7 @@ def likeness(job: Likeness) -> Measured:
     if mesh_files.is_model(job.file):
         return _at_rest(meshes.load_coloured(job.file), job)
     views = sheet.split(image_files.read(job.file))
-    seen = {f"{job.file.name} at {abs(view.turn_deg):g}°": view.picture for view in views}
-    return Measured({"views": len(views)}, _compare(seen, job))
+    return Measured({"views": len(views)}, comparing.of_sheet(views, comparing.drawn(job), job))
 
 
 def character(job: ProveCharacter) -> Measured:
@@ -42,18 +39,7 @@ def character(job: ProveCharacter) -> Measured:
 
 
 def _at_rest(objects: Sequence[Object], job: Likeness) -> Measured:
-    return Measured(mesh_files.measure(objects), _compare({job.file.name: portrait.render(objects, _RENDER_ROWS)}, job))
-
-
-def _compare(seen: dict[str, Picture], job: Likeness) -> list[Finding]:
-    """The first of `seen` is the front."""
-    drawn, limits, picture = figure.cut_out(image_files.read(job.drawing)), job.limits, str(job.picture)
-    front, *turned = seen
-    compared = {front: identity.compare_front(drawn, seen[front])}
-    compared |= {name: identity.compare_turned(drawn, seen[name]) for name in turned}
-    image_files.write(job.picture, identity.difference_picture([*compared.values()], limits.of(COLOUR, front)))
-    colours = (identity.judge_colour(each, name, limits.of(COLOUR, name), picture) for name, each in compared.items())
-    return [identity.judge_outline(compared[front], front, limits.of(OUTLINE, front), picture), *colours]
+    return Measured(mesh_files.measure(objects), comparing.of_model(objects, comparing.drawn(job), job))
 
 
 def _neck(objects: Sequence[Object], rig: Object, job: Likeness) -> Finding:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..checks import identity, posing
+from ..checks import depth, identity, identity_parts, posing
 from ..core.errors import BadInput
 from ..core.files import make_folder, write_atomically
 from ..core.findings import Report
@@ -44,25 +44,30 @@ def cast(order: Order, *, force: bool = False, dry_run: bool = False, jobs: int 
             raise BadInput(step["reason"])
     model = None if report.refusals or dry_run else str(order.model)
     details = {"name": order.character, "model": model, "work": str(order.work), "limits": limits.to_json()}
-    return replace(report, details={**details, **report.details})
+    return replace(report, details={**details, "caveat": _caveat(report) if model else None, **report.details})
+
+
+def _caveat(report: Report) -> str | None:
+    arms = [each.subject for each in report.findings if (each.check, each.status) == (posing.LAG.id, "not_measured")]
+    return "neither arm can move" if len(arms) > 1 else f"its {arms[0]} cannot move" if arms else None
 
 
 def _project_limits(order: Order) -> Limits:
     """What the project above the cast folder, or else above the drawing, sets for the cast's checks."""
     model = order.folder.resolve() / order.model.name
     project = project_limits(model if project_file(model) else order.drawing.resolve())
-    return project.only({limit.id for limit in (*identity.LIMITS, *posing.LIMITS)})
+    return project.only({limit.id for check in (identity, identity_parts, depth, posing) for limit in check.LIMITS})
 
 
 def pipeline(order: Order, limits: Limits) -> Pipeline:
     declared = (_from_work(order.landmarks, order),) if order.landmarks else ()
-    sheet = f"views{order.turnaround.suffix.lower()}" if order.turnaround else "views.png"
+    sheet, pictures = _sheet(order), ["body.png", "head.png", "landmarks.json", "landmarks.png"]
     skinned = Gate("mesh", minimum={"bones": BONES, "weighted_percent": LEAST_WEIGHTED_PERCENT})
     facts = {"name": order.character, "height": order.height}
     steps = (
         _builtin("drawing", "cut_out", [_from_work(order.drawing, order)], ["figure.png"]),
         _views(order, sheet, declared),
-        _builtin("parts", "split", [sheet, *declared], ["body.png", "head.png", "landmarks.json", "landmarks.png"]),
+        _builtin("parts", "split", [sheet, *declared], pictures, part_arms=not order.mesh_command),
         _mesh(order, "body", sheet, order.body_resolution),
         _mesh(order, "head", sheet, order.head_resolution),
         _weld(order, "body"),
@@ -90,22 +95,33 @@ def _builtin(
     return Step(name, (), f"cast.{job}", options, tuple(inputs), tuple(outputs), gates)
 
 
-def _identity(drawing: str, step: str, **limits: Mapping[str, float]) -> Gate:
-    return Gate("identity", None, options={"drawing": drawing, "picture": f"identity-{step}.png"}, **limits)
+def _sheet(order: Order) -> str:
+    return f"views{order.turnaround.suffix.lower()}" if order.turnaround else "views.png"
+
+
+def _against(order: Order, drawing: str, step: str) -> dict[str, str]:
+    """The options of a gate on a model. The built-in views say nothing of depth that the drawing does not."""
+    views = {"views": _sheet(order)} if order.turnaround or order.views_command else {}
+    return {"drawing": drawing, "landmarks": "landmarks.json", **views, "picture": f"identity-{step}.png"}
+
+
+def _identity(order: Order, step: str, part: str, **limits: Mapping[str, float]) -> Gate:
+    return Gate("identity", None, options={**_against(order, f"{part}.png", f"{step}-{part}"), "part": part}, **limits)
 
 
 def _views(order: Order, sheet: str, declared: tuple[str, ...]) -> Step:
-    gate = _identity("figure.png", "views", minimum={} if order.turnaround else {"views": 5})
+    options = {"drawing": "figure.png", "picture": "identity-views.png"}
+    gate = Gate("identity", minimum={} if order.turnaround else {"views": 5}, options=options)
     if order.turnaround:
         return Step("views", (), "copy", {}, (_from_work(order.turnaround, order),), (sheet,), (gate,))
     if order.views_command:
         files = {"drawing": _from_work(order.drawing, order), "figure": "figure.png", "sheet": sheet}
         return _slot("views", order.views_command, files, {}, gate, order)
-    return _builtin("views", "views", ["figure.png", *declared], [sheet], gate)
+    return _builtin("views", "views", ["figure.png", *declared], [sheet], Gate("image"))
 
 
 def _mesh(order: Order, part: str, sheet: str, resolution: int) -> Step:
-    gate, model = _identity(f"{part}.png", f"mesh-{part}"), _raw_model(order, part)
+    gate, model = _identity(order, "mesh", part), _raw_model(order, part)
     if order.mesh_command:
         files = {"image": f"{part}.png", "sheet": sheet, "mesh": model}
         return _slot(f"mesh-{part}", order.mesh_command, files, {"part": part, "resolution": resolution}, gate, order)
@@ -120,7 +136,7 @@ def _raw_model(order: Order, part: str) -> str:
 
 def _weld(order: Order, part: str) -> Step:
     budget = int(order.triangles * _BUDGET_SHARES[part])
-    gate = _identity(f"{part}.png", f"weld-{part}", maximum={"triangles": budget})
+    gate = _identity(order, "weld", part, maximum={"triangles": budget})
     inputs = [_raw_model(order, part), *_MARKS]
     return _builtin(f"weld-{part}", "weld", inputs, [f"{part}.blend"], gate, part=part, triangles=budget)
 
@@ -131,12 +147,7 @@ def _deliver(order: Order) -> Step:
         "character",
         minimum={"height": low, "bones": BONES, "weighted_percent": LEAST_WEIGHTED_PERCENT},
         maximum={"height": high, "bones": BONES, "triangles": order.triangles},
-        options={
-            "drawing": "figure.png",
-            "source": "character.glb",
-            "landmarks": "landmarks.json",
-            "picture": "identity-deliver.png",
-        },
+        options={**_against(order, "figure.png", "deliver"), "source": "character.glb"},
     )
     return Step("deliver", (), "copy", {}, ("character.glb",), (_from_work(order.model, order),), (gate,))
 

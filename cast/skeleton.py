@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..core.arrays import Floats
-from .landmarks import SIDES
+from .landmarks import ARM, SIDES
 
 FINGERS = ("Thumb", "Index", "Middle", "Ring", "Pinky")
 
@@ -22,24 +22,32 @@ class Bone:
     limb: str
 
 
-def fit(marks: dict[str, Floats], points: Floats) -> list[Bone]:
-    """Bones at the landmarks, midway between the front and back of the `(samples, 3)` surface. Parents come first."""
+def fit(marks: dict[str, Floats], points: Floats, arms: dict[str, Floats]) -> list[Bone]:
+    """Bones at the landmarks, midway between the front and back of the `(samples, 3)` surface. Parents come first.
 
-    def inside(mark: Floats) -> Floats:
-        distance = np.linalg.norm(points[:, ::2] - mark, axis=1)
-        depths = points[distance <= distance.min() + 0.012, 1]
+    `arms` has, by side, the samples of each arm that is a surface of its own.
+    """
+
+    def inside(name: str, mark: Floats) -> Floats:
+        side, _, joint = name.partition("_")
+        surface = arms.get(side, points) if joint in ARM else points
+        distance = np.linalg.norm(surface[:, ::2] - mark, axis=1)
+        depths = surface[distance <= distance.min() + 0.012, 1]
         return np.array([mark[0], (depths.min() + depths.max()) / 2, mark[1]])
 
-    joints = {name: inside(mark) for name, mark in marks.items()}
+    joints = {name: inside(name, mark) for name, mark in marks.items()}
     hips, neck = joints["hips"], joints["neck"]
     spine = [hips + share * (neck - hips) for share in (0, 0.2, 0.43, 0.66, 0.92, 1.03)]
     crown = np.array([neck[0], neck[1], max(points[:, 2].max(), spine[-1][2] + 0.01)])
     bones = _chain(["Hips", "Spine", "Spine1", "Spine2", "Neck", "Head"], [*spine, crown], None, "trunk")
+    between = np.mean([joints[f"{side}_ankle"][0] for side in SIDES])
     for side in SIDES:
         own = {name.removeprefix(f"{side}_"): joint for name, joint in joints.items() if name.startswith(side)}
         collar = spine[4] + 0.25 * (own["shoulder"] - spine[4])
         bones += _chain([f"{side.title()}Shoulder"], [collar, own["shoulder"]], "Spine2", "trunk")
-        bones += _arm(side, own, points) + _leg(side, own, points)
+        bones += _arm(side, own, arms.get(side, points)) + _leg(
+            side, own, points[SIDES[side] * (points[:, 0] - between) > 0]
+        )
     return bones
 
 
@@ -70,6 +78,8 @@ def _leg(side: str, joints: dict[str, Floats], points: Floats) -> list[Bone]:
     hip, knee, ankle = joints["hip"], joints["knee"], joints["ankle"]
     foot = points[(points[:, 2] < ankle[2]) & (SIDES[side] * (points[:, 0] - ankle[0]) > -0.03)]
     foot = foot if len(foot) else ankle[None]
+    aside = np.abs(foot[:, 0] - np.median(foot[:, 0]))
+    foot = foot[aside <= aside.min() + 0.015]  # Feet that are drawn in perspective stand at two heights.
     toe = np.array([np.median(foot[:, 0]), min(foot[:, 1].min(), ankle[1] - 0.02), foot[:, 2].min() + 0.01])
     ball = np.array([toe[0], ankle[1] + 0.65 * (toe[1] - ankle[1]), toe[2]])
     # A dead straight leg leaves inverse kinematics to guess which way the knee bends.

@@ -17,7 +17,7 @@ from .messages import Likeness, Measured, Perform, ProveCharacter
 _OPTIONS = {
     "cut_out": (),
     "views": (),
-    "split": (),
+    "split": ("part_arms",),
     "mesh": ("part", "method", "resolution"),
     "weld": ("part", "triangles"),
     "rig": (),
@@ -47,7 +47,12 @@ def _limits(call: GateCall) -> Limits:
 
 def _likeness(call: GateCall) -> Likeness:
     picture = call.folder / str(call.options.get("picture", f"{call.file.name}.identity.png"))
-    return Likeness(call.file, call.folder / call.options["drawing"], picture, _limits(call))
+    marks, views = (
+        call.folder / str(call.options[key]) if key in call.options else None for key in ("landmarks", "views")
+    )
+    if (part := call.options.get("part", "")) not in ("", "body", "head"):
+        raise BadInput('The gate\'s part must be "body" or "head".')
+    return Likeness(call.file, call.folder / call.options["drawing"], picture, _limits(call), marks, views, part)
 
 
 def _prove(call: GateCall, job: Job[Measured]) -> Steps[list[Finding]]:
@@ -71,12 +76,19 @@ def _character(call: GateCall) -> Steps[list[Finding]]:
     return [replace(each, stage="reopened") for each in (replace(copy, details={"sha256": digest}), *findings)]
 
 
-_COMPARING = ("drawing", "picture", "limit", "project")
+_REVISION = 2
+_COMPARING = ("drawing", "picture", "limit", "project", "landmarks", "views", "part")
 _PROVING = ("source", "landmarks")
 TOOLBOX = Toolbox(
-    builtins={f"cast.{step}": Builtin(partial(_perform, step), options) for step, options in _OPTIONS.items()},
+    builtins={
+        f"cast.{step}": Builtin(partial(_perform, step), options, _REVISION) for step, options in _OPTIONS.items()
+    },
     gates={
-        "identity": GateKind(_identity, ("views", *MESH_FIGURES), _COMPARING, reads=("drawing",)),
-        "character": GateKind(_character, MESH_FIGURES, (*_COMPARING, *_PROVING), reads=("drawing", *_PROVING)),
+        "identity": GateKind(
+            _identity, ("views", *MESH_FIGURES), _COMPARING, ("drawing",), _REVISION, ("landmarks", "views")
+        ),
+        "character": GateKind(
+            _character, MESH_FIGURES, (*_COMPARING, "source"), ("drawing", *_PROVING), _REVISION, ("views",)
+        ),
     },
 )

@@ -25,6 +25,12 @@ class Surface:
     quads: Ints
 
 
+def joined(surfaces: list[Surface]) -> Surface:
+    firsts = np.cumsum([0, *(len(each.points) for each in surfaces[:-1])])
+    quads = [each.quads + first for each, first in zip(surfaces, firsts, strict=True)]
+    return Surface(np.vstack([each.points for each in surfaces]), np.vstack(quads))
+
+
 @dataclass(frozen=True)
 class _Lattice:
     """Sample positions over a box of the front view."""

@@ -10,10 +10,10 @@ from scipy.sparse.linalg import splu
 
 from ..core.arrays import Floats, Ints, Mask
 from . import figure, landmarks
-from .grid import Grid
+from .grid import Grid, distance_to_segment
 from .skeleton import Bone
 
-ROWS = 320
+ROWS = 448  # Fewer would close the slit between two legs.
 INFLUENCES = 4  # What glTF viewers and game engines read.
 BLEND = 0.55  # The width of a joint's blend, as a share of the flesh's thickness there.
 SKIRT, FEET = 0.6, 0.25  # The least thickness there, as a share of the width.
@@ -43,7 +43,7 @@ def skin(points: Floats, samples: Floats, bones: list[Bone]) -> Floats:
     mask[tuple(pixels(samples).round().astype(int).T)] = True
     grid = Grid(mask)
     ends = pixels(np.array([[bone.head, bone.tail] for bone in bones]))
-    distances = np.column_stack([_distance_to_segment(grid.pixels, *pair) for pair in ends])
+    distances = np.column_stack([distance_to_segment(grid.pixels, *pair) for pair in ends])
     depth = figure.depth_inside(mask)[mask]
     owner = _owners(grid, bones, ends, distances, depth)
     thickness = distances[np.arange(len(owner)), owner] + depth
@@ -72,14 +72,10 @@ def _owners(grid: Grid, bones: list[Bone], ends: Floats, distances: Floats, dept
     """Each pixel's bone: first the limb whose flesh is the shortest walk away, then that limb's nearest bone."""
     limbs = np.array([bone.limb for bone in bones])
     names = np.unique(limbs)
-    walks = []
-    for name in names:
-        walk, source = grid.distances(np.concatenate([grid.along(*pair) for pair in ends[limbs == name]]))
-        adrift = 10 * ROWS + distances[:, limbs == name].min(axis=1)
-        walks.append(np.where(source >= 0, walk - depth[source], adrift))
-    owner = np.where(limbs == names[np.argmin(walks, axis=0), None], distances, np.inf).argmin(axis=1)
-    head = [bone.name for bone in bones].index("Head")
-    owner[landmarks.head_of(grid.mask, ends[head, 0])[grid.mask]] = head
+    limb = names[grid.nearest_flesh([ends[limbs == name] for name in names], grid.image(depth))]
+    owner = np.where(limbs == limb[:, None], distances, np.inf).argmin(axis=1)
+    for head in (index for index, bone in enumerate(bones) if bone.name == "Head"):
+        owner[landmarks.head_of(grid.mask, ends[head, 0])[grid.mask]] = head
     return np.asarray(owner)
 
 
@@ -87,9 +83,3 @@ def _run_widths(mask: Mask) -> Ints:
     """For each pixel of the mask, the width of the unbroken stretch of its row that it lies in."""
     runs = ndimage.label(mask, [[0, 0, 0], [1, 1, 1], [0, 0, 0]])[0][mask]
     return np.asarray(np.bincount(runs)[runs])
-
-
-def _distance_to_segment(pixels: Ints, start: Floats, end: Floats) -> Floats:
-    line = end - start
-    share = np.clip((pixels - start) @ line / max(line @ line, 1e-9), 0, 1)
-    return np.asarray(np.linalg.norm(pixels - start - share[:, None] * line, axis=1))

@@ -20,6 +20,7 @@ LIMITS = (COLOUR, OUTLINE)
 
 _ROWS = 384
 _BANDS = 24
+_SLIDE = 0.08  # Of the height. A figure that lacks a limb has another middle.
 _GRAIN = 0.004  # Of the height: 3 pixels in 768.
 _SRGB_TO_XYZ = np.array(
     [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]
@@ -54,6 +55,7 @@ class Comparison:
     drawing: Picture
     other: Picture
     difference: Floats
+    slide: float = 0.0  # How far right of the middle the other figure was put, as a share of the height.
 
     @property
     def overlap_percent(self) -> float:
@@ -62,10 +64,16 @@ class Comparison:
 
 
 def compare_front(drawing: Picture, front: Picture) -> Comparison:
-    """Pixel against pixel, with both at one height and centred, wherever both show the figure."""
+    """Pixel against pixel, with both at one height and slid to where they overlap most, wherever both show it."""
     drawing, front = _on_one_canvas(_without_grain(drawing), _without_grain(front))
+    overlaps = [np.correlate(*rows, "same") for rows in zip(drawing[::4, :, 3], front[::4, :, 3], strict=True)]
+    reach, middle = round(_SLIDE * _ROWS), drawing.shape[1] // 2
+    slides = np.array(sorted(range(-reach, reach + 1), key=abs))
+    slide = int(slides[np.sum(overlaps, axis=0)[middle + slides].argmax()])
+    front = np.roll(front, slide, axis=1)
     shared = (drawing[..., 3] >= 0.5) & (front[..., 3] >= 0.5)
-    return Comparison(drawing, front, np.where(shared, delta_e76(drawing[..., :3], front[..., :3]), np.nan))
+    difference = np.where(shared, delta_e76(drawing[..., :3], front[..., :3]), np.nan)
+    return Comparison(drawing, front, difference, slide / _ROWS)
 
 
 def compare_turned(drawing: Picture, view: Picture) -> Comparison:
@@ -78,12 +86,21 @@ def compare_turned(drawing: Picture, view: Picture) -> Comparison:
         around, rows = drawing[max(top - band, 0) : top + 2 * band], slice(top, top + band)
         drawn, seen = around[around[..., 3] >= 0.5, :3], view[rows, :, 3] >= 0.5
         if len(drawn):
-            # A colour must cover some of the band: the blend along every edge would otherwise excuse anything.
-            colours = lab(drawn)
-            _, kind, counts = np.unique(colours // 6, axis=0, return_inverse=True, return_counts=True)
-            palette = np.unique(colours[counts[kind.ravel()] >= min(0.005 * len(drawn), counts.max())], axis=0)
-            difference[rows][seen] = KDTree(palette).query(lab(view[rows][seen, :3]))[0]
+            # The blend along every edge would excuse anything, so a colour must cover some of the band.
+            difference[rows][seen] = KDTree(common_colours(drawn, 0.005)).query(lab(view[rows][seen, :3]))[0]
     return Comparison(drawing, view, difference)
+
+
+def common_colours(pixels: Array, share: float) -> Floats:
+    """In Lab, the shades of `(pixels, 3)` sRGB that, with those near them, make at least this share of it."""
+    from scipy.spatial import KDTree
+
+    shades, counts = np.unique((pixels.clip(0, 1) * 255).round().astype(int) @ [65536, 256, 1], return_counts=True)
+    colours = lab(np.column_stack([shades >> 16, shades >> 8 & 255, shades & 255]) / 255)
+    cells, cell = np.unique(colours // 4, axis=0, return_inverse=True)
+    tree, own = KDTree(cells), np.bincount(cell.ravel(), counts)
+    covers = np.array([own[near].sum() for near in tree.query_ball_point(cells, 1.8)])
+    return np.asarray(colours[covers[cell.ravel()] >= min(share * len(pixels), covers.max())])
 
 
 def _without_grain(figure: Picture) -> Picture:
@@ -98,16 +115,18 @@ def _without_grain(figure: Picture) -> Picture:
 
 
 def _on_one_canvas(*figures: Picture) -> list[Picture]:
-    half = int(max(each.shape[1] / len(each) for each in figures) * _ROWS / 2) + 2
-    placed = []
-    for each in figures:
-        scale = len(each) / _ROWS
-        rows = ((np.arange(_ROWS) + 0.5) * scale).astype(int)
-        columns = np.floor((np.arange(-half, half) + 0.5) * scale + each.shape[1] / 2).astype(int)
-        canvas = each[rows][:, columns.clip(0, each.shape[1] - 1)]
-        canvas[:, (columns < 0) | (columns >= each.shape[1]), 3] = 0
-        placed.append(canvas)
-    return placed
+    half = int((max(each.shape[1] / len(each) for each in figures) / 2 + _SLIDE) * _ROWS) + 2
+    return [on_canvas(each, 2 * half) for each in figures]
+
+
+def on_canvas(image: Array, width: int) -> Array:
+    """A cropped picture or mask at the height at which figures are compared, in the middle of a blank canvas."""
+    scale = len(image) / _ROWS
+    rows = ((np.arange(_ROWS) + 0.5) * scale).astype(int)
+    columns = np.floor((np.arange(width) - width / 2 + 0.5) * scale + image.shape[1] / 2).astype(int)
+    canvas = image[rows][:, columns.clip(0, image.shape[1] - 1)]
+    canvas[:, (columns < 0) | (columns >= image.shape[1])] = 0
+    return np.asarray(canvas)
 
 
 def judge_colour(comparison: Comparison, subject: str, limit: float, picture: str) -> Finding:

@@ -90,7 +90,13 @@ def against_limit(finding: Finding) -> str:
 def verdict(report: Report) -> str:
     if report.version and report.details.get("take"):
         return f"Stored the take {report.version}"
-    return f"Committed {report.version}" if report.version else report.status.capitalize()
+    return f"Committed {report.version}" if report.version else status_phrase(report)
+
+
+def status_phrase(report: Report) -> str:
+    """The status, with the `caveat` that nobody who reads only the verdict may miss."""
+    caveat = report.details.get("caveat")
+    return report.status.capitalize() + (f", but {caveat}" if caveat else "")
 
 
 def tally(findings: Iterable[Finding]) -> str:

@@ -20,7 +20,7 @@ def _path(text: str) -> Path:
     return Path(bpy.path.abspath(text)).expanduser()
 
 
-def _order(context: bpy.types.Context) -> Order:
+def order_of(context: bpy.types.Context) -> Order:
     settings, tools = context.scene.stagecheck_cast, context.window_manager.stagecheck_cast_tools
     if settings.format > FORMAT:
         raise BadInput(f"The cast settings have format {settings.format}; update Stagecheck to read them.")
@@ -53,7 +53,7 @@ class STAGECHECK_OT_cast(StepsOperator):
         from ..cast.recipe import cast
 
         state.cast = None
-        return cast(_order(context), force=self.force)
+        return cast(order_of(context), force=self.force)
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
         state.cast = report

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import bpy
 
 from ..core.findings import Finding
+from ..core.summary import verdict
 from ..operators.cast import STAGECHECK_OT_cast
 from ..operators.state import state
 from .relevance import TheatreTool
@@ -14,6 +15,10 @@ _ICONS = {"ran": "CHECKMARK", "skipped": "FORWARD", "refused": "CANCEL", "blocke
 _CHECKS = {
     "identity": "Colour",
     "outline": "Outline",
+    "part_outline": "Outline",
+    "profile": "Profile",
+    "least_depth": "Depth",
+    "greatest_depth": "Depth",
     "neck_seam": "Neck Seam",
     "pose_stretch": "Stretch",
     "pose_lag": "Limb Lag",
@@ -37,9 +42,12 @@ class STAGECHECK_PT_cast(TheatreTool, Sidebar, bpy.types.Panel):
             progress_bar(layout, state.work)
             layout.label(text="Esc cancels")
             return
+        layout.operator("stagecheck.place_landmarks", icon="PIVOT_INDIVIDUAL")
         row = layout.row()
         row.scale_y = 1.4
         row.operator("stagecheck.cast", icon="OUTLINER_OB_ARMATURE")
+        if state.cast:
+            paragraph(layout, context, verdict(state.cast))
         layout.operator("stagecheck.import_character", icon="IMPORT")
 
 
@@ -88,13 +96,18 @@ class STAGECHECK_PT_cast_steps(Sidebar, bpy.types.Panel):
 
 def _draw_figures(layout: bpy.types.UILayout, findings: Sequence[Finding]) -> None:
     column = layout.column(align=True)
+    # Of the many figures for parts, only those that failed are worth a row.
     for finding in (each for each in findings if each.measured is not None):
+        is_part = finding.check != "mesh" and ", " in finding.subject
+        if is_part and finding.status == "passed":
+            continue
         title, unit = _CHECKS.get(finding.check), finding.unit or ""
         if title is None:
             title, unit = _FIGURES.get(unit, (unit.title(), ""))
         row = column.row()
         row.alert = finding.status == "refused"
-        row.label(text=f"{title} {finding.subject.partition(' at ')[2]}")
+        where = finding.subject.partition(" at ")[2] or finding.subject.rpartition(", ")[2] * is_part
+        row.label(text=f"{title} {where}")
         digits = 0 if isinstance(finding.measured, int) or unit == "edges" else 3 if unit == "m" else 1
         row.label(text=f"{finding.measured:.{digits}f} {unit}", translate=False)
 

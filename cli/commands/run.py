@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...core.findings import Report
 from ...core.progress import Steps
+from ...core.summary import status_phrase
 from .. import terminal
 
 
@@ -46,7 +47,7 @@ def describe(report: Report) -> str:
     notable = tuple(each for each in report.findings if each.status != "passed" or each.measured is not None)
     tally = ", ".join(f"{count} {status.lower()}" for status, count in Counter(row[0] for row in rows).items())
     findings = terminal.describe(Report(notable)).rpartition("\n\n")[0]
-    parts = (terminal.table(("status", "step", "time", "reason"), rows), findings, f"{report.status.title()}: {tally}.")
+    parts = (terminal.table(("status", "step", "time", "reason"), rows), findings, f"{status_phrase(report)}: {tally}.")
     return "\n\n".join(filter(None, parts))
 
 

@@ -127,7 +127,7 @@ class _Places:
 def _planned(step: Step, toolbox: Toolbox, places: _Places) -> PlannedStep:
     reads = list(step.inputs)
     for gate in step.gates:
-        options = toolbox.gates[gate.kind].reads if gate.kind in toolbox.gates else ()
+        options = (*kind.reads, *kind.may_read) if (kind := toolbox.gates.get(gate.kind)) else ()
         paths = [gate.options.get(option) for option in options]
         reads += [path for path in paths if isinstance(path, str) and path not in step.outputs]
     tool, after = None, [maker for path in reads for maker in places.makers(path)]

@@ -91,7 +91,7 @@ class GateKind:
     """`measure` returns findings, directly or as a generator of `Progress`; `BadInput` means "does not decode".
 
     `figures` and `options` name what a gate may limit and set, or are None for anything. `reads` names required
-    options that hold a path: those files count as inputs of the step.
+    options that hold a path: those files count as inputs of the step. `may_read` names optional ones.
     """
 
     measure: Callable[[GateCall], Steps[list[Finding]] | list[Finding]]
@@ -99,6 +99,7 @@ class GateKind:
     options: tuple[str, ...] | None = None
     reads: tuple[str, ...] = ()
     revision: int = 1
+    may_read: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

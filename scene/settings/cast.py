@@ -11,7 +11,7 @@ class StagecheckCast(bpy.types.PropertyGroup):
     format: IntProperty(name="Format", description="The layout of these settings", default=1, options={"HIDDEN"})
     drawing: StringProperty(
         name="Drawing",
-        description="One whole figure from the front, arms clear of the body, on a plain or transparent background",
+        description="One whole figure from the front, on a plain or transparent background",
         subtype="FILE_PATH",
         options=_RELATIVE,
     )
@@ -34,7 +34,7 @@ class StagecheckCast(bpy.types.PropertyGroup):
     )
     landmarks: StringProperty(
         name="Landmarks",
-        description="A JSON file of joints that you place yourself",
+        description="The file that keeps the joints that you placed",
         subtype="FILE_PATH",
         options=_RELATIVE,
     )

@@ -5,6 +5,7 @@ import garments
 import numpy as np
 import pytest
 import stages
+from casting import drawings
 
 from stagecheck.theatre import demo
 from stagecheck.theatre.messages import BuildDemo
@@ -40,6 +41,19 @@ def test_an_artist_sees_a_spoiled_take_on_the_mesh_and_finds_its_fix(desk, tmp_p
     assert pixels("cloth_stretch", 2) > pixels("another_frame", 2) + 5000, "the heat map, where the skirt is at rest"
     timeline = np.load(desk.folder / "cloth_collision_timeline.npy").astype(int)
     assert (np.abs(timeline - (255, 51, 38)).max(axis=-1) < 12).sum() > 100, "the refused frames"
+
+
+@pytest.mark.timeout(3000)
+@pytest.mark.skipif(not shutil.which("Xvfb"), reason="Xvfb is not on PATH")
+def test_an_artist_drags_a_landmark_on_the_drawing(desk, tmp_path):
+    drawings.porter().save(tmp_path / "porter.png")
+    garments.walker(frames=2, around=8, down=4)
+    desk.perform("landmarks", stages.save(tmp_path / "shot.blend"), module="casting_by_hand")
+
+    placed = json.loads((tmp_path / "cast" / "porter.landmarks.json").read_bytes())["points"]
+    assert list(placed) == ["left_knee"]
+    coat = np.abs(np.load(desk.folder / "landmarks.npy").astype(int) - (0x3F, 0x8F, 0x6B)).max(axis=-1) < 6
+    assert coat.sum() > 5000, "the drawing, in its own colours"
 
 
 @pytest.mark.timeout(3000)

@@ -14,8 +14,11 @@ from PIL import Image
 from stagecheck import finish
 from stagecheck.cast import meshes, proof
 from stagecheck.cast.messages import Likeness, ProveCharacter
+from stagecheck.cli.commands.cast import describe
+from stagecheck.core.findings import Report
 from stagecheck.core.limits import Limits
 from stagecheck.core.messages import structure, unstructure
+from stagecheck.core.summary import verdict
 from stagecheck.production.runner import Call
 from stagecheck.scene import image_files, mesh_files
 
@@ -48,9 +51,19 @@ def test_a_drawing_becomes_a_character_that_walks_and_is_moved(cli, addon, tmp_p
     made = cli("cast", drawing, "-o", tmp_path / "cast", "--name", "Zoë/2", "--height", 1.55, "--walk", "-j", 1)
     model = tmp_path / "cast" / "Zoë_2.glb"
     assert (made.exit_status, made.report["model"]) == (0, str(model))
-    assert {each["status"] for each in made.report["findings"]} == {"passed"}
+    doubts = [(each["subject"], each["status"]) for each in made.report["findings"] if each["status"] != "passed"]
+    assert doubts == [("views.png", "not_measured")], "views that were made from the drawing are no evidence"
     measured = {each["check"] for each in made.findings(stage="reopened")}
-    assert measured == {"copy", "mesh", "outline", "identity", "neck_seam", "pose_stretch", "pose_lag"}
+    assert measured - {"least_depth", "greatest_depth"} == {
+        "part_outline",
+        "copy",
+        "mesh",
+        "outline",
+        "identity",
+        "neck_seam",
+        "pose_stretch",
+        "pose_lag",
+    }
     assert set(statuses(cli("run", tmp_path / "cast/Zoë_2.work/pipeline.toml")).values()) == {"skipped"}
 
     settings = bpy.context.scene.stagecheck_cast
@@ -92,7 +105,8 @@ def test_a_recoloured_sheet_is_refused_before_meshing(cli, one_blender, tmp_path
     assert outcome.exit_status == 1
     assert list(statuses(outcome).values()) == ["ran", "refused"] + ["blocked"] * 9
     refusals = outcome.findings(status="refused")
-    assert [each["check"] for each in refusals] == ["identity"] * len(views[recoloured])
+    assert {each["check"] for each in refusals} == {"identity"}
+    assert len({each["subject"].partition(",")[0] for each in refusals}) == len(views[recoloured])
     assert Path(refusals[0]["details"]["picture"]).is_file()
     assert Path("cast/sailor.work/seed").read_text() == "7\n"
     assert not list(tmp_path.rglob("*.glb"))
@@ -124,17 +138,38 @@ def test_a_named_mesher_is_judged_by_the_same_gates(cli, one_blender, tmp_path):
         + " {image} {mesh} {resolution}"
     )
     words = ("cast", drawing, "-o", tmp_path, "--mesh-command", tool, "--mesh-format", "ply", *SMALL)
-    made = cli(*words)
-    assert (made.exit_status, made.findings(status="refused")) == (0, [])
-    [loose], [welded] = (made.findings(check="mesh", subject=name, unit=None) for name in ("body.ply", "body.blend"))
+    small = cli(*words)
+    [loose], [welded] = (small.findings(check="mesh", subject=name, unit=None) for name in ("body.ply", "body.blend"))
     assert loose["details"]["vertices"] == 3 * loose["details"]["triangles"]
     assert welded["details"]["vertices"] < welded["details"]["triangles"] <= 3960 < loose["details"]["triangles"]
+    [smeared] = small.findings(status="refused")
+    assert smeared["subject"] == "head.blend, features", "so few vertices cannot keep the colours of its eyes"
+    made = cli(*(words := (*words, "--triangles", 20_000)))
+    assert (made.exit_status, made.findings(status="refused")) == (0, [])
 
     before = (tmp_path / "robot.glb").read_bytes()
     again = cli(*words, "--body-resolution", 80)
     assert "body-2.ply" in again.findings(check="stale_output", status="refused")[0]["cause"]
     assert (statuses(again)["deliver"], again.report["model"]) == ("blocked", None)
     assert (tmp_path / "robot.glb").read_bytes() == before
+
+
+@pytest.mark.slow
+def test_arms_on_the_hips_are_parted_and_pose(cli, one_blender, tmp_path):
+    drawings.porter().save(drawing := tmp_path / "porter.png")
+    made = cli("cast", drawing, "-o", tmp_path)
+    assert (made.exit_status, made.report["caveat"], made.findings(status="warning")) == (0, None, [])
+    assert [each["status"] for each in made.findings(check="pose_lag")] == ["passed"]
+
+
+@pytest.mark.slow
+def test_the_verdict_names_an_arm_that_cannot_move(cli, one_blender, tmp_path):
+    drawings.porter().resize((256, 384)).save(drawing := tmp_path / "porter.png")
+    (marks := tmp_path / "marks.json").write_text('{"format": 1, "still_arms": ["right"]}')
+    made = cli("cast", drawing, "-o", tmp_path, "--landmarks", marks, *SMALL)
+    report = Report.from_json(made.report)
+    assert verdict(report) == "Passed, but its right arm cannot move"
+    assert "Passed, but its right arm cannot move" in describe(report).splitlines()[-1]
 
 
 def test_a_turnaround_is_carved_and_a_spoilt_character_refused(cli, one_blender, tmp_path):

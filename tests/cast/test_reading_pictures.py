@@ -1,13 +1,18 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from casting import drawings, mannequin
 from PIL import Image
+from PIL.ImageColor import getrgb
 
 from stagecheck import BadInput
-from stagecheck.cast import eyes, figure, landmarks, parts, sheet, volume
+from stagecheck.cast import back, figure, landmarks, parts, regions, sheet, volume
 from stagecheck.cast.landmarks import Landmarks
+from stagecheck.cast.order import Order
+from stagecheck.cast.placing import Board
+from stagecheck.checks.identity import delta_e76
 from stagecheck.scene import image_files
 
 # Where each was drawn: x from the middle of the page, y from its top.
@@ -29,8 +34,7 @@ def test_joints_and_eyes_are_found_where_they_were_drawn(name):
     front = figure.cut_out(page)
     marks = landmarks.find(front, Landmarks())
     found = {name: figure.to_pixels(point, front.shape) for name, point in marks.points.items()}
-    (found["left_eye"], found["right_eye"]), seen = eyes.find(front, parts.head_mask(front, marks.points))
-    assert (seen, marks.guessed, marks.still_arms) == (True, (), ())
+    assert (marks.guessed, marks.still_arms) == ((), ())
     for joint, (x, y) in DRAWN[name].items():
         assert np.hypot(*found[joint] + (top - y, left - 256 - x)) < (5 if "eye" in joint else 18), joint
 
@@ -41,6 +45,62 @@ def test_an_arm_held_against_the_body_is_left_still_unless_declared():
     front = figure.cut_out(page)
     assert landmarks.find(front, Landmarks()).still_arms == ("left",)
     assert landmarks.find(front, Landmarks({"left_fingertip": np.array([0.1, 0.4])})).still_arms == ()
+
+
+@pytest.mark.parametrize("line_art", [False, True])
+def test_arms_that_touch_the_body_are_parted_and_the_trunk_behind_them_is_filled(line_art):
+    front = figure.cut_out(pixels(drawings.porter(line_art=line_art)))
+    marks = landmarks.find(front, Landmarks())
+    found = regions.of(front, marks)
+    assert (marks.still_arms, set(found.parted)) == ((), {"left", "right"})
+    assert marks.points["left_elbow"] == pytest.approx((0.165, 0.62), abs=0.035)
+    assert (found.body & found.parted["left"].shown & ~found.parted["left"].root).sum() > 10
+    assert {"left_eye", "right_eye"} < set(marks.points)
+
+
+@pytest.mark.parametrize("paper", [0, 1], ids=["on transparency", "on white"])
+def test_line_art_whose_lines_do_not_meet_is_filled(paper):
+    page = pixels(drawings.porter(line_art=True))
+    whole = figure.silhouette(figure.cut_out(page))
+    page[500:508], page[250:258] = 1, 1
+    page[..., 3] = np.maximum(page[..., 0] < 0.7, paper)
+
+    front = figure.cut_out(page)
+
+    assert figure.silhouette(front).sum() == pytest.approx(whole.sum(), rel=0.1)
+    assert np.median(front[figure.silhouette(front), :3]) > 0.95
+
+
+def test_a_face_with_no_eyes_gets_none():
+    marks = landmarks.find(figure.cut_out(pixels(drawings.porter(eyes=False))), Landmarks())
+    assert not {"left_eye", "right_eye"} & set(marks.points)
+
+
+def test_the_back_has_no_ink_badge_or_lapels_and_keeps_its_hair():
+    front = figure.cut_out(pixels(drawings.porter()))
+    behind = back.of(front, landmarks.find(front, Landmarks()))
+
+    def share(colour, picture):
+        return (delta_e76(picture[picture[..., 3] > 0.5, :3], np.divide(getrgb(colour), 255)) < 8).mean()
+
+    skin, _, _, hair, cap, badge = drawings.PORTER_COLOURS
+    for colour in (drawings.INK, "white", badge):
+        assert share(colour, behind) < share(colour, front) / 10, colour
+    assert share(cap, behind[:30]) > 0.8 and share(hair, behind[60:100]) > 0.8 > share(skin, front[60:100])
+
+
+def test_dragged_landmarks_are_saved_with_their_limb_and_found_again(scene, tmp_path):
+    drawings.porter(eyes=False).save(drawing := tmp_path / "porter.png")
+    board = Board.of(order := Order(drawing, tmp_path / "cast"))
+    assert board.absent == {"left_eye", "right_eye"} and board.near(np.array([0.5, 0.1])) is None
+    for name in ("left_elbow", "right_eye"):
+        assert board.near(board.points[name] + 0.005) == name
+        board.move(name, np.add(board.points[name], (0.01, 0)))
+
+    again = Board.of(replace(order, landmarks=board.save(order)))
+
+    assert set(again.placed.points) == {*(f"left_{joint}" for joint in landmarks.ARM), *landmarks.EYES}
+    assert not again.absent and again.points["left_elbow"] == pytest.approx(board.points["left_elbow"], abs=1e-3)
 
 
 def test_under_long_hair_the_waist_is_not_taken_for_the_neck():

@@ -1,9 +1,10 @@
-"""Three figures of different build, drawn by code at 512 x 768."""
+"""Figures of different build, drawn by code at 512 x 768."""
 
 from PIL import Image, ImageDraw
 
 INK = "#26202b"
 SCALE = 3
+PORTER_COLOURS = ("#e9b48c", "#3f8f6b", "#27406f", "#7a431f", "#d4403a", "#e7bd3f")
 
 
 class Pen:
@@ -60,6 +61,29 @@ def sailor():
     pen.oval(0, 92, 60, 56, "#7a431f")
     pen.oval(0, 116, 52, 54, skin)
     pen.face(108, 22, "#2b5d8c")
+    return pen.done()
+
+
+def porter(eyes=True, line_art=False):
+    """One hand on a hip and one arm at the side, with a cap, a badge and lapels."""
+    skin, coat, legs, hair, cap, badge = ["white"] * 6 if line_art else PORTER_COLOURS
+    pen = Pen("white" if line_art else (0, 0, 0, 0))
+    for s in (-1, 1):
+        pen.limb([(s * 34, 420), (s * 40, 560), (s * 44, 690)], 54, legs)
+        pen.oval(s * 52, 722, 36, 22, hair)
+    pen.limb([(0, 150), (0, 200)], 34, skin)
+    pen.box(0, 310, 70, 120, coat, corner=24)
+    pen.shape([(-26, 191), (26, 191), (0, 290)], "white")
+    pen.box(-34, 262, 10, 12, badge, corner=2)
+    pen.limb([(68, 215), (148, 305), (92, 378)], 36, coat)
+    pen.oval(72, 398, 20, 22, skin)
+    pen.limb([(-76, 216), (-86, 325), (-86, 420)], 36, coat)
+    pen.oval(-84, 452, 18, 26, skin)
+    pen.oval(0, 108, 64, 58, hair)
+    pen.oval(0, 118, 48, 54, skin)
+    pen.box(0, 56, 62, 20, cap, corner=14)
+    if eyes:
+        pen.face(112, 21, "#2b5d8c")
     return pen.done()
 
 

@@ -11,7 +11,7 @@ from PIL import Image
 
 image, target, rows = Image.open(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3])
 picture = np.pad(image.resize((image.width * rows // image.height, rows), Image.Resampling.NEAREST), ((1,), (1,), (0,)))
-solid, depth, corners = picture[..., 3] > 127, rows // 16, []
+solid, depth, corners = picture[..., 3] > 127, rows // (3 if "head" in target.name else 16), []
 for row, column in np.argwhere(solid):
     ring = [(column, -row), (column, -row - 1), (column + 1, -row - 1), (column + 1, -row)]
     quads = [[(x, 0, z) for x, z in ring], [(x, depth, z) for x, z in ring[::-1]]]

@@ -149,8 +149,16 @@ def test_the_api_page_has_exactly_the_public_names_and_their_parameters(addon):
 def test_every_python_example_has_a_test_here():
     """`tests/checks/test_own_check.py` runs the one in own-check.md."""
     counts = {page.stem: len(blocks(page, "python")) for page in PAGES if blocks(page, "python")}
-    others = dict.fromkeys(("architecture", "cast", "own-check", "pipelines", "solver"), 1)
+    others = dict.fromkeys(("architecture", "cast", "handing-on", "own-check", "pipelines", "solver"), 1)
     assert counts == {"api": 3, "limits": 2, **others}
+
+
+def test_pyblish_finds_the_validator():
+    api = run_python("tools/handing-on.md")["pyblish"].api
+    try:
+        assert "Stagecheck" in {plugin.label for plugin in api.discover()}
+    finally:
+        api.deregister_all_paths()
 
 
 def test_a_commit_from_python_and_at_a_terminal(cli, tmp_path):

@@ -12,6 +12,7 @@ import garments
 import numpy as np
 import stages
 from desk import NO_APPLICATION, ROOT, Desk, build_zip, find_application, python_of, run
+from footing import walkers
 from PIL import Image
 
 import stagecheck
@@ -40,6 +41,7 @@ def main():
             desk.perform(script, shot)
         desk.perform("spoiled_take", garments.kicked(folder / "skirt" / "skirt.blend"))
         desk.perform("takes", sound_skirt(folder), module="handing_on")
+        desk.perform("moved", walk_on_a_slope(folder), module="moving")
         publish(folder)
         photograph_page(folder)
 
@@ -49,7 +51,16 @@ def sound_skirt(folder):
     return stages.save(folder / "takes" / "skirt.blend")
 
 
+def walk_on_a_slope(folder):
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    walkers.walker(24, drive="ik")
+    walkers.terrain(walkers.SLOPE)
+    walkers.camera(location=(0, -7, 1.4), target=(0, 0, 0.9))
+    return stages.save(folder / "walk" / "walk.blend")
+
+
 def publish(folder):
+    save(Image.fromarray(np.load(folder / "moved.npy")[:620]), "solver-panel")
     take = np.vstack([np.load(folder / f"cloth_collision{part}.npy") for part in ("", "_timeline")])
     save(Image.fromarray(take), "sidebar-take")
     for name, (parts, height) in PICTURES.items():

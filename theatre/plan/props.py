@@ -105,7 +105,17 @@ def _meeting(blocking: Blocking, cue: Handling, old: Spell, new: Spell) -> Findi
     else:
         subject = f"{cue.who}, {cue.do} on line {cue.line}"
         frame = new.first_row + 1
-        return Finding("reach", "passed", subject, frame, measured, limit, "mm", stage="plan", owner=cue.who)
+        return Finding(
+            "reach",
+            "passed",
+            subject,
+            frame=frame,
+            measured=measured,
+            limit=limit,
+            unit="mm",
+            stage="plan",
+            owner=cue.who,
+        )
     return refusal("reach", blocking.book, cue, cause, fix, measured=measured, limit=limit, unit="mm")
 
 

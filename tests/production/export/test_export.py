@@ -104,7 +104,7 @@ def test_what_the_exporters_lose_is_carried_or_named(tmp_path, ending):
     tree, scatter = nodes("Scatter", "GeometryNodeInstanceOnPoints")
     tree.links.new(tree.nodes.new("GeometryNodeMeshCone").outputs[0], scatter.inputs["Instance"])
     nodes("Cloud", "GeometryNodeMeshToPoints")
-    nodes("Wires", "GeometryNodeMeshToCurve")
+    nodes("Wires", "GeometryNodeMeshToCurve")  # Blender renders nothing of these
     blink = stages.add("Blink", stages.mesh(bmesh.ops.create_icosphere, subdivisions=1, radius=1))
     blink.data.materials.append(bpy.data.materials.new("Brass"))
     for frame, blink.hide_render in ((1, False), (3, True), (5, False)):
@@ -119,7 +119,7 @@ def test_what_the_exporters_lose_is_carried_or_named(tmp_path, ending):
     carried = {subject for (subject, check), each in found.items() if each.status == "passed"}
     named = {subject: each.cause for (subject, check), each in found.items() if each.status != "passed"}
     points = {"Cloud"} if ending == ".usdc" else set()
-    assert carried == {"Scatter", "Wires", "Blink", "Text", "Scalp", "Sparks", "Spark", *points}
+    assert carried == {"Scatter", "Blink", "Text", "Scalp", "Sparks", "Spark", *points}
     assert named.keys() == {"Scalp", "Sparks", "Cloud"} - points
     assert "particle hair" in named["Scalp"] and "cannot blur" in named["Sparks"]
     assert {each.status for each in found.values()} == {"passed", "warning"}

@@ -67,7 +67,7 @@ def test_the_film_has_every_frame_its_number_and_its_sound(film, tmp_path):
 
 
 def test_a_click_on_the_timeline_goes_to_that_frame_of_the_film(shot, film, browser, cli):
-    assert cli("approve", shot, "-m", "<b>Good</b>").exit_status == 0
+    assert cli("approve", shot, "v0001", "-m", "<b>Good</b>").exit_status == 0
     outcome = cli("report", shot)
     browser.get((page := shot.with_name("shot-v0001.html")).as_uri())
     assert (outcome.exit_status, outcome.report["page"], browser.title) == (0, str(page), "Committed v0001: shot.blend")

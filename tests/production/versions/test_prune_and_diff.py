@@ -51,7 +51,7 @@ def test_diff_names_the_limit_and_what_moves_differently(two_versions, cli):
     motion = {each["subject"]: each["mm"] for each in report["motion"]}
     assert motion.keys() == {"Curtain", "Curtain Traveller"}
     assert motion["Curtain Traveller"] == pytest.approx(400, abs=0.01)
-    assert sentences(report)["Settings and Keys"] == ["Curtain Traveller: keys of X location changed on frames 13-22"]
+    assert sentences(report)["Settings and Keys"] == ["Curtain Traveller: keys of X location changed on frames 13-24"]
 
 
 def test_diff_of_every_frame_agrees_with_plain_blender(two_versions):

@@ -27,7 +27,7 @@ def sees(camera, hand):
     return False
 
 
-def test_hands_hold_their_rods_through_a_bow_and_a_flight_and_only_backstage_sees_them(tmp_path):
+def test_hands_hold_their_rods_through_a_bow_and_a_flight_and_only_backstage_sees_them(addon, tmp_path):
     keys = [{"at": 1, "incline": 80, "by": [0, 0, 0]}, {"at": 2, "incline": 0, "by": [1, 0, 1.5]}]
     book = book_of([cue(0, "path", keys=keys), cue(0, "arm", 1, to=[0.1, 0.4]), BACKSTAGE], LIVELY, 2.1, tmp_path)
     finish(build(BuildPlay(book.path, book.text, None, None, tmp_path / "stage.blend", tmp_path / "play.blend")))

@@ -26,6 +26,8 @@ def committed(tmp_path_factory):
     ball = stages.add("Ball", stages.mesh(bmesh.ops.create_icosphere, subdivisions=3, radius=1), (0, 0, 1))
     ball.data.materials.append(green := bpy.data.materials.new("Green"))
     green.diffuse_color = (0, 1, 0, 1)
+    if green.node_tree:
+        green.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = green.diffuse_color
     stages.block("Fog", (0, 0, 1), 2.4).data.materials.append(fog := bpy.data.materials.new("Fog"))
     if not fog.node_tree:
         fog.use_nodes = True

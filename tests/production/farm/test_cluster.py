@@ -126,7 +126,6 @@ def kill(blender, worker):
     until(lambda: not is_alive(blender), "an orphan lives on")
 
 
-@run_with("4.5")
 @pytest.mark.slow
 def test_shot_is_split_by_cache_and_survives_the_death_of_each_worker_in_mid_bake(farm, tmp_path):
     farm.keep_workers(2)

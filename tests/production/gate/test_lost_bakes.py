@@ -8,7 +8,6 @@ import pytest
 import resumes
 import stages
 from crashes import command, is_sound, kill, litter, until
-from halves import run_with
 from resumes import Bench, gust, windy_curtain
 
 import stagecheck
@@ -27,7 +26,10 @@ def cancelled(bench, shot, frame):
 
 @pytest.mark.windows
 def test_cancelled_bake_is_carried_on(tmp_path):
-    cancelled(bench := Bench(tmp_path, most_mb=9), shot := windy_curtain(tmp_path / "shot.blend", frames=20), 14)
+    """Not the windy curtain: Wine 8 crashes in a lock of the C library when plain Blender opens that one."""
+    stages.new_scene(20)
+    stages.draw(stages.curtain(), 2, 20)
+    cancelled(bench := Bench(tmp_path, most_mb=9), shot := stages.save(tmp_path / "shot.blend"), 14)
     assert bench.bake(shot) == {"Curtain": 14 - OVERLAP}
 
 
@@ -78,7 +80,6 @@ def test_bad_bound_is_named(tmp_path, monkeypatch):
         stagecheck.validate(windy_curtain(tmp_path / "shot.blend"))
 
 
-@run_with("4.5")
 @pytest.mark.slow
 @pytest.mark.posix
 def test_kills_of_a_resumed_bake_harm_no_version_and_leave_no_wrong_frame(tmp_path, monkeypatch):

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 from crashes import each_interruption, is_sound, litter
-from halves import run_with
 
 import stagecheck
 from stagecheck import Store, finish
@@ -167,7 +166,6 @@ def test_stable_path_that_is_held_open_is_a_warning_until_it_is_let_go(shot, sto
 
 
 @pytest.mark.slow
-@run_with("4.5")
 @pytest.mark.posix
 def test_accept_killed_at_every_step(shot, store):
     heads = set()

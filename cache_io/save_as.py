@@ -53,11 +53,12 @@ def save_as(target: Path, *, copy: bool = False, linking: bool = False) -> None:
     """Save with relative paths remapped and the cache folder copied.
 
     With `copy`, the open file keeps its own name. With `linking`, the cache files are hard links: for scratch copies.
+    Not on Windows, where a file cannot be opened under one name while another process deletes it under the other.
     """
     source = Path(bpy.data.filepath)
     require_short([target.with_name(f"{target.name}@")])  # Blender writes that, then renames it
     target.parent.mkdir(parents=True, exist_ok=True)
-    carry_caches(source, target, linking=linking)
+    carry_caches(source, target, linking=linking and os.name != "nt")
     places = places_after_move(source, target)
     with ExitStack() as stack:
         for found, place in places.items():

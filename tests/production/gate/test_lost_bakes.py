@@ -1,5 +1,6 @@
 """After a refusal, a cancel or a kill, the next bake carries on from the frames that were done."""
 
+import os
 import random
 from contextlib import closing
 
@@ -12,6 +13,7 @@ from resumes import Bench, gust, windy_curtain
 
 import stagecheck
 from stagecheck.cache_io.resuming import OVERLAP
+from stagecheck.cache_io.save_as import save_as
 from stagecheck.cli import terminal
 from stagecheck.scene.simulations import simulations_of
 
@@ -109,3 +111,10 @@ def test_kills_of_a_resumed_bake_harm_no_version_and_leave_no_wrong_frame(tmp_pa
     assert kept["origin"] == "an earlier run" and kept["last"] > 20 and not litter(shot.parent)
     bpy.ops.wm.open_mainfile(filepath=str(store.blend("v0002")))
     assert resumes.files_of(simulations_of(bpy.context.scene)) == resumes.whole_bake(shot, tmp_path / "whole")
+
+
+@pytest.mark.windows
+def test_a_scratch_copy_shares_its_frames_but_not_on_windows(tmp_path):
+    stages.baked_curtain(tmp_path / "shot.blend")
+    save_as(tmp_path / "scratch" / "shot.blend", linking=True)
+    assert {each.stat().st_nlink for each in (tmp_path / "scratch").rglob("*.bphys")} == {1 if os.name == "nt" else 2}

@@ -6,7 +6,7 @@ never compared, since a Bézier handle or an NLA strip can move frames far from 
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -24,7 +24,7 @@ from .baking import frames_to_bake
 from .digests import Describer, attributes, digest
 from .fingerprint import PHYSICS, absences, fingerprint_of
 from .kept_frames import Chain
-from .played_inputs import is_unreadable, pixels_of
+from .played_inputs import in_order, is_unreadable, pixels_of
 
 Group = Sequence[Simulation]  # they read each other, and no other simulation that is to be baked
 
@@ -89,14 +89,14 @@ class _Inputs:
     def __init__(
         self, scene: bpy.types.Scene, group: Group, read: set[Any], absent: Mapping[Any, tuple[str, ...]]
     ) -> None:
-        describer, blocks = _Timeless(), _in_order(read)
+        describer, blocks = _Timeless(), in_order(read)
         prints = [fingerprint_of(scene, each, read, describer, absent) for each in group]
         others = [each for each in caches_of(scene) if each.owner in read and each not in group]
         self._frames = frames_to_bake(scene, group)
         self._objects = [each for each in blocks if isinstance(each, bpy.types.Object)]
         self._is_complete = all(each.is_complete for each in prints) and not any(each.modifier for each in others)
         animated = [each for each in {*describer.animated, *read, scene} if getattr(each, "animation_data", None)]
-        self._paths = {each: _animated_paths(each) for each in _in_order(animated)}
+        self._paths = {each: _animated_paths(each) for each in in_order(animated)}
         self._at_rest = dict(self._values(bpy.context.evaluated_depsgraph_get()))
         self.is_all_seen = not any(each.animation_data.use_tweak_mode for each in animated) and (
             self._is_complete or _shapes_tell_all(group, self._objects)
@@ -135,10 +135,6 @@ def _shapes_tell_all(group: Group, objects: list[Any]) -> bool:
         if "COLLISION" in kinds and set(kinds[kinds.index("COLLISION") :]) - PASSIVE_MODIFIERS - {"SUBSURF"}:
             return False
     return len(group) == 1
-
-
-def _in_order(blocks: Iterable[Any]) -> list[Any]:
-    return sorted(blocks, key=lambda each: (each.id_type, each.name_full))
 
 
 def _animated_paths(block: Any) -> list[str]:

@@ -5,7 +5,7 @@ inputs costs far less than simulating.
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -25,7 +25,7 @@ from .digests import Describer, attributes
 
 def played_inputs(scene: bpy.types.Scene, bake: Cache, frames: range) -> Steps[str]:
     """Empty where even this cannot vouch for them. It switches modifiers, so the open file must be a scratch copy."""
-    read = sorted(Dependencies(scene).inputs([bake.owner]) | {scene}, key=lambda each: (each.id_type, each.name_full))
+    read = in_order(Dependencies(scene).inputs([bake.owner]) | {scene})
     if has_frame_handlers() or any(is_unreadable(each, bake) for each in read):
         return ""
     stack = list(bake.owner.modifiers) if bake.modifier else []
@@ -40,6 +40,10 @@ def played_inputs(scene: bpy.types.Scene, bake: Cache, frames: range) -> Steps[s
                 whole.update(repr(list(_values(block.evaluated_get(depsgraph), paths))).encode())
             yield Progress(f"Playing the inputs of {bake.subject}", done / len(frames))
     return whole.hexdigest()
+
+
+def in_order(blocks: Iterable[Any]) -> list[Any]:
+    return sorted(blocks, key=lambda each: (each.id_type, each.name_full))
 
 
 def is_unreadable(block: Any, bake: Cache) -> bool:

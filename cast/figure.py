@@ -18,7 +18,7 @@ def foreground(picture: Picture) -> Mask:
     """What is opaque or, in a picture without transparency, what the paper around the edge does not reach."""
     opaque = picture[..., 3] >= 0.5
     if _border(opaque).mean() < 0.9:
-        return _enclosed(opaque) if _is_bare_ink(opaque) else opaque
+        return _with_insides(opaque)
     colours = lab(picture[..., :3])
     distance = np.linalg.norm(colours - _paper(colours), axis=-1)
     grain = float(np.median(_border(distance)))
@@ -26,28 +26,28 @@ def foreground(picture: Picture) -> Mask:
         raise BadInput("The background is not plain. Put the figure on one colour, or on transparency.")
     regions, _ = ndimage.label((distance < PAPER_TOLERANCE + 3 * grain) | ~opaque)
     outside = np.setdiff1d(_border(regions), [0])
-    drawn = ~np.isin(regions, outside)
-    return _enclosed(drawn) if _is_bare_ink(drawn) else drawn
+    return _with_insides(~np.isin(regions, outside))
 
 
-def _is_bare_ink(drawn: Mask) -> bool:
-    """Lines with nothing between them: on transparency, or on paper that gets in where they do not meet."""
+def _with_insides(drawn: Mask) -> Mask:
+    """Fill lines with nothing between them: on transparency, or on paper that gets in where they do not meet."""
     if not drawn.any():
-        return False
-    width = _WIDEST_LINE * len(drawn[bounds(drawn)])
+        return drawn
+    height = len(drawn[bounds(drawn)])
+    width = _WIDEST_LINE * height
     solid = depth_inside(drawn) > width
     bare = drawn & (ndimage.distance_transform_edt(~solid) > 1.5 * width) if solid.any() else drawn
-    return bool(bare.sum() > 0.05 * drawn.sum() and _enclosed(drawn).sum() > 1.5 * drawn.sum())
+    if bare.sum() <= 0.05 * drawn.sum():
+        return drawn
+    enclosed = drawn | closed(drawn, int(np.ceil(_WIDEST_GAP / 2 * height)), fill=True)
+    return enclosed if enclosed.sum() > 1.5 * drawn.sum() else drawn
 
 
-def _enclosed(lines: Mask) -> Mask:
-    """What the lines go round, though they leave small gaps."""
-    reach = int(np.ceil(_WIDEST_GAP / 2 * len(lines[bounds(lines)])))
-    grown = ndimage.binary_fill_holes(ndimage.distance_transform_edt(~np.pad(lines, reach + 1)) <= reach)
-    return (
-        np.asarray(ndimage.distance_transform_edt(grown) > reach)[reach + 1 : -reach - 1, reach + 1 : -reach - 1]
-        | lines
-    )
+def closed(mask: Mask, reach: int, *, fill: bool = False) -> Mask:
+    """The mask with its gaps of up to twice `reach` bridged, and with `fill` all that it then goes round."""
+    grown = ndimage.distance_transform_edt(~np.pad(mask, reach + 1)) <= reach
+    shrunk = ndimage.distance_transform_edt(ndimage.binary_fill_holes(grown) if fill else grown) > reach
+    return np.asarray(shrunk[reach + 1 : -reach - 1, reach + 1 : -reach - 1])
 
 
 def _border(image: Array) -> Floats:

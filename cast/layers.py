@@ -84,10 +84,7 @@ def behind(mask: Mask, arms: list[Arm]) -> Mask:
     for arm in arms:
         body &= ~arm.shown | arm.root
     for arm in arms:
-        reach = round(3 * arm.radius)
-        grown = ndimage.distance_transform_edt(~np.pad(body, reach + 1)) <= reach
-        closed = (ndimage.distance_transform_edt(grown) > reach)[reach + 1 : -reach - 1, reach + 1 : -reach - 1]
-        body |= closed & arm.shown
+        body |= figure.closed(body, round(3 * arm.radius)) & arm.shown
     pieces, _ = ndimage.label(body, figure.TOUCHING)
     return np.asarray(pieces == np.bincount(pieces[body]).argmax())
 

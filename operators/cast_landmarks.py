@@ -6,6 +6,7 @@ import bpy
 
 from ..core.errors import StagecheckError
 from .cast import order_of
+from .running import fail
 
 _MARGIN = 0.08  # of the view's height
 _DOT, _PAPER, _BONE = 6, (0.85, 0.85, 0.85, 1), (0.1, 0.1, 0.1, 0.6)
@@ -32,8 +33,7 @@ class STAGECHECK_OT_place_landmarks(bpy.types.Operator):
             self._order = order_of(context)
             self._board = Board.of(self._order)
         except (StagecheckError, OSError) as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+            return fail(self, error)
         self._area, self._texture = context.area, None
         self._region = next(each for each in context.area.regions if each.type == "WINDOW")
         self._held: str | None = None
@@ -67,8 +67,7 @@ class STAGECHECK_OT_place_landmarks(bpy.types.Operator):
         try:
             path = self._board.save(self._order)
         except (StagecheckError, OSError) as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+            return fail(self, error)
         settings = context.scene.stagecheck_cast
         settings.landmarks = settings.landmarks or str(path)
         self.report({"INFO"}, f"Saved {path.name}. Make the character again")

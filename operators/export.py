@@ -8,14 +8,13 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from ..core.errors import BadInput
 from ..core.findings import Report
 from ..core.progress import Steps
-from .gate import GateOperator, working_file
-from .last_report import keep
+from .gate import HandingOn, working_file
 from .versions import OnVersion
 
 _ENDINGS = {"ABC": ".abc", "USD": ".usdc"}
 
 
-class STAGECHECK_OT_export(OnVersion, GateOperator):
+class STAGECHECK_OT_export(OnVersion, HandingOn):
     """Write this version's rendered geometry as Alembic or USD, and prove the file by importing it"""
 
     bl_idname = "stagecheck.export"
@@ -62,11 +61,6 @@ class STAGECHECK_OT_export(OnVersion, GateOperator):
         path = path if path.suffix else path.with_suffix(_ENDINGS[self.format])
         contents = Contents(selected, subframes=None if self.subframes < 0 else self.subframes)
         return export(working_file(), path, self.version or None, contents, self.gate_options())
-
-    def conclude(self, context: bpy.types.Context, report: Report) -> None:
-        """A clean export leaves the commit's report in the sidebar."""
-        if any(each.status != "passed" for each in report.findings):
-            keep(report)
 
     def outcome(self, report: Report) -> str:
         from ..production.export.flow import outcome

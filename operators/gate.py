@@ -66,6 +66,25 @@ class GateOperator(StepsOperator):
         keep(report)
 
 
+class HandingOn(GateOperator):
+    """Makes a file from a version. If that is clean, the commit's report stays in the sidebar."""
+
+    _was_clicked = False
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self._was_clicked = not bpy.app.background
+        return super().invoke(context, event)
+
+    def conclude(self, context: bpy.types.Context, report: Report) -> None:
+        if any(each.status != "passed" for each in report.findings):
+            keep(report)
+
+    def show(self, path: Path | None) -> None:
+        """Open it for an artist, and not for a script."""
+        if path and self._was_clicked:
+            bpy.ops.wm.url_open(url=path.as_uri())
+
+
 class _Proving(GateOperator):
     repair: BoolProperty(name="Repair", description=_REPAIR, options={"SKIP_SAVE"})
     quick: BoolProperty(name="Quick Check", description=QUICK, options={"SKIP_SAVE"})

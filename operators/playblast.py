@@ -5,12 +5,11 @@ from bpy.props import StringProperty
 
 from ..core.findings import Report
 from ..core.progress import Steps
-from .gate import GateOperator, working_file
-from .last_report import keep
+from .gate import HandingOn, working_file
 from .versions import OnVersion
 
 
-class STAGECHECK_OT_playblast(OnVersion, GateOperator):
+class STAGECHECK_OT_playblast(OnVersion, HandingOn):
     """Make a quick film of this version, with its sound, name and frame numbers, and play it"""
 
     bl_idname = "stagecheck.playblast"
@@ -26,10 +25,6 @@ class STAGECHECK_OT_playblast(OnVersion, GateOperator):
         options={"SKIP_SAVE"},
     )
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        self._is_shown = not bpy.app.background
-        return super().invoke(context, event)
-
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
         from ..production.playblast.flow import Picture, playblast
 
@@ -37,11 +32,8 @@ class STAGECHECK_OT_playblast(OnVersion, GateOperator):
         return playblast(working_file(), bpy.path.abspath(self.filepath), versions, Picture(), self.gate_options())
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
-        """A clean playblast leaves the commit's report in the sidebar."""
-        if any(each.status != "passed" for each in report.findings):
-            keep(report)
-        if report.details["film"] and getattr(self, "_is_shown", False):
-            bpy.ops.wm.url_open(url=report.details["film"].as_uri())
+        super().conclude(context, report)
+        self.show(report.details["film"])
 
     def outcome(self, report: Report) -> str:
         return f"The playblast is {report.details['film']}"

@@ -8,7 +8,7 @@ from bpy.props import EnumProperty, StringProperty
 from ..core.errors import BadInput
 from ..core.findings import Report
 from ..core.progress import Steps
-from .gate import GateOperator, validated_folder, working_file
+from .gate import HandingOn, validated_folder, working_file
 from .last_report import last_report
 from .running import StepsOperator
 from .versions import OnVersion
@@ -82,7 +82,7 @@ class STAGECHECK_OT_save_report(_OnReport):
         return _written(path, context.window_manager.stagecheck.scripts)
 
 
-class STAGECHECK_OT_version_report(OnVersion, GateOperator):
+class STAGECHECK_OT_version_report(OnVersion, HandingOn):
     """Write this version's page for a supervisor, with pictures and its playblast, and open it in the web browser"""
 
     bl_idname = "stagecheck.version_report"
@@ -95,18 +95,13 @@ class STAGECHECK_OT_version_report(OnVersion, GateOperator):
         options={"SKIP_SAVE"},
     )
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        self._is_shown = not bpy.app.background
-        return super().invoke(context, event)
-
     def steps(self, context: bpy.types.Context) -> Steps[Report]:
         from ..production.pictures.review import write_review
 
         return write_review(working_file(), bpy.path.abspath(self.filepath), self.version, self.gate_options())
 
     def conclude(self, context: bpy.types.Context, report: Report) -> None:
-        if getattr(self, "_is_shown", False):
-            bpy.ops.wm.url_open(url=report.details["page"].as_uri())
+        self.show(report.details["page"])
 
     def outcome(self, report: Report) -> str:
         return f"The report is {report.details['page']}"

@@ -28,7 +28,7 @@ class QuickOperator(bpy.types.Operator):
         try:
             self.act(context)
         except (StagecheckError, OSError) as error:
-            return _fail(self, error)
+            return fail(self, error)
         redraw(only="UI")
         return {"FINISHED"}
 
@@ -66,7 +66,7 @@ class StepsOperator(bpy.types.Operator):
                 report = finish(self.steps(context))
             return self._end(context, report, refusal="ERROR")
         except (StagecheckError, OSError) as error:
-            return _fail(self, error)
+            return fail(self, error)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         return self.execute(context) if bpy.app.background else self._start(context)
@@ -89,7 +89,7 @@ class StepsOperator(bpy.types.Operator):
             self.cancel(context)
             if not isinstance(error, StagecheckError | OSError):
                 raise
-            return _fail(self, error)
+            return fail(self, error)
         if work.was_edited:
             edits.note()
         return ending
@@ -109,7 +109,7 @@ class StepsOperator(bpy.types.Operator):
         try:
             self._work = Work(self.bl_label, self.steps(context))
         except (StagecheckError, OSError) as error:
-            return _fail(self, error)
+            return fail(self, error)
         state.work = self._work
         self._timer = context.window_manager.event_timer_add(_TICK_SECONDS, window=context.window)
         context.window_manager.modal_handler_add(self)
@@ -126,7 +126,7 @@ class StepsOperator(bpy.types.Operator):
         return {"FINISHED"}
 
 
-def _fail(operator: bpy.types.Operator, error: Exception) -> set[str]:
+def fail(operator: bpy.types.Operator, error: Exception) -> set[str]:
     operator.report({"ERROR"}, str(error))
     return {"CANCELLED"}
 

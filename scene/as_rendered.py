@@ -68,13 +68,13 @@ def fabric_bare(scene: bpy.types.Scene) -> Iterator[None]:
         yield
 
 
+def finishes_of(cloth: Cache) -> list[Any]:
+    """The modifiers that change its mesh once it is simulated."""
+    return [each for each in modifiers_from(cloth)[1:] if each.show_viewport and each.type not in PASSIVE_MODIFIERS]
+
+
 def finishes_of_fabric(scene: bpy.types.Scene) -> list[Any]:
-    return [
-        modifier
-        for simulation in cloths_of(scene)
-        for modifier in modifiers_from(simulation)[1:]
-        if modifier.show_viewport and modifier.type not in PASSIVE_MODIFIERS
-    ]
+    return [modifier for cloth in cloths_of(scene) for modifier in finishes_of(cloth)]
 
 
 @contextmanager

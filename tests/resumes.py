@@ -8,7 +8,7 @@ from unittest.mock import patch
 import bmesh
 import bpy
 import stages
-from stages import add, block, curtain, mesh
+from stages import add, block, curtain, mesh, swing
 
 from stagecheck import finish
 from stagecheck.cache_io import baking
@@ -23,16 +23,6 @@ from stagecheck.production.gate.messages import BakeOrder
 from stagecheck.production.gate.resumed_bakes import bake_here
 from stagecheck.scene.joints import fcurves
 from stagecheck.scene.simulations import simulations_of
-
-
-def swing(owner, path, values, index=-1):
-    """Bézier keys, from a mapping of frames to values."""
-    for frame, value in values.items():
-        if index < 0:
-            setattr(owner, path, value)
-        else:
-            getattr(owner, path)[index] = value
-        owner.keyframe_insert(path, index=index, frame=frame)
 
 
 def gust(frame):

@@ -98,6 +98,16 @@ def move(mover, metres, first, last, path="location", index=0):
     scene.frame_set(scene.frame_start)
 
 
+def swing(owner, path, values, index=-1):
+    """Bézier keys, from a mapping of frames to values."""
+    for frame, value in values.items():
+        if index < 0:
+            setattr(owner, path, value)
+        else:
+            getattr(owner, path)[index] = value
+        owner.keyframe_insert(path, index=index, frame=frame)
+
+
 def draw(sheet, first, last, metres=0.6):
     move(sheet.modifiers["Hook"].object, metres, first, last)
 

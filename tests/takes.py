@@ -6,7 +6,7 @@ import bmesh
 import bpy
 import numpy as np
 from mathutils import Matrix
-from stages import add, block, body, mesh, move, new_scene
+from stages import add, block, body, mesh, move, new_scene, swing
 
 from stagecheck import finish
 from stagecheck.checks.catalogue import judge, needed_tracks
@@ -60,13 +60,7 @@ def cramped(owner, distance):
 
 
 def key(owner, path, values, index=-1):
-    """`values` are by frame."""
-    for frame, value in values.items():
-        if index < 0:
-            setattr(owner, path, value)
-        else:
-            getattr(owner, path)[index] = value
-        owner.keyframe_insert(path, frame=frame, index=index)
+    swing(owner, path, values, index)
     bpy.context.scene.frame_set(1)
 
 

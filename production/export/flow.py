@@ -72,7 +72,7 @@ def export(
 def outcome(report: Report) -> str:
     if not (output := report.details["output"]):
         return "Nothing was exported."
-    worst = max(each.measured or 0 for each in report.findings if each.check == EXPORT.id)
+    worst = _worst_mm(report)
     return f"Exported {report.details['exported']} as {output}. Imported again, it lies within {worst:.3f} mm."
 
 
@@ -99,6 +99,10 @@ def judged(written: Written, compared: Compared, format_name: str) -> Iterator[F
         yield Finding(NOT_CARRIED, "warning", subject, cause=cause, fix=fix, stage="reopened")
 
 
+def _worst_mm(report: Report) -> float:
+    return max(each.measured or 0 for each in report.findings if each.check == EXPORT.id)
+
+
 def _receipt(store: Store, version: str, written: Written, report: Report) -> dict[str, object]:
     """The hash of the manifest stands for every file of the version."""
     record, sampling = store.manifest(version), written.sampling
@@ -117,5 +121,5 @@ def _receipt(store: Store, version: str, written: Written, report: Report) -> di
         "objects": written.subjects,
         "joined": written.joined,
         "not_carried": [each.cause for each in report.findings if each.check == NOT_CARRIED],
-        "largest_distance_mm": max(each.measured or 0 for each in report.findings if each.check == EXPORT.id),
+        "largest_distance_mm": _worst_mm(report),
     }

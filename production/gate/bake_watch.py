@@ -18,7 +18,7 @@ from ...checks.cloth_stretch import EXPLOSION, FIX, STRETCH
 from ...core.arrays import Array
 from ...core.findings import Finding, Report
 from ...core.limits import Limits
-from ...scene.as_rendered import PASSIVE_MODIFIERS, modifiers_from
+from ...scene.as_rendered import finishes_of
 from ...scene.dependencies import Dependencies
 from ...scene.fabric.contact import Contact
 from ...scene.fabric.discovery import exempt_of, fabrics_of
@@ -52,14 +52,14 @@ class BakeWatch:
 
     def bare(self, *, is_allowed: bool) -> AbstractContextManager[None]:
         """Switch off what follows each cloth that no other simulation reads. That also shortens the bake."""
-        finishes = (modifier for each in self._unread if is_allowed for modifier in _finishes(each))
+        finishes = (modifier for each in self._unread if is_allowed for modifier in finishes_of(each))
         return changed(finishes, "show_viewport", False)
 
     def look(self, frame: int, *, is_last: bool, is_simulated: bool) -> None:
         """Call it on every frame. Those that are only played were judged when they were simulated."""
         depsgraph, now = bpy.context.evaluated_depsgraph_get(), time.monotonic()
         for each in self._baked:
-            if frame == each.frames(self._scene).start and not _finishes(each) and each.is_evaluated:
+            if frame == each.frames(self._scene).start and not finishes_of(each) and each.is_evaluated:
                 self._cloths[each] = _Cloth(self._scene, each, depsgraph, self._limits)
         if not is_simulated or not self._scene.frame_start <= frame <= self._scene.frame_end:
             return
@@ -150,7 +150,3 @@ class _Cloth:
                     cause = f"{self._name} goes {mm:.1f} mm into or through {collider.name_full} at frame {frame}."
                     yield DEPTH.finding(self._name, mm, bound, past="warning", frame=frame, cause=cause)
                     self._contacts.clear()
-
-
-def _finishes(cloth: Simulation) -> list[Any]:
-    return [each for each in modifiers_from(cloth)[1:] if each.show_viewport and each.type not in PASSIVE_MODIFIERS]

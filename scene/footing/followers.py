@@ -15,9 +15,8 @@ from ...solvers.footing.anatomy import Skeleton, find_head, find_limbs, has_leg_
 from .character import Leg
 from .members import find_meshes, is_fabric
 from .playback import leg_joints
-from .shoes import outline_of
 from .shot import Shot
-from .skeleton import Survey, rows_to_look_at, skin_of, standing_pose
+from .skeleton import Survey, outlines_of, rows_to_look_at, skin_of
 from .skin import Skin, placed
 
 
@@ -89,14 +88,12 @@ def _follower(shot: Shot, rig: Any, meshes: list[Any], skeleton: Skeleton, rows:
     shot.go_to(0)
     skin, feet = Skin(rig, meshes), [(*limb.below, limb.knee)[0] for limb in limbs]
     positions = skin.positions(np.arange(len(skin)))
-    shoes, outlines = [skin_of(rig, skin, skeleton, positions, foot) for foot in feet], []
+    shoes = [skin_of(rig, skin, skeleton, positions, foot) for foot in feet]
     if not all(map(len, shoes)):
         return None
-    for foot, vertices in zip(feet, shoes, strict=True):
-        shot.go_to(rows[standing_pose(skeleton, foot)])
-        outlines.append(vertices[outline_of(skin.positions(vertices))])
+    outlines = outlines_of(shot, skin, skeleton, rows, zip(feet, shoes, strict=True))
     names = skeleton.names
     legs = [
         Leg(names[limb.hip], names[limb.knee], names[foot], None, ()) for limb, foot in zip(limbs, feet, strict=True)
     ]
-    return Follower(rig, legs, has_leg_names(skeleton, limbs), Shoes(rig, *skin.narrowed(np.array(outlines))))
+    return Follower(rig, legs, has_leg_names(skeleton, limbs), Shoes(rig, *skin.narrowed(outlines)))

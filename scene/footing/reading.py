@@ -16,9 +16,8 @@ from .controls import control_of, holder, targets_of
 from .driving import Trials, named_controls
 from .layer import require_layerable
 from .members import find_members, find_meshes, find_parts, find_rig, find_terrain, ik_constraints, named
-from .shoes import outline_of
 from .shot import Reading, Shot, opened_shot
-from .skeleton import Survey, family_of, rows_to_look_at, skin_of, standing_pose
+from .skeleton import Survey, family_of, outlines_of, rows_to_look_at, skin_of
 from .skin import Marks, Skin, owned, scatter
 from .switches import in_every_state
 
@@ -125,15 +124,14 @@ def _marks(
     heads = skeleton.heads[-1]
     twins = np.flatnonzero(np.linalg.norm(heads - heads[head], axis=1) < 1e-3 * skeleton.height)
     triangles, blend = scatter(skin, positions, sorted({bone for twin in twins for bone in family_of(rig, twin)}))
-    rests, feet, outlines = _rests(rig, skin, skeleton, positions, character), [], []
+    rests, feet = _rests(rig, skin, skeleton, positions, character), []
     for leg in legs:
         feet.append(skin_of(rig, skin, skeleton, positions, skeleton.names.index(leg.foot)))
         if not len(feet[-1]):
             raise BadInput(f"No vertex follows {leg.foot}, so it has no sole. Name the bone that deforms the foot.")
-    for leg, vertices in zip(legs, feet, strict=True):
-        shot.go_to(rows[standing_pose(skeleton, skeleton.names.index(leg.foot))])
-        outlines.append(vertices[outline_of(skin.positions(vertices))])
-    return Marks(tuple(feet), np.array(outlines), triangles, blend, rests)
+    bones = [skeleton.names.index(leg.foot) for leg in legs]
+    outlines = outlines_of(shot, skin, skeleton, rows, zip(bones, feet, strict=True))
+    return Marks(tuple(feet), outlines, triangles, blend, rests)
 
 
 def _rests(rig: Any, skin: Skin, skeleton: Skeleton, positions: Floats, character: Character) -> tuple[Ints, ...]:

@@ -1,5 +1,7 @@
 """Look at a rig in a few poses, to learn which bones have skin and how near the ground it comes."""
 
+from collections.abc import Iterable
+
 import bpy
 import numpy as np
 
@@ -7,6 +9,7 @@ from ...core.arrays import Floats, Ints
 from ...core.errors import BadInput
 from ...solvers.footing.anatomy import Skeleton
 from .playback import require_finite
+from .shoes import outline_of
 from .shot import Shot
 from .skin import Skin, owned
 from .spaces import bone_ends
@@ -79,7 +82,16 @@ class Survey:
         return lowest
 
 
-def standing_pose(skeleton: Skeleton, foot: int) -> int:
+def outlines_of(shot: Shot, skin: Skin, skeleton: Skeleton, rows: list[int], shoes: Iterable[tuple[int, Ints]]) -> Ints:
+    """`Marks.outlines`, each chosen where its foot stands. `shoes` are each foot's bone and vertices."""
+    outlines = []
+    for foot, vertices in shoes:
+        shot.go_to(rows[_standing_pose(skeleton, foot)])
+        outlines.append(vertices[outline_of(skin.positions(vertices))])
+    return np.array(outlines)
+
+
+def _standing_pose(skeleton: Skeleton, foot: int) -> int:
     """The pose in which the ankle is lowest against the rest of the skeleton."""
     return int((skeleton.heads[:, foot, 2] - skeleton.heads[:, skeleton.top, 2]).argmin())
 

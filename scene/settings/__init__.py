@@ -8,8 +8,6 @@ import bpy
 
 def register_settings() -> None:
     """For a worker, which has no add-on. A scene's settings can be read only through their classes."""
-    if hasattr(bpy.types.Scene, "stagecheck"):
-        return
     for found in pkgutil.iter_modules(__path__):
         module = importlib.import_module(f".{found.name}", __name__)
         for cls in getattr(module, "CLASSES", ()):

@@ -6,8 +6,8 @@ from books import LIVELY, book_of, cue, refusals
 from bpy_extras.object_utils import world_to_camera_view
 
 from stagecheck import finish
+from stagecheck.production.workers.launch import run_job
 from stagecheck.theatre import layout
-from stagecheck.theatre.build.play import build
 from stagecheck.theatre.messages import BuildPlay
 
 BACKSTAGE = {"at": 0, "do": "camera", "camera": "backstage"}
@@ -27,10 +27,12 @@ def sees(camera, hand):
     return False
 
 
-def test_hands_hold_their_rods_through_a_bow_and_a_flight_and_only_backstage_sees_them(addon, tmp_path):
+def test_hands_hold_their_rods_through_a_bow_and_a_flight_and_only_backstage_sees_them(tmp_path):
     keys = [{"at": 1, "incline": 80, "by": [0, 0, 0]}, {"at": 2, "incline": 0, "by": [1, 0, 1.5]}]
     book = book_of([cue(0, "path", keys=keys), cue(0, "arm", 1, to=[0.1, 0.4]), BACKSTAGE], LIVELY, 2.1, tmp_path)
-    finish(build(BuildPlay(book.path, book.text, None, None, tmp_path / "stage.blend", tmp_path / "play.blend")))
+    job = BuildPlay(book.path, book.text, None, None, tmp_path / "stage.blend", tmp_path / "play.blend")
+    finish(run_job(job, tmp_path / "logs"))
+    bpy.ops.wm.open_mainfile(filepath=str(job.output))
     objects = bpy.data.objects
     for frame in (1, 25, 37, 49):
         bpy.context.scene.frame_set(frame)

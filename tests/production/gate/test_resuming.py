@@ -8,7 +8,8 @@ import cache_kinds
 import pytest
 import resumes
 import stages
-from resumes import Bench, curve_of, gust, swing, windy_curtain
+from resumes import Bench, curve_of, gust, windy_curtain
+from stages import swing
 
 import stagecheck
 from stagecheck.cache_io.resuming import OVERLAP

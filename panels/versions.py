@@ -138,8 +138,9 @@ def _draw_row(layout: bpy.types.UILayout, entry: "Entry", is_accepted: bool, is_
 
 def _draw_version(box: bpy.types.UILayout, context: bpy.types.Context, entry: "Entry", listing: Listing) -> None:
     row = box.row()
-    if picture := thumbnail_of(_store(), entry.version):
-        row.template_icon(thumbnail(picture, entry.date), scale=3)
+    picture = thumbnail_of(_store(), entry.version)
+    # Its room is kept while it is rendered. Else it would push the buttons down under the artist's mouse.
+    row.template_icon(thumbnail(picture, entry.date) if picture else 0, scale=3)
     text = row.column(align=True)
     for line in filter(None, (entry.date, entry.author, entry.verdict)):
         paragraph(text, context, line, margin=140)

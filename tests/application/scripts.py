@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import bpy
-from hands import addon, open_tab, pause, photograph, press, tap, until, view, window, write
+from hands import addon, find, open_tab, pause, photograph, press, tap, until, view, window, write
 from mathutils import Vector
 
 state = addon("operators.state").state
@@ -187,6 +187,7 @@ def versions_and_waivers():
 
 def restore_and_open():
     yield from alone("STAGECHECK_PT_versions")
+    yield from thumbnail_moves_no_button()
     yield from press("unfold_version", "v0001")
     yield from press("stagecheck.restore", "v0001", across=0.7)
     yield from tap("RET")
@@ -196,6 +197,16 @@ def restore_and_open():
     ]
     yield from press("open_version", "v0002", across=0.7)
     yield from until(lambda: "v0002" in bpy.data.filepath)
+
+
+def thumbnail_moves_no_button():
+    picture = Path(bpy.data.filepath).with_suffix(".versions") / "pictures" / "v0002" / "thumbnail.png"
+    yield from until(lambda: picture.exists() and not state.file.thumbnailing)
+    with_picture = yield from find("unfold_version", "v0001")
+    picture.unlink()
+    view().tag_redraw()
+    yield from pause(5)
+    assert (yield from find("unfold_version", "v0001")) == with_picture
 
 
 def panels(kind=bpy.types.Panel):

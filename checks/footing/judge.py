@@ -12,12 +12,14 @@ from ..replay_limit import REPLAY
 from . import limits
 from .brief import Brief
 from .figures import Figure, depth_used, measure
+from .intent import Intent
 from .performance import Performance
-from .phases import spell
+from .phases import runs, spell
 from .row import Row
 from .speed import raw_speed
 
 _WARNINGS = (limits.FRAMING,)
+_AT_AN_EDGE = {limits.CORRECTION_SPEED.id, limits.SUPPORT.id, limits.PENETRATION.id}
 _NEED_CAMERA = (limits.OCCLUSION, limits.FRAMING)
 
 # What happened to the subject, and what to do about it.
@@ -104,6 +106,7 @@ class Verdict:
 def judge(brief: Brief, source: Performance, result: Performance, stage: Stage) -> Verdict:
     figures = measure(brief, source, result)
     findings = [each for figure in figures.values() for each in findings_of(figure, brief, source.frames, stage)]
+    findings = [_with_skating(each, brief, source) for each in findings]
     failed = np.hstack([beyond(figure, brief) for limit, figure in figures.items() if limit not in _WARNINGS])
     depth = depth_used(brief, source, result)
     row: Row = {
@@ -133,6 +136,20 @@ def findings_of(figure: Figure, brief: Brief, frames: Ints, stage: Stage) -> tup
         replace(_finding(figure.limit, subject, values, brief, frames, frames[broken]), stage=stage)
         for subject, values, broken in columns
     )
+
+
+def _with_skating(finding: Finding, brief: Brief, source: Performance) -> Finding:
+    """A move keeps the source's slide. No foothold is left where that takes a shoe across an edge."""
+    is_at_an_edge = finding.status == "refused" and finding.check in _AT_AN_EDGE and finding.subject in brief.feet
+    if brief.clean or not is_at_an_edge:
+        return finding
+    foot, intent = brief.feet.index(finding.subject), Intent.of(brief, source)
+    row, length = finding.frame - source.frames[0], np.ptp(source.outlines[0, foot], axis=0).max()
+    for stance in (each for each in runs(intent.planted[:, foot]) if each.start - 1 <= row <= each.stop):
+        if (slide := np.linalg.norm(np.ptp(intent.steps[stance, foot].cumsum(axis=0), axis=0))) > length:
+            cause = f"{finding.cause} In the source it slides {1000 * slide:.0f} mm in that stance."
+            return replace(finding, cause=cause, fix="Tick Clean Up, or give --clean, to lock it where it lands.")
+    return finding
 
 
 def _finding(limit: Limit, subject: str, values: Floats, brief: Brief, frames: Ints, broken: Ints) -> Finding:

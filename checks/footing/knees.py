@@ -7,7 +7,7 @@ from .brief import Brief
 from .performance import ANKLE, HIP, KNEE, Performance
 from .phases import segments
 
-_STRAIGHT = 10.0  # a knee that is bent by less points nowhere
+STRAIGHT = 10.0  # a knee that is bent by less points nowhere
 
 
 def bend(joints: Floats) -> Floats:
@@ -21,18 +21,18 @@ def swing(source: Performance, result: Performance) -> Floats:
     Where the source's leg is straight, its hinge is that of the nearest bent frames, or else across the foot.
     """
     authored, frames = _hinge(source.joints), np.arange(len(source.joints))
-    for foot, bent in enumerate((bend(source.joints) > _STRAIGHT).T):
+    for foot, bent in enumerate((bend(source.joints) > STRAIGHT).T):
         if bent.any():
             authored[:, foot] = np.column_stack([np.interp(frames, frames[bent], x) for x in authored[bent, foot].T])
         else:
             hip, _, ankle = source.joints[:, foot].swapaxes(0, 1)
             authored[:, foot] = np.cross(source.outlines[:, foot].mean(axis=1) - ankle, ankle - hip)
-    return np.where(bend(result.joints) > _STRAIGHT, _angle(authored, _hinge(result.joints)), 0.0)
+    return np.where(bend(result.joints) > STRAIGHT, _angle(authored, _hinge(result.joints)), 0.0)
 
 
 def lock(source: Performance, result: Performance) -> Floats:
     """How much further a knee goes into the last degrees before straight than the source's does."""
-    return np.maximum(np.minimum(bend(source.joints), _STRAIGHT) - bend(result.joints), 0.0)
+    return np.maximum(np.minimum(bend(source.joints), STRAIGHT) - bend(result.joints), 0.0)
 
 
 def pop(brief: Brief, source: Performance, result: Performance) -> Floats:

@@ -12,7 +12,7 @@ from .performance import Performance, leg_lengths
 SUPPORT_BAND = 0.02
 """A foot supports while its clearance is within this of the level that it stands on in its segment."""
 
-_TOUCHING = 0.015
+TOUCHING = 0.015
 _STILL_OF_LEG = 0.15  # a second
 _ROLL_SECONDS = 0.13  # a shoe that stays this low for longer is skimming
 _LONGEST_DIP = 3  # frames
@@ -68,11 +68,11 @@ def with_touches(support: Mask, source: Performance, cuts: Iterable[int], fps: f
     widened, lowest = support.copy(), source.lowest
     paces = np.linalg.norm(np.diff(source.outlines, axis=0) - source.ground_steps[1:], axis=-1).min(axis=-1) * fps
     paces = np.fmin(*(np.pad(paces, (ends, (0, 0)), constant_values=np.inf) for ends in ((1, 0), (0, 1))))
-    widened |= (lowest <= _TOUCHING) & (paces < _STILL_OF_LEG * leg_lengths(source.joints).mean())
+    widened |= (lowest <= TOUCHING) & (paces < _STILL_OF_LEG * leg_lengths(source.joints).mean())
     for rows in segments(cuts, len(support)):
         for foot, own in enumerate(widened[rows].T):
             if own.any():
-                touches = lowest[rows, foot] <= max(np.nanmedian(lowest[rows, foot][own]), 0) + _TOUCHING
+                touches = lowest[rows, foot] <= max(np.nanmedian(lowest[rows, foot][own]), 0) + TOUCHING
                 for _ in range(round(_ROLL_SECONDS * fps)):
                     own |= touches & (np.r_[True, own[:-1]] | np.r_[own[1:], True])  # it may go on outside
     return widened & np.isfinite(source.clearance)

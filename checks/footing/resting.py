@@ -42,6 +42,13 @@ def resting_slope(plan: Floats, ground: Floats) -> Floats:
     return slope
 
 
+def above_plane(shoes: Floats, clearance: Floats) -> Floats:
+    """The `clearance` of `shoes`, `(..., points, 3)`, square to the ground. NaN if that is rough, or too steep."""
+    plan, ground = centred(shoes), shoes[..., 2] - clearance
+    slope = _capped(_fitted(plan, ground))
+    return clearance * np.where(gap_under(plan, ground, slope) <= _PLANE, normal_of(slope)[..., 2], np.nan)[..., None]
+
+
 def normal_of(slope: Floats) -> Floats:
     normal = np.concatenate([-slope, np.ones_like(slope[..., :1])], axis=-1)
     return normal / np.linalg.norm(normal, axis=-1, keepdims=True)

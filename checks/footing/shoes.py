@@ -6,16 +6,20 @@ from ...core.arrays import Floats, Mask
 from .brief import Brief
 from .intent import Intent, at_pivots, over_ground
 from .performance import Performance, leg_lengths
-from .phases import runs
-from .resting import centred, gap_under, normal_of, resting_slope, unevenness
+from .phases import TOUCHING, runs
+from .resting import above_plane, centred, gap_under, normal_of, resting_slope, unevenness
 
 _FLAT_OF_LEG = 0.002
 _SETTLES_OF_LEG = 0.15  # a second; a shoe that slides faster has no time to
 _SHORTEST_LEVER_OF_LEG = 0.03
+_THINNEST_SOLE = 0.004
 
 
 def support_error(brief: Brief, intent: Intent, result: Performance) -> Floats:
-    return np.where(brief.support, np.abs(result.lowest - intent.clearance), 0.0)
+    """The outline spans the gap between two toes, so the skin itself must not hover either."""
+    change = result.lowest - intent.clearance
+    of_skin = change + (result.skin_clearance - result.lowest) - (intent.placed.skin_clearance - intent.placed.lowest)
+    return np.where(brief.support, np.where(of_skin > np.abs(change), of_skin, np.abs(change)), 0.0)
 
 
 def penetration(intent: Intent, result: Performance) -> Floats:
@@ -38,7 +42,43 @@ def slide(intent: Intent, result: Performance) -> Floats:
 
 
 def tilt_error(brief: Brief, intent: Intent, result: Performance) -> Floats:
-    """The angle in degrees through which a shoe could still settle, where it stands flattest and stillest.
+    """In degrees. A shoe with no ankle of its own has none."""
+    return np.maximum(_unsettled(brief, intent, result), _askew(brief, intent.placed, result)) * np.array(brief.ankles)
+
+
+def slope_of_sole(source: Performance, lifts: Floats) -> Floats:
+    """`(frames, feet, 2)` the slope that `lifts`, `(frames, feet, points)`, add to the part of each sole that is down.
+
+    It fades out as a foot rolls onto less than half of its sole, or an edge.
+    """
+    is_down = _is_down(source)[..., None]
+    count = np.maximum(is_down.sum(axis=-2, keepdims=True), 1)
+    plan = source.outlines[..., :2]
+    plan = (plan - (plan * is_down).sum(axis=-2, keepdims=True) / count) * is_down
+    spread = plan.swapaxes(-1, -2) @ plan + count * _THINNEST_SOLE**2 * np.eye(2)
+    slopes = np.linalg.pinv(spread) @ plan.swapaxes(-1, -2) @ np.nan_to_num(lifts)[..., None]
+    return slopes[..., 0] * np.clip(4 * count / count.max(axis=0) - 1, 0, 1)[..., 0]
+
+
+def _askew(brief: Brief, source: Performance, result: Performance) -> Floats:
+    """How far a sole's angle to the ground differs from the source's while it rolls. Its skin may bend with the shin.
+
+    Clearances tell that only in a stance that meets no edge, and is not cleaned.
+    """
+    before, after = (above_plane(each.outlines, each.outline_clearance) for each in (source, result))
+    judged, is_plane = np.zeros_like(brief.support), np.isfinite(after - before).all(axis=-1)
+    for foot, support in enumerate(brief.support.T & (not brief.clean)):
+        for stance in runs(support):
+            judged[stance, foot] = is_plane[stance, foot].all()
+    return np.degrees(np.arctan(np.linalg.norm(slope_of_sole(source, after - before), axis=-1))) * judged
+
+
+def _is_down(played: Performance) -> Mask:
+    return played.outline_clearance < np.maximum(played.lowest[..., None], 0.0) + TOUCHING
+
+
+def _unsettled(brief: Brief, intent: Intent, result: Performance) -> Floats:
+    """The angle through which a shoe could still settle, where it stands flattest and stillest.
 
     It is worked out from the air that this would close, so that it is small where a sole could rest in two ways.
     """
@@ -46,7 +86,7 @@ def tilt_error(brief: Brief, intent: Intent, result: Performance) -> Floats:
     flat = _least(brief.support, unevenness(source.outline_clearance), _FLAT_OF_LEG * leg, brief.support)
     slid = np.linalg.norm(intent.steps, axis=-1)
     slid = np.maximum(slid, np.vstack([slid[1:], slid[-1:]]))
-    flat = _least(brief.support, slid, _SETTLES_OF_LEG * leg / brief.fps, flat) & np.array(brief.ankles)
+    flat = _least(brief.support, slid, _SETTLES_OF_LEG * leg / brief.fps, flat)
     before, after = source.outlines[flat], result.outlines[flat]
     authored = normal_of(authored_slope(before, source.outline_clearance[flat], clean=brief.clean))
     normal = (_rotations(before, after) @ authored[..., None])[..., 0]

@@ -24,7 +24,7 @@ from .lessons import learn
 from .request import Request
 
 _DEFAULTS = Limits()
-_MOST_PROPOSALS = 4
+_MOST_PROPOSALS = 8
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,7 @@ class Skeleton:
     extent: Floats  # (bones,) from each bone's head to its furthest skin
     top: int  # the bone whose skin is highest
     height: float
+    loose: frozenset[int] = frozenset()  # feet that `parents` hangs from a shin, though the rig does not
 
     def lineage(self, bone: int) -> list[int]:
         """The bone and its ancestors, root first."""
@@ -154,11 +155,12 @@ def _paths(skeleton: Skeleton, low: list[int], trunk: set[int]) -> Iterator[list
 
 
 def _limb(skeleton: Skeleton, path: list[int], end: re.Pattern[str] = _FOOT) -> Limb | None:
-    """Hip, knee and ankle stop at a bone called `end`, or else span the two longest neighbours."""
+    """Hip, knee and ankle stop at a loose foot or a bone called `end`, or else span the two longest neighbours."""
     joints = _joints(skeleton, path)
     if len(joints) < 2 or skeleton.length(joints) < _LEG_OF_HEIGHT * skeleton.height:
         return None
-    named = [index for index, bone in enumerate(joints) if end.search(skeleton.names[bone])]
+    named = [index for index, bone in enumerate(joints) if bone in skeleton.loose]
+    named += [index for index, bone in enumerate(joints) if end.search(skeleton.names[bone])]
     if named and named[0] == 0:
         return None
     lengths = [*(skeleton.distance(*pair) for pair in pairwise(joints)), skeleton.extent[joints[-1]]]
@@ -194,7 +196,8 @@ def _reattached(skeleton: Skeleton, foot: int, trunk: set[int]) -> Skeleton:
     if not shins:
         return skeleton
     shin = min(shins, key=lambda bone: skeleton.distance(bone, foot))
-    return replace(skeleton, parents=(*skeleton.parents[:foot], shin, *skeleton.parents[foot + 1 :]))
+    parents = (*skeleton.parents[:foot], shin, *skeleton.parents[foot + 1 :])
+    return replace(skeleton, parents=parents, loose=skeleton.loose | {foot})
 
 
 def _cosine(first: Floats, second: Floats) -> Floats:

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.ndimage import binary_dilation
+from scipy.ndimage import binary_dilation, maximum_filter1d
 
 from ...checks.footing.performance import ANKLE, HIP, bone_lengths
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Mask
 
 _STRAIGHTEST = 0.985
 _MOST_FOLDED = 0.3
@@ -48,9 +48,17 @@ class Corridor:
 
     def conflict(self) -> Floats:
         """Return by how much the bounds cross, `(poses,)`: all zero if an answer exists."""
+        return self._crossing().max(axis=1)
+
+    def culprits(self) -> Mask:
+        """Mark the feet, `(poses, feet)`, where each conflict is at its worst. One that is stuck alone comes first."""
+        crossing = replace(self, fold=self.fold - np.inf, reach=self.reach + np.inf)._crossing()[:, 1:]
+        crossing = crossing if crossing.any() else self._crossing()[:, 1:]
+        return (crossing > 0) & (crossing >= maximum_filter1d(crossing, 5, axis=0) - _TOLERANCE)
+
+    def _crossing(self) -> Floats:
         tight = self.tightened()
-        crossing = (tight.low - tight.high).max(axis=1)
-        return np.where(crossing > _TOLERANCE, crossing, 0.0)
+        return np.where(tight.low - tight.high > _TOLERANCE, tight.low - tight.high, 0.0)
 
     def out_of_reach(self) -> Floats:
         """Return how far each foot's ground lies below its reach at any speed, `(poses, feet)`."""
@@ -91,19 +99,22 @@ class Corridor:
         return replace(tight, low=low).tightened()
 
 
-def leg_range(joints: Floats, lead: Floats) -> tuple[Floats, Floats]:
+def leg_range(
+    joints: Floats, lead: Floats, shortest: Floats | float = 0.0, longest: Floats | float = np.inf
+) -> tuple[Floats, Floats]:
     """Return how far each hip may sink towards its ankle, and rise from it, `(poses, feet)`.
 
     `lead`, `(poses, feet, 3)`, is the hip's offset less the ankle's. The source's own
-    pose is always allowed, however straight or folded it is.
+    pose is allowed however straight or folded it is, if it spans between `shortest` and `longest`.
     """
     upper, lower = np.moveaxis(bone_lengths(joints), -1, 0)
     leg = joints[:, :, HIP] - joints[:, :, ANKLE]
     span, height = np.linalg.norm(leg, axis=-1), leg[..., 2]
     across = np.linalg.norm((leg + lead)[..., :2], axis=-1)
     length = upper + lower
-    top = other_side(np.maximum(span, _STRAIGHTEST * length), across)
+    top = other_side(np.minimum(np.maximum(span, _STRAIGHTEST * length), longest), across)
     nearest = np.minimum(span, np.maximum(1.05 * np.abs(upper - lower), _MOST_FOLDED * length))
+    nearest = np.maximum(nearest, shortest)
     bottom = np.where((across < nearest) & (height > 0), other_side(nearest, across), -top)
     reach = top - height
     fold = np.minimum(np.maximum(bottom - height, -_DEEPEST_CROUCH * length), reach)

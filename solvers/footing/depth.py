@@ -16,6 +16,7 @@ from .trellis import cheapest_path
 
 _DRIFT_OF_LIMIT = 0.25
 """Feet can only drift while they swing, so the body has to be slower than the limit."""
+_TRIES, _TRIES_FOR_A_DEPTH = 24, 6  # at footholds
 _LONGEST_STEP_SECONDS = 1.2
 _OCCLUSION_OF_LIMIT = 0.6
 _COST_OF_BREAKING = 1000.0
@@ -28,15 +29,19 @@ def choose_depth(segment: Segment) -> Steps[Plan]:
     """Return the plan for the best path of the body."""
     depths = segment.problem.depths
     if len(depths) == 1:
-        return Plan.at(segment, np.zeros(len(segment)))
+        return Plan.at(segment, np.zeros(len(segment)), _TRIES)
+    if (last := segment.last_depth) is not None:
+        nearest = np.abs(last[:, None] - depths).argmin(axis=1)
+        if not segment.blocked[np.arange(len(segment)), nearest].any():
+            return Plan.at(segment, last, _TRIES)
     table = _Table(segment)
     while True:
         path = table.cheapest()
         unknown = table.cells_of(path) & ~table.known
         if not unknown.any():
-            if (path == path[0]).all() and table.last and table.last[0] == path[0]:
+            if (path == path[0]).all() and table.last and table.last[0] == path[0] and not table.last[1].trouble.any():
                 return table.last[1]
-            return Plan.at(segment, _smooth(np.repeat(depths[path], table.size)[: len(segment)], table.size))
+            return Plan.at(segment, _smooth(np.repeat(depths[path], table.size)[: len(segment)], table.size), _TRIES)
         for block, column in zip(*np.nonzero(unknown), strict=True):
             table.measure(int(block), int(column))
             yield Progress("Choosing the depth", float(table.known.any(axis=1).mean()))
@@ -96,10 +101,9 @@ class _Table:
 
     def _measure_footing(self, column: int) -> None:
         segment = self.segment
-        plan = Plan.at(segment, np.full(len(segment), segment.problem.depths[column]))
-        conflict = plan.corridor.conflict()
+        plan = Plan.at(segment, np.full(len(segment), segment.problem.depths[column]), _TRIES_FOR_A_DEPTH)
         no_ground = (segment.support & np.isnan(segment.targets(plan.lifts))).any(axis=1)
-        trouble = conflict + 0.05 * (conflict > 0) + 10.0 * no_ground + plan.rests.lost()
+        trouble = plan.trouble + 0.05 * (plan.trouble > 0) + 10.0 * no_ground + plan.rests.lost()
         self.trouble[:, column] += _COST_OF_BREAKING * self._by_block(trouble)
         self.heights[column], self.last = plan.demand.paths[:, 0], (column, plan)
 

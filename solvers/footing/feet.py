@@ -1,5 +1,7 @@
 """The way of each foot over the plan, and its tilt, from the footholds that were chosen."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...checks.footing.demand import smoothed
@@ -7,7 +9,7 @@ from ...checks.footing.intent import at_pivots, bridged
 from ...checks.footing.resting import centred, normal_of, resting_slope
 from ...checks.footing.shoes import authored_slope
 from ...core.arrays import Floats
-from .footholds import choose_holds, flattest
+from .footholds import Footholds, flattest
 from .problem import shortest_turn, tilted
 from .segment import Segment
 
@@ -19,14 +21,13 @@ _FITS = 3  # a tilted shoe covers other ground than a level one
 class Feet:
     """A shoe is tilted as a whole, so the authored roll from heel to toe stays."""
 
-    def __init__(self, segment: Segment, body: Floats) -> None:
-        """Choose the footholds for the body's horizontal offsets, `(poses, 2)`."""
+    def __init__(self, segment: Segment, body: Floats, footholds: Sequence[Footholds]) -> None:
+        """`body` is its horizontal offsets, `(poses, 2)`."""
         self._segment, self._body = segment, body
         self._stances = [
             (foot, span, flattest(segment, foot, span), hold)
             for foot, spans in enumerate(segment.stances)
-            if spans
-            for span, hold in zip(spans, choose_holds(segment, foot, body), strict=True)
+            for span, hold in zip(spans, footholds[foot].chosen, strict=True)
         ]
 
     def tilts(self) -> Floats:
@@ -35,7 +36,7 @@ class Feet:
         tilts = np.zeros((*segment.support.shape, 3))
         for foot, span, flat, hold in self._stances:
             if segment.problem.brief.ankles[foot]:
-                tilts[span, foot] = self._stance_tilt(foot, span, flat, hold)
+                tilts[span, foot] = self._stance_tilt(foot, span, flat, hold) - segment.tilt_error[span, foot]
         for foot, spans in enumerate(segment.stances):
             tilts[:, foot] = bridged(tilts[:, foot], spans, segment.pace[:, foot])
         return tilts

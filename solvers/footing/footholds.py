@@ -3,6 +3,7 @@
 A stance is nudged, whole, where that gives the shoe flatter ground or more room to come and go.
 """
 
+from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from ...checks.footing.performance import ANKLE, HIP
 from ...checks.footing.resting import centred, gaps_under, resting_slope, unevenness
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats, Ints, Mask
 from .corridor import leg_range
 from .problem import with_height
 from .segment import Segment
@@ -21,6 +22,7 @@ _ACROSS_OF_LEG = 0.045 * np.array([0, -1, 1, -2, 2, 3, 4])  # outwards there is 
 _MARGIN_OF_LEG = 0.012
 _FLAT_OF_LEG = 0.003
 _HANGING_OF_LEG = 0.06
+_SHUNNED_OF_LEG = 0.04
 _APPROACH_SECONDS = np.array([0.04, 0.08, 0.125, 0.17])
 _EASY_CLIMB_OF_LEG = 0.8  # a second
 
@@ -33,6 +35,7 @@ _COST_OF_ROCKING = 0.5  # goes by the root of the air, so that a little of it is
 _COST_OF_CLIMBING = 4.0
 _COST_OF_CROUCHING = 0.5
 _COST_OF_BOBBING = 5.0
+_COST_OF_FAILING = 1.0
 
 
 @dataclass(frozen=True)
@@ -59,25 +62,51 @@ def widened(segment: Segment, shoes: Floats) -> Floats:
     return with_height(shoes[..., :2] + _MARGIN_OF_LEG * segment.leg_length * outwards, shoes[..., 2])
 
 
-def choose_holds(segment: Segment, foot: int, body: Floats) -> Floats:
-    """Return one offset for each stance, `(stances, 2)`. Only stances in trouble are searched."""
-    places = [_Stance(segment, foot, span, body[span].mean(axis=0)) for span in segment.stances[foot]]
+class Footholds:
+    """The places of one foot's stances. Only stances in trouble are searched."""
 
-    def swings(stops: list[_Options]) -> list[Floats]:
+    def __init__(self, segment: Segment, foot: int, body: Floats) -> None:
+        """`body` is its horizontal offsets, `(poses, 2)`."""
+        self._segment, self._foot = segment, foot
+        self._places = [_Stance(segment, foot, span, body[span].mean(axis=0)) for span in segment.stances[foot]]
+        self._stops = [place.weigh(np.zeros((1, 2))) for place in self._places]
+        hurried = np.pad([cost.item() for cost in self._swings()], 1) > 0
+        for index, stop in enumerate([*self._stops]):
+            if stop.costs[0] > 0:
+                self._search(index - 1, index + 1)
+            elif hurried[index : index + 2].any():
+                self._search(index, index)
+        self.chosen = self._cheapest()
+        """`(stances, 2)` the offset of each."""
+
+    def shun(self, poses: Mask) -> None:
+        """Choose again, and keep away from the places of the stances that these poses lie in or between."""
+        spans, blamed = [place.span for place in self._places], set()
+        for pose in np.flatnonzero(poses).tolist():
+            before = bisect_right(spans, pose, key=lambda span: span.start) - 1
+            blamed |= {before} if before >= 0 and pose < spans[before].stop else {before, before + 1}
+        for index in blamed & {*range(len(spans))}:
+            self._search(index - 1, index + 1)
+            stop = self._stops[index]
+            apart = np.linalg.norm(stop.shifts - self.chosen[index], axis=1) / self._segment.leg_length
+            stop.costs[:] += _COST_OF_FAILING * np.exp(-np.square(apart / _SHUNNED_OF_LEG))
+        self.chosen = self._cheapest() if blamed else self.chosen
+
+    def _search(self, first: int, last: int) -> None:
+        """A stance's nudge may only be in reach if its neighbours give way too."""
+        for index in range(max(first, 0), min(last + 1, len(self._stops))):
+            if len(self._stops[index].costs) == 1:
+                self._stops[index] = self._places[index].weigh(self._places[index].nudges())
+
+    def _swings(self) -> list[Floats]:
         return [
-            _swing_costs(segment, foot, before, after, slice(early.stop - 1, late.start + 1))
-            for (before, after), (early, late) in zip(pairwise(stops), pairwise(segment.stances[foot]), strict=True)
+            _swing_costs(self._segment, self._foot, *stops, slice(early.span.stop - 1, late.span.start + 1))
+            for stops, (early, late) in zip(pairwise(self._stops), pairwise(self._places), strict=True)
         ]
 
-    stops = [place.weigh(np.zeros((1, 2))) for place in places]
-    hurried = np.pad([cost.item() for cost in swings(stops)], 1) > 0
-    troubled = np.pad([stop.costs[0] > 0 for stop in stops], 1)
-    for index, place in enumerate(places):
-        # A neighbour's nudge may only be in reach if this stance gives way too.
-        if troubled[index : index + 3].any() or hurried[index : index + 2].any():
-            stops[index] = place.weigh(place.nudges())
-    path = cheapest_path([stop.costs for stop in stops], swings(stops))
-    return np.array([stop.shifts[choice] for stop, choice in zip(stops, path, strict=True)])
+    def _cheapest(self) -> Floats:
+        path = cheapest_path([stop.costs for stop in self._stops], self._swings()) if self._stops else ()
+        return np.array([stop.shifts[choice] for stop, choice in zip(self._stops, path, strict=True)]).reshape(-1, 2)
 
 
 class _Stance:

@@ -37,6 +37,9 @@ def _hinge(upper: Floats, lower: Floats, thigh: Floats, forward: Floats) -> Floa
     usual = _unit(thigh @ in_thigh.mean(axis=0))
     along = _dot(bend, usual)[:, None]
     own = np.where(along < 0, -bend, bend)
+    # A straight leg may be bowed to one side. That is no way for it to bend.
+    trusted = np.clip(np.linalg.norm(bend, axis=-1, keepdims=True) / _OVERSTRETCHED - 1, 0, 1)
+    own = trusted * own + (1 - trusted) * np.abs(along) * usual
     return _unit(np.where(along < -_OVERSTRETCHED, bend, own + _PULL_OF_USUAL_HINGE * usual))
 
 

@@ -38,7 +38,6 @@ def coordinated(segment: Segment) -> Steps[Correction]:
         yield Progress("Solving body and feet", 0.5 + 0.5 * done / len(segment))
     body = with_height(plan.across[:, 0], heights[:, 0])
     feet = with_height(plan.feet.shifts(tilts[:, 1:]), heights[:, 1:])
-    tilts[:, 1:] -= segment.tilt_error
     return Correction(body, feet, tilts, plan.rests.hands(body, tilts[:, 0]))
 
 

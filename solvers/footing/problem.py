@@ -71,23 +71,45 @@ class Correction:
 class Lesson:
     """What replays through the real rig have shown that the arrays did not."""
 
-    sole_error: Floats
-    """`(frames, feet)` how much higher above the terrain each shoe came out than planned."""
-    slip_error: Floats
-    """`(frames, feet, 2)` how much further each planted shoe went in one frame."""
+    warp: Floats
+    """`(frames, feet, points, 3)` where each shoe's skin came out, from where a stiff one would be, before its tilt."""
+    protrusion: Floats
+    """`(frames, feet)` how much further the skin then stood out beyond the shoe's outline."""
     rest_error: Floats
     """`(frames, rests)` how much higher each hand, knee or seat came out."""
     tilt_error: Floats
-    """`(frames, feet, 3)` how much further each shoe was turned than its foot: its skin also follows the shin."""
+    """`(frames, feet, 3)` how far that warp turns the part of the sole that is down."""
+    haste: Floats
+    """`(frames, 1 + feet)` how much of the step to each frame the plan must leave unused, as it came out too fast."""
+    shortest: Floats
+    """`(frames, feet)` the least that a hip may be from its ankle, where the knee popped."""
+    longest: Floats
+    """`(frames, feet)` and the most, there and where it locked."""
+    excess: Floats
+    """`(frames, feet)` by what share the last proposal broke a foot's limits here."""
+    misses: Ints
+    """`(frames, feet)` how many proposals have done little better than the one before. The foothold is to blame."""
     blocked: Mask
-    """`(frames, depths)` the candidates at which too much of the character was hidden."""
+    """`(frames, depths)` the candidates that hid too much of the character, or where no foothold would do."""
+    depth: Floats | None = None
+    """`(frames,)` that of the last proposal, for which all this was learnt."""
 
     @classmethod
     def none(cls, problem: Problem) -> Self:
         """Return the lesson of no replay at all."""
-        shape, rests = problem.brief.support.shape, np.zeros(problem.brief.resting.shape)
-        blocked = np.zeros((shape[0], len(problem.depths)), bool)
-        return cls(np.zeros(shape), np.zeros((*shape, 2)), rests, np.zeros((*shape, 3)), blocked)
+        frames, feet = shape = problem.brief.support.shape
+        return cls(
+            warp=np.zeros(problem.source.outlines.shape),
+            protrusion=np.zeros(shape),
+            rest_error=np.zeros(problem.brief.resting.shape),
+            tilt_error=np.zeros((*shape, 3)),
+            haste=np.zeros((frames, 1 + feet)),
+            shortest=np.zeros(shape),
+            longest=np.full(shape, np.inf),
+            excess=np.full(shape, np.inf),
+            misses=np.zeros(shape, np.int64),
+            blocked=np.zeros((frames, len(problem.depths)), bool),
+        )
 
 
 class NoAnswerError(Exception):

@@ -31,9 +31,11 @@ class Segment:
         self.joints, self.hips = intent.placed.joints[rows], intent.placed.hips[rows]
         self.shoes, self.shoe_clearance = intent.placed.outlines[rows], intent.placed.outline_clearance[rows]
         self.clearance, self.locks, self.pivots = intent.clearance[rows], intent.locks[rows], intent.pivots[rows]
-        self.steps = intent.steps[rows] - lesson.slip_error[rows]
-        self.sole_error, self.rest_error = lesson.sole_error[rows], lesson.rest_error[rows]
-        self.tilt_error = lesson.tilt_error[rows]
+        self.steps, self.rest_error = intent.steps[rows], lesson.rest_error[rows]
+        self._warp, self._protrusion = lesson.warp[rows], lesson.protrusion[rows]
+        self.tilt_error, self.haste = lesson.tilt_error[rows], lesson.haste[rows[1:]]
+        self.spans, self.misses = (lesson.shortest[rows], lesson.longest[rows]), lesson.misses[rows]
+        self.last_depth = None if lesson.depth is None else lesson.depth[rows]
         self.blocked = np.maximum.reduceat(lesson.blocked[span], rows - span.start, axis=0)
         self.travel = travel(self.joints)
         self.pace = pace(self.travel, self.support)
@@ -96,12 +98,12 @@ class Segment:
 
     def tilted_shoes(self, tilts: Floats) -> Floats:
         """Return the shoes, `(poses, feet, points, 3)`, turned about their ankles by `tilts`, `(poses, feet, 3)`."""
-        return tilted(self.shoes, self.joints[:, :, ANKLE], tilts)
+        return tilted(self.shoes + self._warp, self.joints[:, :, ANKLE], tilts)
 
     def lifts(self, shoes: Floats, shifts: Floats) -> Floats:
         """Return the rise, `(poses, feet, points)`, at which each point of the shifted `shoes` touches the ground."""
         ground = self.ground_under(np.arange(len(self))[:, None], shoes, shifts)
-        return ground - shoes[..., 2] - self.sole_error[..., None]
+        return ground - shoes[..., 2] + self._protrusion[..., None]
 
     def targets(self, lifts: Floats) -> Floats:
         """Return the rise, `(poses, feet)`, that gives a supporting shoe its clearance; NaN for the others."""

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from footing.solving import finding, refused, solve, vertices
 from footing.walkers import FLAT, beside, box, terrain, walker, with_arm
+from mathutils import Euler
 
 from stagecheck import finish
 from stagecheck.checks.footing.judge import judge
@@ -48,25 +49,42 @@ def test_a_knee_that_pops_in_a_walk_is_named(scene):
     assert refusals_of(scene, lambda joints: bend_times(joints, 3)) == {"knee_pop", "limb_length"}
 
 
-def test_a_claw_that_sinks_past_the_outline_of_its_foot_is_refused(scene):
+@pytest.mark.parametrize(("change", "check"), [(-0.012, "penetration"), (0.022, "support")])
+def test_toes_that_sink_or_hover_beside_the_outline_of_their_foot_are_refused(scene, change, check):
     walker(12)
+    assert refusals_with(scene, lambda source: {"skin_clearance": source.skin_clearance + change}) == {check}
+
+
+@pytest.mark.parametrize(("degrees", "checks"), [(3, set()), (7, {"foot_tilt"})])
+def test_a_sole_that_leaves_its_angle_on_any_frame_that_it_is_down_is_refused(scene, degrees, checks):
+    foot = walker(12).pose.bones["foot.L"]
+    foot.rotation_quaternion.rotate(Euler((0.05, 0, 0)))  # so that this is not the flattest frame of its stance
+    foot.keyframe_insert("rotation_quaternion", frame=1)
+
+    def twist(source):
+        across = source.outlines[0, 0, :, 0]
+        lifts = np.zeros(source.outline_clearance.shape)
+        lifts[0, 0] = np.tan(np.radians(degrees)) * (across - across.min())
+        outlines = source.outlines + lifts[..., None] * (0, 0, 1)
+        return {"outlines": outlines, "outline_clearance": source.outline_clearance + lifts}
+
+    assert refusals_with(scene, twist) == checks
+
+
+def refusals_with(scene, changes):
     terrain(FLAT)
     with read_rig(scene, (request := Request()).choices) as reading:
         problem = finish(Search.measure_source(reading, request)).problem
-    sunk = replace(problem.source, skin_clearance=problem.source.skin_clearance - 0.012)
-
-    verdict = judge(problem.brief, problem.source, sunk, "live")
-
-    assert {each.check for each in verdict.findings if each.status == "refused"} == {"penetration"}
+    verdict = judge(problem.brief, problem.source, replace(problem.source, **changes(problem.source)), "live")
+    return {each.check for each in verdict.findings if each.status == "refused"}
 
 
 def refusals_of(scene, spoil):
-    terrain(FLAT)
-    with read_rig(scene, (request := Request()).choices) as reading:
-        problem = finish(Search.measure_source(reading, request)).problem
-    spoil(joints := problem.source.joints.copy())
-    verdict = judge(problem.brief, problem.source, replace(problem.source, joints=joints), "live")
-    return {each.check for each in verdict.findings if each.status == "refused"}
+    def spoiled(source):
+        spoil(joints := source.joints.copy())
+        return {"joints": joints}
+
+    return refusals_with(scene, spoiled)
 
 
 def leaning(rail_height):

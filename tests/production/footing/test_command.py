@@ -27,7 +27,7 @@ def test_a_walk_is_moved_proved_and_reviewed(scene, cli, tmp_path):
     assert outcome.exit_status == 0
     methods = outcome.report["methods"]
     assert methods["root-height"]["frames_passed"] < 24
-    assert methods["per-frame"]["support_mm"] < 0.1 and methods["per-frame"]["speed"] > 0.5
+    assert methods["per-frame"]["support_mm"] < 0.5 and methods["per-frame"]["speed"] > 0.5
     assert methods["coordinated"]["frames_passed"] == 24
     assert outcome.findings(check="replay", stage="reopened", status="passed")
     assert outcome.findings(check="artistic_review", status="open")

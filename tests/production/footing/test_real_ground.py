@@ -116,6 +116,34 @@ def test_a_clean_up_locks_skating_feet_and_grounds_a_floating_walk(scene):
         assert np.abs(np.diff(points[..., :2], axis=0))[down[:-1] & down[1:]].max() < 0.001
 
 
+def test_a_skating_walk_on_stairs_is_told_to_clean_up_and_then_holds(scene):
+    rig = walker(36)
+    rig.parent = carrier = link("Carrier")
+    for frame in range(1, 37):
+        carrier.location.y = -0.04 * frame
+        carrier.keyframe_insert("location", frame=frame)
+    grounds.lay(partial(grounds.stairs, 0.12))
+
+    refusal = finding(solve(MOVE, max_depth=0), "support")
+
+    assert refusal.status == "refused" and "In the source it slides " in refusal.cause and "--clean" in refusal.fix
+    assert not solve(MOVE, clean=True).refusals
+
+
+@pytest.mark.parametrize("ground", grounds.PLANES)
+def test_a_shoe_whose_heel_also_follows_the_shin_lies_on_its_ground(scene, ground):
+    rig, skin = walker(36), bpy.data.objects["Skin"]
+    for side in "LR":
+        foot, shin = skin.vertex_groups[f"foot.{side}"], skin.vertex_groups[f"shin.{side}"]
+        heel = [each.index for each in skin.data.vertices if each.groups[0].group == foot.index and each.co.y > 0]
+        foot.add(heel, 0.6, "REPLACE")
+        shin.add(heel, 0.4, "REPLACE")
+
+    report, figures = moved(rig, ground)
+
+    assert figures.holds() and figures.tilt < 3 and not row(report)["proposal"].endswith("01-coordinated"), figures
+
+
 def test_a_move_turns_the_performance(scene):
     rig = walker(24, drive="ik")
     grounds.lay(partial(grounds.slope, 0))

@@ -1,9 +1,8 @@
 """The solver's arithmetic, against slower methods that share none of it."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
+from footing import grounds
 from footing.walkers import BUMPS, camera, terrain, walker
 from scipy.optimize import linprog
 from scipy.spatial.transform import Rotation
@@ -14,11 +13,14 @@ from stagecheck.production.footing.request import Request, parse_frames, parse_p
 from stagecheck.production.footing.search import Search
 from stagecheck.scene.footing.playback import sole_of
 from stagecheck.scene.footing.reading import read_rig
-from stagecheck.solvers.footing import heights
+from stagecheck.solvers.footing import heights, quadratic
+from stagecheck.solvers.footing.anatomy import Skeleton, find_limbs
 from stagecheck.solvers.footing.corridor import Corridor
 from stagecheck.solvers.footing.legs import bend_leg
 from stagecheck.solvers.footing.methods import propose
+from stagecheck.solvers.footing.plan import Plan
 from stagecheck.solvers.footing.problem import Lesson
+from stagecheck.solvers.footing.segment import Segment
 
 
 def random_corridor(random, frames=14, feet=2):
@@ -65,14 +67,12 @@ def test_windows_give_the_answer_of_one_solve_over_the_whole_shot(scene, monkeyp
         windowed = finish(propose("coordinated", problem, Lesson.none(problem)))
         monkeypatch.setattr(heights, "_WINDOW_VARIABLES", 1000)
         whole = finish(propose("coordinated", problem, Lesson.none(problem)))
-        tight = replace(
-            problem, brief=replace(problem.brief, limits=replace(problem.brief.limits, scene={"support": 2.0}))
-        )
-        held = finish(propose("coordinated", tight, Lesson.none(problem)))
+        monkeypatch.setattr(quadratic, "_GIVE_MM", np.inf)
+        free = finish(propose("coordinated", problem, Lesson.none(problem)))
 
     assert np.abs(windowed.body - whole.body).max() < 2e-4
     assert np.abs(windowed.feet - whole.feet).max() < 2e-4
-    assert np.abs(held.feet - whole.feet).max() > 1e-3, "so the limits bind, and the windows had something to agree on"
+    assert np.abs(free.feet - whole.feet).max() > 1e-3, "so the limits bind, and the windows had something to agree on"
 
 
 @pytest.mark.parametrize("bend", [0.0, 0.02, 1.0])
@@ -92,6 +92,48 @@ def test_a_bent_leg_reaches_its_goal_and_tilts_its_foot_as_asked(bend):
     assert hip.apply(upper + knee.apply(lower)) == pytest.approx(goal, abs=1e-9)
     assert (hip * knee * foot).as_rotvec() == pytest.approx(tilt, abs=1e-7)
     assert (thighs.inv().apply(knee.apply(lower))[:, 1] > 0).all()  # the heel goes back, never forward
+
+
+def test_a_straight_leg_that_is_bowed_bends_the_way_that_its_knee_does():
+    turns = Rotation.from_rotvec([(0, np.radians(6), 0), (1, 0, 0)])
+    upper = np.tile([0, 0, -0.45], (2, 1))
+    joints = np.stack([0 * upper, upper, upper + turns.apply([0, 0, -0.4])], axis=1)
+
+    knees = bend_leg(joints, np.tile(np.eye(3), (2, 1, 1)), 0.95 * joints[:, 2], np.tile([0, -1, 0], (2, 1)), 0 * upper)
+
+    assert knees[0, 1, 0] > 0.4 and abs(knees[0, 1, 1]) < 0.2 * knees[0, 1, 0]
+
+
+def test_a_loose_hoof_is_the_foot_of_a_leg_whose_longest_bones_are_higher_up():
+    """A hind leg of three bones, and its hoof under the root, as glTF gives an IK rig."""
+    names, parents, places = ["root", "spine", "head"], [-1, 0, 1], [(0, 0, 0), (0, 0, 1.2), (0, -0.6, 1.4)]
+    ends = [(0, 0, 0.1), (0, -0.6, 1.4), (0, -0.8, 1.4)]
+    for side, x in (("L", 0.2), ("R", -0.2)):
+        chain = [(x, 0, 1.2), (x, -0.3, 0.8), (x, 0.1, 0.35), (x, 0, 0.1), (x, -0.1, 0)]
+        parents += [1, len(names), len(names) + 1, 0]
+        names += [f"{part}.{side}" for part in ("femur", "tibia", "cannon", "hoof")]
+        places, ends = places + chain[:-1], ends + chain[1:]
+    heads, tails = np.array([places], float), np.array([ends], float)
+    lowest = np.where(np.arange(len(names)), tails[..., 2], np.inf)
+    skeleton = Skeleton((*names,), (*parents,), heads, tails, lowest, np.linalg.norm(tails - heads, axis=-1)[0], 2, 1.5)
+
+    legs = [[names[bone] for bone in (leg.hip, leg.knee, *leg.below)] for leg in find_limbs(skeleton, 2)]
+
+    assert legs == [["tibia.L", "cannon.L", "hoof.L"], ["tibia.R", "cannon.R", "hoof.R"]]
+
+
+def test_other_footholds_are_tried_where_the_first_leave_no_room(scene):
+    walker(36)
+    grounds.lay(grounds.rocks)
+    scene.render.fps = 48
+    with read_rig(scene, (request := Request(move=grounds.MOVE)).choices) as reading:
+        problem = finish(Search.measure_source(reading, request)).problem
+        segment = Segment(problem, slice(0, 36), Lesson.none(problem))
+        first, later = (
+            [Plan.at(segment, np.full(36, depth), tries).trouble.any() for depth in problem.depths[::2]]
+            for tries in (1, 24)
+        )
+    assert any(first) and not any(later)
 
 
 def test_a_sole_is_the_mean_of_the_lowest_fifth():

@@ -18,7 +18,7 @@ _THINNEST_SOLE = 0.004
 def support_error(brief: Brief, intent: Intent, result: Performance) -> Floats:
     """The outline spans the gap between two toes, so the skin itself must not hover either."""
     change = result.lowest - intent.clearance
-    of_skin = change + (result.skin_clearance - result.lowest) - (intent.placed.skin_clearance - intent.placed.lowest)
+    of_skin = result.skin_clearance - intent.clearance - (intent.placed.skin_clearance - intent.placed.lowest).clip(0)
     return np.where(brief.support, np.where(of_skin > np.abs(change), of_skin, np.abs(change)), 0.0)
 
 

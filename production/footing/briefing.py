@@ -11,6 +11,7 @@ from ...checks.footing.intent import placed
 from ...checks.footing.limits import LIMITS
 from ...checks.footing.performance import Performance, leg_lengths
 from ...checks.footing.phases import detect_cuts, detect_support, runs, segments, spell, with_touches
+from ...checks.footing.resting import above_plane
 from ...core.arrays import Floats, Mask
 from ...core.errors import BadInput
 from ...core.findings import Finding
@@ -18,7 +19,7 @@ from ...core.limits import Limits
 from ...scene.footing.camera_track import CameraPose, CameraTrack
 from ...scene.footing.character import Character, Leg
 from ...scene.footing.playback import others_of
-from ...scene.footing.shot import Reading
+from ...scene.footing.shot import Reading, Shot
 from ...scene.footing.steering import stretches
 from ...solvers.footing.problem import Problem
 from ...solvers.footing.riding import follow
@@ -27,7 +28,23 @@ from .request import Phase, Request
 _DEPTHS_EACH_WAY = 10
 _LONGEST_LEAP_SECONDS = 1.0
 _FEWEST_SUPPORTED = 0.25
+_LOWEST_RISER, _TOUCH = 0.03, 0.001
 _STILL_OF_LEG = 2e-5
+
+
+def out_of_risers(source: Performance, shot: Shot) -> Performance:
+    """A toe that pokes into a riser is measured down to the tread that its sole is over.
+
+    Else a move would keep that depth, and bury the whole shoe in ground that has no riser.
+    """
+    points, floor = source.outlines, (source.soles[..., 2] - source.clearance)[..., None]
+    if not (source.outline_clearance < -_TOUCH).any():
+        return source
+    rows = np.arange(len(points)).repeat(points[0].size // 3)
+    heights = points[..., 2] - shot.ground(rows, points.reshape(-1, 3)).reshape(points.shape[:-1])
+    above_floor = points[..., 2] - floor
+    pokes = (heights < np.minimum(above_floor, 0) - _LOWEST_RISER) & np.isnan(above_plane(points, heights))
+    return replace(source, outline_clearance=np.where(pokes, above_floor, source.outline_clearance))
 
 
 def problem_for(request: Request, reading: Reading, source: Performance, in_force: Limits) -> Problem:

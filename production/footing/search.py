@@ -18,7 +18,7 @@ from ...scene.footing.playback import record_performance
 from ...scene.footing.shot import Reading
 from ...solvers.footing.methods import propose
 from ...solvers.footing.problem import Correction, Lesson, NoAnswerError, Problem
-from .briefing import problem_for, within_defaults
+from .briefing import out_of_risers, problem_for, within_defaults
 from .evidence import Evidence
 from .lessons import learn
 from .request import Request
@@ -54,7 +54,7 @@ class Search:
     def measure_source(cls, reading: Reading, request: Request, in_force: Limits = _DEFAULTS) -> Steps[Self]:
         poses = Poses(reading.character)
         source = yield from record_performance(reading, "Measuring the source", poses.note)
-        return cls(reading, poses, problem_for(request, reading, source, in_force))
+        return cls(reading, poses, problem_for(request, reading, out_of_risers(source, reading.shot), in_force))
 
     def run(self, method: str, evidence: Evidence, digest: str) -> Steps[Attempt]:
         """The method's best attempt. If it passes, its layer is left on the rig.

@@ -144,6 +144,16 @@ def test_a_shoe_whose_heel_also_follows_the_shin_lies_on_its_ground(scene, groun
     assert figures.holds() and figures.tilt < 3 and not row(report)["proposal"].endswith("01-coordinated"), figures
 
 
+def test_a_toe_that_pokes_into_a_riser_does_not_bury_its_shoe_on_other_ground(scene):
+    rig, names = walker(6), grounds.lay(grounds.slope)
+    toe = vertices()[0, :, 1][vertices()[0, :, 2] < 0.001].min()
+    grounds.strip("Step", [(toe + 0.03, 0), (toe + 0.03, 0.17), (-14, 0.17)], -1.5, 1.5)
+
+    assert not solve(MOVE, choices={"terrain": (*names, "Step")}).refusals
+
+    assert min(each.min() for each in measured(rig, names).clearance) > -0.005
+
+
 def test_a_move_turns_the_performance(scene):
     rig = walker(24, drive="ik")
     grounds.lay(partial(grounds.slope, 0))

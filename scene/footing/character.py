@@ -47,7 +47,7 @@ class Leg:
     foot: str  # the same bone as `knee` where the shin itself is stood on; the ankle is then its tip
     control: Control | None  # is moved: the foot's IK control, or a foot that does not hang from its shin
     chain: tuple[str, ...]  # are turned: thigh, shin and foot; empty where the rig's own IK does that
-    ankle: str = ""  # is turned to tilt the foot, where turning `control` does not
+    ankle: str = ""  # is turned to tilt the foot, or a spur of it, where turning `control` does not
     tip: float = 1.0  # where a shin that is stood on ends, in lengths of its bone: an importer may leave that short
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.errors import BadInput
-from ...solvers.footing.anatomy import Limb, Skeleton, find_arms, find_head, find_limbs, limb_of
+from ...solvers.footing.anatomy import Limb, Skeleton, find_arms, find_head, find_limbs, limb_of, spur_of
 from .character import Character, Choices, Leg
 from .controls import control_of, holder, targets_of
 from .driving import Trials, named_controls
@@ -54,7 +54,7 @@ def read_rig(scene: bpy.types.Scene, choices: Choices) -> Iterator[Reading]:
             lambda: Trials(rig, members, skeleton.height).legs(limbs, upper, body, choices.foot_controls),
         )
         legs, arms = _legs(rig, driven[: len(limbs)], limbs, choices), tuple(filter(None, driven[len(limbs) :]))
-        legs = tuple(_with_tip(leg, skeleton) for leg in legs)
+        legs = tuple(_with_spur(_with_tip(leg, skeleton), skeleton) for leg in legs)
         controls = [body, *carried, *(leg.control for leg in (*legs, *arms) if leg.control)]
         owners = {holder(control).id_data for control in controls}
         for owner in owners:
@@ -116,6 +116,12 @@ def _with_tip(leg: Leg, skeleton: Skeleton) -> Leg:
     return replace(leg, tip=max(1.0, float(skeleton.extent[shin] / length)))
 
 
+def _with_spur(leg: Leg, skeleton: Skeleton) -> Leg:
+    """A spur is tilted with its foot, and is part of its shoe."""
+    spur = spur_of(skeleton, skeleton.names.index(leg.knee), skeleton.names.index(leg.foot))
+    return leg if leg.ankle or spur is None else replace(leg, ankle=skeleton.names[spur])
+
+
 def _marks(
     shot: Shot, rig: Any, skin: Skin, skeleton: Skeleton, rows: list[int], character: Character, head: int
 ) -> Marks:
@@ -126,7 +132,8 @@ def _marks(
     triangles, blend = scatter(skin, positions, sorted({bone for twin in twins for bone in family_of(rig, twin)}))
     rests, feet = _rests(rig, skin, skeleton, positions, character), []
     for leg in legs:
-        feet.append(skin_of(rig, skin, skeleton, positions, skeleton.names.index(leg.foot)))
+        bones = map(skeleton.names.index, {leg.foot, leg.ankle} - {""})
+        feet.append(np.unique(np.concatenate([skin_of(rig, skin, skeleton, positions, bone) for bone in bones])))
         if not len(feet[-1]):
             raise BadInput(f"No vertex follows {leg.foot}, so it has no sole. Name the bone that deforms the foot.")
     bones = [skeleton.names.index(leg.foot) for leg in legs]

@@ -19,6 +19,7 @@ _NO_LEG = {"tail", "skirt", "dress", "robe", "cape", "cloak", "coat", "hair", "w
 _LOW_OF_HEIGHT = 0.08
 _DOWN_OF_HEIGHT = 0.02
 _LEG_OF_HEIGHT = 0.15
+_AT_ANKLE_OF_SHIN = 0.25
 _STRAIGHT = np.cos(np.radians(3))
 _IN_LINE = np.cos(np.radians(15))
 
@@ -102,6 +103,13 @@ def limb_of(skeleton: Skeleton, foot: int, head: int) -> Limb | None:
     return Limb(joints[-3], joints[-2], (foot,)) if len(joints) >= 3 else None
 
 
+def spur_of(skeleton: Skeleton, shin: int, foot: int) -> int | None:
+    """Another child of the shin that starts at the ankle and comes down with the foot, such as a bird's hind toe."""
+    low, reach = _low_bones(skeleton), _AT_ANKLE_OF_SHIN * skeleton.distance(shin, foot)
+    children = (bone for bone, parent in enumerate(skeleton.parents) if parent == shin and bone != foot)
+    return next((bone for bone in children if bone in low and skeleton.distance(bone, foot) < reach), None)
+
+
 def has_leg_names(skeleton: Skeleton, limbs: Sequence[Limb]) -> bool:
     return all(any(_LEG.search(skeleton.names[bone]) for bone in (limb.hip, limb.knee, *limb.below)) for limb in limbs)
 
@@ -148,10 +156,11 @@ def _trunk(skeleton: Skeleton, ends: list[int], head: int, never: Collection[int
 
 
 def _paths(skeleton: Skeleton, low: list[int], trunk: set[int]) -> Iterator[list[int]]:
-    """The longest way to the ground from each bone that leaves the trunk."""
+    """The longest way to the ground from each bone that leaves the trunk. One to a loose foot comes first."""
     ways = [[each for each in skeleton.lineage(bone) if each not in trunk] for bone in low if bone not in trunk]
     for first in sorted({way[0] for way in ways}):
-        yield max((way for way in ways if way[0] == first), key=skeleton.length)
+        own = (way for way in ways if way[0] == first)
+        yield max(own, key=lambda way: (not skeleton.loose.isdisjoint(way), skeleton.length(way)))
 
 
 def _limb(skeleton: Skeleton, path: list[int], end: re.Pattern[str] = _FOOT) -> Limb | None:

@@ -94,12 +94,19 @@ def case(path, height, ground, work):
     if report.refusals:
         return "refused: " + " ".join({each.check: f"[{each.check}] {each.cause}" for each in report.refusals}.values())
     legs = [(leg["hip"], leg["knee"], leg["foot"]) for leg in report.details["character"]["legs"]]
-    before = measuring.played(rig, legs, names)
+    others = measuring.other_feet(rig, legs)
+    before = measuring.played(rig, legs, names, others)
     bpy.ops.wm.open_mainfile(filepath=str(output))
-    figures = measuring.added(before, after := measuring.played(rig, legs, names))
+    figures = measuring.added(before, after := measuring.played(rig, legs, names, others))
     photograph(after, source.with_suffix(""))
+    if max((points[..., 2] - own).max() for points, own in zip(after.points, after.clearance, strict=True)) < 0.001:
+        return "never met it"
     verdict = "holds" if figures.holds(on_a_plane=ground in grounds.PLANES) else "PASSED WRONGLY"
-    return f"{verdict}: " + ", ".join(f"{name} {value:.0f}" for name, value in figures._asdict().items())
+    return (
+        f"{verdict}: "
+        + ", ".join(f"{name} {value:.0f}" for name, value in figures._asdict().items())
+        + f"; {legs} {others}"
+    )
 
 
 def main(work, *characters):

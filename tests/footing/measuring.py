@@ -1,5 +1,6 @@
 """A second opinion on a move, from plain playback of the skin. It shares no code with the solver or its judge."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import bpy
@@ -35,23 +36,42 @@ class Figures(NamedTuple):
         return self.penetration <= 10 and self.hover <= 20 and self.slide <= 10 and is_level and not self.reversed_knees
 
 
-def played(rig_name, legs, ground_names):
-    """`legs` are the names of each thigh, shin and foot. The ground must stand still."""
+def played(rig_name, legs, ground_names, others=()):
+    """`legs` are the names of each thigh, shin and foot, and `others` bones that are shoes too, or part of one.
+
+    The ground must stand still.
+    """
     scene, rig = bpy.context.scene, bpy.data.objects[rig_name]
     scene.frame_set(scene.frame_start)
-    meshes = [each for each in scene.objects if any(getattr(own, "object", None) == rig for own in each.modifiers)]
+    meshes = _meshes(rig)
     owners = np.array([name for each in meshes for name in _owners(each)])
     feet = [rig.data.bones[foot] for *_, foot in legs]
     shoes = [np.flatnonzero(np.isin(owners, [each.name for each in (foot, *foot.children_recursive)])) for foot in feet]
-    shoes = [each[:: len(each) // _MOST_VERTICES + 1] for each in shoes]
     skins, hinges = [], []
     for frame in range(scene.frame_start, scene.frame_end + 1):
         scene.frame_set(frame)
         skins.append(np.vstack([_world(each) for each in meshes]))
         hinges.append([_hinge(rig, *leg) for leg in legs])
+    for other in (np.flatnonzero(owners == name) for name in others):
+        apart = [np.linalg.norm(skins[0][other].mean(axis=0) - skins[0][each].mean(axis=0)) for each in shoes]
+        if min(apart) < np.ptp(skins[0][shoes[nearest := np.argmin(apart)]], axis=0).max():
+            other = np.append(other, shoes.pop(nearest))
+        shoes.append(other)
+    shoes = [each[:: len(each) // _MOST_VERTICES + 1] for each in shoes]
     tree, points = _tree(ground_names), [np.array(skins)[:, shoe] for shoe in shoes]
     heights = [np.apply_along_axis(_height, -1, own, tree) for own in points]
     return Played(points, [each[..., 0] for each in heights], [each[..., 1] for each in heights], np.array(hinges))
+
+
+def other_feet(rig_name, legs):
+    """The bones of no leg whose skin is on the floor, at 0, in a quarter of the frames: feet that were overlooked."""
+    scene, rig = bpy.context.scene, bpy.data.objects[rig_name]
+    owners, down = np.array([name for each in _meshes(rig) for name in _owners(each)]), Counter()
+    for frame in (frames := range(scene.frame_start, scene.frame_end + 1)):
+        scene.frame_set(frame)
+        down.update({*owners[np.vstack([_world(each) for each in _meshes(rig)])[:, 2] < _TOUCHING]})
+    known = {each.name for *_, foot in legs for each in rig.data.bones[foot].children_recursive}.union(*legs)
+    return sorted(name for name, count in down.items() if 4 * count >= len(frames) and name not in known)
 
 
 def added(source, result):
@@ -70,6 +90,11 @@ def added(source, result):
     bent = np.all([np.linalg.norm(each.hinges, axis=-1) > np.sin(np.radians(10)) for each in (source, result)], axis=0)
     reversed_knees = int((bent & ((source.hinges * result.hinges).sum(axis=-1) < 0)).sum())
     return Figures(1000 * penetration, 1000 * hover, 1000 * slide, tilt, reversed_knees)
+
+
+def _meshes(rig):
+    objects = bpy.context.scene.objects
+    return [each for each in objects if any(getattr(own, "object", None) == rig for own in each.modifiers)]
 
 
 def _owners(mesh):

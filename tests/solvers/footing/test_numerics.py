@@ -14,7 +14,7 @@ from stagecheck.production.footing.search import Search
 from stagecheck.scene.footing.playback import sole_of
 from stagecheck.scene.footing.reading import read_rig
 from stagecheck.solvers.footing import heights, quadratic
-from stagecheck.solvers.footing.anatomy import Skeleton, find_limbs
+from stagecheck.solvers.footing.anatomy import Skeleton, find_limbs, spur_of
 from stagecheck.solvers.footing.corridor import Corridor
 from stagecheck.solvers.footing.legs import bend_leg
 from stagecheck.solvers.footing.methods import propose
@@ -104,22 +104,23 @@ def test_a_straight_leg_that_is_bowed_bends_the_way_that_its_knee_does():
     assert knees[0, 1, 0] > 0.4 and abs(knees[0, 1, 1]) < 0.2 * knees[0, 1, 0]
 
 
-def test_a_loose_hoof_is_the_foot_of_a_leg_whose_longest_bones_are_higher_up():
+def test_a_loose_hoof_is_the_foot_of_a_long_leg_and_a_dewclaw_is_part_of_it():
     """A hind leg of three bones, and its hoof under the root, as glTF gives an IK rig."""
     names, parents, places = ["root", "spine", "head"], [-1, 0, 1], [(0, 0, 0), (0, 0, 1.2), (0, -0.6, 1.4)]
     ends = [(0, 0, 0.1), (0, -0.6, 1.4), (0, -0.8, 1.4)]
     for side, x in (("L", 0.2), ("R", -0.2)):
         chain = [(x, 0, 1.2), (x, -0.3, 0.8), (x, 0.1, 0.35), (x, 0, 0.1), (x, -0.1, 0)]
-        parents += [1, len(names), len(names) + 1, 0]
-        names += [f"{part}.{side}" for part in ("femur", "tibia", "cannon", "hoof")]
-        places, ends = places + chain[:-1], ends + chain[1:]
+        parents += [1, len(names), len(names) + 1, 0, len(names) + 2]
+        names += [f"{part}.{side}" for part in ("femur", "tibia", "cannon", "hoof", "dewclaw")]
+        places, ends = [*places, *chain[:-1], (x, 0, 0.08)], [*ends, *chain[1:], (x, 0.1, 0)]
     heads, tails = np.array([places], float), np.array([ends], float)
     lowest = np.where(np.arange(len(names)), tails[..., 2], np.inf)
     skeleton = Skeleton((*names,), (*parents,), heads, tails, lowest, np.linalg.norm(tails - heads, axis=-1)[0], 2, 1.5)
 
-    legs = [[names[bone] for bone in (leg.hip, leg.knee, *leg.below)] for leg in find_limbs(skeleton, 2)]
+    left, right = find_limbs(skeleton, 2)
 
-    assert legs == [["tibia.L", "cannon.L", "hoof.L"], ["tibia.R", "cannon.R", "hoof.R"]]
+    assert [names[bone] for bone in (right.hip, right.knee, *right.below)] == ["tibia.R", "cannon.R", "hoof.R"]
+    assert names[spur_of(skeleton, left.knee, left.below[0])] == "dewclaw.L"
 
 
 def test_other_footholds_are_tried_where_the_first_leave_no_room(scene):

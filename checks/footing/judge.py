@@ -158,6 +158,12 @@ def _finding(limit: Limit, subject: str, values: Floats, brief: Brief, frames: I
     if np.isnan(measured) and not len(broken):
         cause, fix = f"The scene has no camera to see the {subject} from.", "Give the scene an active camera."
         return limit.not_measured(subject, bound, cause=cause, fix=fix)
+    if limit == limits.FOOT_TILT and not brief.ankles[brief.feet.index(subject)]:
+        cause, fix = (
+            f"{subject} has no ankle, so it cannot be tilted.",
+            "If it has a sole, give that a bone of its own.",
+        )
+        return limit.not_measured(subject, bound, cause=cause, fix=fix)
     if not len(broken):
         return limit.finding(subject, measured, bound, frame=frame)
 

@@ -132,8 +132,8 @@ def _marks(
     triangles, blend = scatter(skin, positions, sorted({bone for twin in twins for bone in family_of(rig, twin)}))
     rests, feet = _rests(rig, skin, skeleton, positions, character), []
     for leg in legs:
-        bones = map(skeleton.names.index, {leg.foot, leg.ankle} - {""})
-        feet.append(np.unique(np.concatenate([skin_of(rig, skin, skeleton, positions, bone) for bone in bones])))
+        own = map(skeleton.names.index, {leg.foot, leg.ankle} - {""})
+        feet.append(np.unique(np.concatenate([skin_of(rig, skin, skeleton, positions, bone) for bone in own])))
         if not len(feet[-1]):
             raise BadInput(f"No vertex follows {leg.foot}, so it has no sole. Name the bone that deforms the foot.")
     bones = [skeleton.names.index(leg.foot) for leg in legs]

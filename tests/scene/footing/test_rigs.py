@@ -259,6 +259,21 @@ def test_a_fist_that_hangs_just_above_the_ground_is_no_foot(scene):
     assert [leg.foot for leg in read().character.legs] == ["foot.L", "foot.R"]
 
 
+def test_the_tilt_of_a_shin_that_is_stood_on_is_not_reported_as_passed(scene):
+    walker()
+    groups = bpy.data.objects["Skin"].vertex_groups
+    shoe = [
+        each.index for each in bpy.data.objects["Skin"].data.vertices if each.groups[0].group == groups["foot.R"].index
+    ]
+    groups.remove(groups["foot.R"])
+    groups["shin.R"].add(shoe, 1, "REPLACE")
+    terrain(FLAT)
+
+    tilts = {each.subject: each.status for each in solve().findings if each.check == "foot_tilt"}
+
+    assert tilts == {"foot.L": "passed", "shin.R": "not_measured"}
+
+
 def test_hands_knees_and_the_seat_are_marked(scene):
     rig = walker(drive="ik")
     with_arm(rig, ("arm", "forearm", "hand"))

@@ -49,11 +49,11 @@ class Survey:
     def skeleton(self) -> Skeleton:
         ends, points, lowest = (np.array(each) for each in zip(*self._poses, strict=True))
         bones, owners = self._rig.pose.bones, self._owners
-        extent = np.zeros(len(bones))
+        extent, numbers = np.zeros(len(bones)), _numbers(self._rig)
         np.maximum.at(extent, owners, np.linalg.norm(points[0] - ends[0, 0, owners], axis=1))
         return Skeleton(
             names=tuple(bone.name for bone in bones),
-            parents=tuple(bones.find(bone.parent.name) if bone.parent else -1 for bone in bones),
+            parents=tuple(numbers[bone.parent.name] if bone.parent else -1 for bone in bones),
             heads=ends[:, 0],
             tails=ends[:, 1],
             lowest=lowest,
@@ -98,11 +98,14 @@ def _standing_pose(skeleton: Skeleton, foot: int) -> int:
 
 def family_of(rig: bpy.types.Object, index: int) -> list[int]:
     """`Skeleton.family`, but quick on a rig of a thousand bones."""
-    bones = rig.pose.bones
-    found = [bones[int(index)].bone]
+    numbers, found = _numbers(rig), [rig.pose.bones[int(index)].bone]
     for bone in found:
         found += bone.children
-    return [bones.find(bone.name) for bone in found]
+    return [numbers[bone.name] for bone in found]
+
+
+def _numbers(rig: bpy.types.Object) -> dict[str, int]:
+    return {name: number for number, name in enumerate(rig.pose.bones.keys())}
 
 
 def skin_of(rig: bpy.types.Object, skin: Skin, skeleton: Skeleton, positions: Floats, joint: int) -> Ints:

@@ -30,6 +30,7 @@ class Skin:
         self._bones = {bone.name: index for index, bone in enumerate(rig.pose.bones) if bone.bone.use_deform}
         counts = [len(each.data.vertices) for each in self._evaluated()] or [2 * len(rig.pose.bones)]
         self._starts = np.cumsum([0, *counts])
+        self._read_shares: dict[Any, dict[int, dict[int, float]]] = {}  # Blender gives them one vertex at a time
 
     def __len__(self) -> int:
         return int(self._starts[-1])
@@ -102,11 +103,11 @@ class Skin:
         if mesh.find_armature() != self._rig and (carrier := carrier_of(mesh, self._rig)):
             return [{self._rig.pose.bones.find(carrier): 1.0}] * len(own)
         bones = {group.index: self._bones[group.name] for group in evaluated.vertex_groups if group.name in self._bones}
-        vertices = evaluated.data.vertices
-        return [
-            {bones[each.group]: each.weight for each in vertices[index].groups if each.group in bones and each.weight}
-            for index in own.tolist()
-        ]
+        vertices, known = evaluated.data.vertices, self._read_shares.setdefault(mesh, {})
+        for index in {*own.tolist()} - known.keys():
+            weights = ((each.group, each.weight) for each in vertices[index].groups)
+            known[index] = {bones[group]: weight for group, weight in weights if weight and group in bones}
+        return [known[index] for index in own.tolist()]
 
     def _evaluated(self) -> list[bpy.types.Object]:
         depsgraph = bpy.context.evaluated_depsgraph_get()

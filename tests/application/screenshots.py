@@ -1,6 +1,7 @@
 """Take the manual's screenshots in the real window: `./dev python tests/application/screenshots.py`."""
 
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -10,6 +11,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import bpy
 import garments
 import numpy as np
+import sounds
 import stages
 from desk import NO_APPLICATION, ROOT, Desk, build_zip, find_application, python_of, run
 from footing import walkers
@@ -19,6 +21,7 @@ import stagecheck
 from stagecheck.theatre import demo
 from stagecheck.theatre.messages import BuildDemo
 
+IMAGES = ROOT / "docs" / "images"
 # The photographs that stand side by side in each picture, and the height to which they are cut.
 PICTURES = {
     "refusal": (["refusal"], 1000),
@@ -41,9 +44,12 @@ def main():
             desk.perform(script, shot)
         desk.perform("spoiled_take", garments.kicked(folder / "skirt" / "skirt.blend"))
         desk.perform("takes", sound_skirt(folder), module="handing_on")
-        desk.perform("moved", walk_on_a_slope(folder), module="moving")
+        desk.perform("moved", walk_on_a_slope(folder), module="other_panels")
+        for script in ("measured", "booked"):
+            desk.perform(script, loud_scene(folder / script), module="other_panels")
         publish(folder)
         photograph_page(folder)
+        compare_methods(folder)
 
 
 def sound_skirt(folder):
@@ -59,7 +65,36 @@ def walk_on_a_slope(folder):
     return stages.save(folder / "walk" / "walk.blend")
 
 
+def loud_scene(folder):
+    shutil.copytree(ROOT / "theatre" / "plays", folder)
+    strips = stages.new_scene(120).sequence_editor_create().strips
+    for channel, (name, gain) in enumerate({"Act One": 4, "Voice": 0.3}.items(), start=1):
+        strips.new_sound(name, str(sounds.write(folder / f"{name}.wav", gain * sounds.music(5))), channel, 1)
+    return stages.save(folder / "shot.blend")
+
+
+def compare_methods(folder):
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    walkers.walker(48, drive="ik")
+    ground = walkers.terrain(walkers.beside(lambda x, y: 0.05 - 0.25 * y + 0.04 * np.sin(5 * y)))
+    for painted, colour in ((bpy.data.objects["Skin"], (0.8, 0.35, 0.12, 1)), (ground, (0.2, 0.3, 0.13, 1))):
+        painted.data.materials.append(bpy.data.materials.new(painted.name))
+        painted.active_material.diffuse_color = colour
+    walkers.camera(location=(-6, -0.4, 1.6), target=(0.5, -0.8, 1))
+    bpy.context.scene.frame_step = 14
+    moved = folder / "methods" / "moved.blend"
+    stagecheck.solve(stages.save(moved.with_name("walk.blend")), moved, move=(1, 0, 0), render=True)
+    evidence = moved.with_suffix(".solves") / "0001"
+    for plot in ("clearance", "speed"):
+        shutil.copy(evidence / f"{plot}.svg", IMAGES / f"solver-{plot}.svg")
+    rows = [Image.open(each).convert("RGB") for each in sorted(evidence.glob("render/side-by-side/*.png"))[1:3]]
+    Image.fromarray(np.vstack(rows)).resize((1440, 540)).save(IMAGES / "solver-comparison.jpg", quality=85)
+
+
 def publish(folder):
+    save(Image.fromarray(np.load(folder / "sound.npy")[:400]), "sound-panel")
+    panels = [np.load(folder / f"{name}.npy")[:360] for name in ("theatre", "owners")]
+    save(Image.fromarray(np.hstack(panels)), "theatre-panel")
     save(Image.fromarray(np.load(folder / "moved.npy")[:620]), "solver-panel")
     take = np.vstack([np.load(folder / f"cloth_collision{part}.npy") for part in ("", "_timeline")])
     save(Image.fromarray(take), "sidebar-take")
@@ -85,7 +120,7 @@ def photograph_page(folder):
 
 
 def save(image, name):
-    image.quantize(255, dither=Image.Dither.NONE).save(ROOT / "docs" / "images" / f"{name}.png", optimize=True)
+    image.quantize(255, dither=Image.Dither.NONE).save(IMAGES / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":

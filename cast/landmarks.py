@@ -107,8 +107,9 @@ def _neck(mask: Mask, middle: float) -> tuple[Point, bool]:
     beside = mask.sum(axis=1) - widths > 0.25 * widths
     row, seen = _neck_row(widths, beside, lowest=0.5)
     # Under long hair it gives itself away otherwise: a tall, thin "head" that is as wide as all below it.
-    head_width = 2 * figure.depth_inside(head_of(mask, np.array([row, runs[row].mean()]))).max()
-    if row > max(0.3 * ROWS, head_width / 0.56) and mask[:row].any(axis=0).sum() > 0.8 * widths[row:].max():
+    head = head_of(mask, np.array([row, runs[row].mean()]))
+    head_width = 2 * figure.depth_inside(head).max()
+    if row > max(0.3 * ROWS, head_width / 0.56) and head.any(axis=0).sum() > 0.8 * widths[row:].max():
         row, seen = _neck_row(widths, beside, lowest=0.3)
     return np.array([row, runs[row].mean()]), seen
 
@@ -138,6 +139,9 @@ def _neck_row(widths: Floats, beside: Mask, lowest: float) -> tuple[int, bool]:
     pinch = np.minimum(head, shoulders) / widths[rows]
     may_be_a_waist = (rows > 0.3 * ROWS) & ((pinch < 1.8) | (head > 1.9 * rows))
     may_be_a_waist |= (rows > 0.22 * ROWS) & beside[rows] & (pinch < 2.2)
+    # A large head is about as tall as it is wide, less any curl or aerial, and has wider shoulders or arms below it.
+    tall = np.array([(widths[:row] > width / 4).sum() for row, width in zip(rows, head, strict=True)])
+    may_be_a_waist &= ~((np.abs(np.log(tall / head)) < 0.3) & (pinch > 1.5) & (shoulders > 1.5 * head))
     score = np.log(pinch) * np.exp(-np.square(rows / ROWS / 0.25 - 0.8))
     too_small_a_head = widths.cumsum()[rows] < 0.025 * widths.sum()
     score[may_be_a_waist | too_small_a_head] = 0
@@ -202,7 +206,7 @@ def _free_arm(mask: Mask, points: dict[str, Point], side: str) -> list[Point] | 
     from_chest = (root >= 0) & (grid.pixels[root, 0] < neck[0] + 0.7 * (hips[0] - neck[0]))
     reach = np.where(from_chest & (outward > 0), reach, 0)
     half_trunk = _half_trunk(_runs(mask, hips[1]), neck[0], hips[0])
-    if reach.max() < half_trunk + 0.2 * (ROWS - neck[0]):
+    if reach.max() < half_trunk + 0.15 * (ROWS - neck[0]):
         return None
     chest = grid.nearest(neck + 0.18 * (hips - neck))
     path = grid.middle_path(chest, int(reach.argmax()), figure.depth_inside(mask)[mask])

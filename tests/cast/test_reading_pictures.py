@@ -103,6 +103,23 @@ def test_dragged_landmarks_are_saved_with_their_limb_and_found_again(scene, tmp_
     assert not again.absent and again.points["left_elbow"] == pytest.approx(board.points["left_elbow"], abs=1e-3)
 
 
+def test_a_large_head_with_a_curl_between_raised_arms_has_its_neck_found():
+    pen, skin = drawings.Pen("white"), "#e9b48c"
+    for side in (-1, 1):
+        pen.limb([(side * 60, 600), (side * 70, 730)], 50, skin)
+        pen.limb([(side * 70, 400), (side * 215, 325)], 42, skin)
+    pen.oval(0, 490, 115, 150, "#3f8f6b")
+    pen.limb([(0, 30), (0, 150)], 6, "#26202b")
+    pen.limb([(0, 300), (0, 330)], 96, skin)
+    pen.oval(0, 235, 88, 100, skin)
+    pen.face(220, 30, "#27406f")
+
+    marks = landmarks.find(figure.cut_out(pixels(pen.done())), Landmarks())
+
+    assert (marks.still_arms, marks.guessed) == ((), ())
+    assert marks.points["neck"][1] == pytest.approx(0.58, abs=0.04)
+
+
 def test_under_long_hair_the_waist_is_not_taken_for_the_neck():
     pen = drawings.Pen("white")
     pen.box(0, 190, 75, 130, "gold", corner=60)

@@ -19,7 +19,7 @@ from .members import find_members, find_meshes, find_parts, find_rig, find_terra
 from .shot import Reading, Shot, opened_shot
 from .skeleton import Survey, family_of, outlines_of, rows_to_look_at, skin_of
 from .skin import Marks, Skin, owned, scatter
-from .switches import in_every_state
+from .switches import State, in_every_state, state_of
 
 _NEAR_JOINT_OF_LEG = 0.3
 _MOST_RESTING = 400
@@ -37,7 +37,7 @@ def read_rig(scene: bpy.types.Scene, choices: Choices) -> Iterator[Reading]:
     with opened_shot(scene, [each.name for each in members], terrain) as shot:
         shot.go_to(0)
         skin = Skin(rig, meshes)
-        skeleton, rows = _skeleton(shot, rig, skin)
+        skeleton, states = _skeleton(shot, rig, skin)
         head = _index(rig, choices.head) if choices.head else find_head(skeleton)
         limbs = _limbs(rig, skeleton, head, choices.feet)
 
@@ -50,7 +50,7 @@ def read_rig(scene: bpy.types.Scene, choices: Choices) -> Iterator[Reading]:
         driven = in_every_state(
             shot,
             rig,
-            rows,
+            states,
             lambda: Trials(rig, members, skeleton.height).legs(limbs, upper, body, choices.foot_controls),
         )
         legs, arms = _legs(rig, driven[: len(limbs)], limbs, choices), tuple(filter(None, driven[len(limbs) :]))
@@ -71,17 +71,18 @@ def read_rig(scene: bpy.types.Scene, choices: Choices) -> Iterator[Reading]:
             terrain=tuple(terrain),
             arms=arms,
         )
-        yield Reading(shot, character, _marks(shot, rig, skin, skeleton, rows, character, head))
+        yield Reading(shot, character, _marks(shot, rig, skin, skeleton, [*states], character, head))
 
 
-def _skeleton(shot: Shot, rig: bpy.types.Object, skin: Skin) -> tuple[Skeleton, list[int]]:
-    """Look at a few poses, and return their rows too. Blender is left on the first."""
-    survey, rows = Survey(rig, skin), rows_to_look_at(len(shot.frames))
-    for row in rows:
+def _skeleton(shot: Shot, rig: bpy.types.Object, skin: Skin) -> tuple[Skeleton, dict[int, State]]:
+    """Look at a few poses, and return the rig's state on each of their rows too. Blender is left on the first."""
+    survey, states = Survey(rig, skin), {}
+    for row in rows_to_look_at(len(shot.frames)):
         survey.note(shot, row)
+        states[row] = state_of(rig)
     skeleton = survey.skeleton()
     shot.headroom = _HEADROOM_OF_HEIGHT * skeleton.height
-    return skeleton, rows
+    return skeleton, states
 
 
 def _limbs(rig: bpy.types.Object, skeleton: Skeleton, head: int, feet: Sequence[str]) -> list[Limb]:

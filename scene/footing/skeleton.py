@@ -37,7 +37,7 @@ class Survey:
             raise BadInput(
                 f"No vertex is weighted to a deforming bone of {rig.name}, so it has no feet. Name its meshes."
             )
-        self._vertices, self._owners = vertices[weighted], weights.toarray()[weighted].argmax(axis=1)
+        self._vertices, self._owners = vertices[weighted], weights[weighted].argmax(axis=1)
         self._poses: list[tuple[Floats, Floats, Floats]] = []
 
     def note(self, shot: Shot, row: int) -> None:

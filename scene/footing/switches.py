@@ -1,6 +1,6 @@
 """Limbs that switch between IK and FK during the shot. They are read in each state, and driven in all."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 import bpy
@@ -13,23 +13,29 @@ from .shot import Shot
 _SWITCHES = (".influence", '"]')  # a constraint's own, or a custom property that may drive it
 _MOST_STATES = 6
 
+State = tuple[int, ...]
+
 
 def in_every_state(
-    shot: Shot, rig: bpy.types.Object, rows: Sequence[int], read: Callable[[], list[Leg | None]]
+    shot: Shot, rig: bpy.types.Object, states: Mapping[int, State], read: Callable[[], list[Leg | None]]
 ) -> list[Leg | None]:
-    """What `read` finds on the first row, with the controls that it finds in other states. Blender is left there."""
+    """What `read` finds on the first row, with the controls that it finds in other states. Blender is left there.
+
+    `states` are those of the rows that have been looked at, the first among them.
+    """
     shot.go_to(0)
-    seen, limbs = {_state(rig)}, read()
-    for row in sorted({*rows, *_extremes(rig, shot)}) if _state(rig) else ():
-        shot.go_to(row)
-        if (state := _state(rig)) not in seen and len(seen) < _MOST_STATES:
-            seen.add(state)
-            limbs = [_merged(*pair) for pair in zip(limbs, read(), strict=True)]
+    seen, limbs = {states[0]}, read()
+    for row in sorted({*states, *_extremes(rig, shot)}) if states[0] else ():
+        if states.get(row) not in seen and len(seen) < _MOST_STATES:
+            shot.go_to(row)
+            if (state := state_of(rig)) not in seen:
+                seen.add(state)
+                limbs = [_merged(*pair) for pair in zip(limbs, read(), strict=True)]
     shot.go_to(0)
     return limbs
 
 
-def _state(rig: bpy.types.Object) -> tuple[int, ...]:
+def state_of(rig: bpy.types.Object) -> State:
     """Whether each constraint is off, blended or on: 0, 1 or 2."""
     return tuple((rule.influence > 0) + (rule.influence >= 1) for bone in rig.pose.bones for rule in bone.constraints)
 

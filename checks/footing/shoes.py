@@ -27,14 +27,14 @@ def penetration(intent: Intent, result: Performance) -> Floats:
     return np.maximum(np.fmin(before, 0.0) - np.fmin(after, 0.0), 0.0)
 
 
-def slips(intent: Intent, result: Performance) -> Floats:
+def _slips(intent: Intent, result: Performance) -> Floats:
     """`(frames, feet, 2)` how much further than it should a planted shoe has gone over its ground in one frame."""
     return (at_pivots(over_ground(result), intent.pivots) - intent.steps) * intent.planted[..., None]
 
 
 def slide(intent: Intent, result: Performance) -> Floats:
-    """`slips`, added up since touch-down."""
-    steps, slid = slips(intent, result), np.zeros(intent.planted.shape)
+    """`_slips`, added up since touch-down."""
+    steps, slid = _slips(intent, result), np.zeros(intent.planted.shape)
     for foot, planted in enumerate(intent.planted.T):
         for stance in runs(planted):
             slid[stance, foot] = np.linalg.norm(steps[stance, foot].cumsum(axis=0), axis=-1)
@@ -65,9 +65,11 @@ def _askew(brief: Brief, source: Performance, result: Performance) -> Floats:
 
     Clearances tell that only in a stance that meets no edge, and is not cleaned.
     """
+    if brief.clean:
+        return np.zeros(brief.support.shape)
     before, after = (above_plane(each.outlines, each.outline_clearance) for each in (source, result))
     judged, is_plane = np.zeros_like(brief.support), np.isfinite(after - before).all(axis=-1)
-    for foot, support in enumerate(brief.support.T & (not brief.clean)):
+    for foot, support in enumerate(brief.support.T):
         for stance in runs(support):
             judged[stance, foot] = is_plane[stance, foot].all()
     return np.degrees(np.arctan(np.linalg.norm(slope_of_sole(source, after - before), axis=-1))) * judged

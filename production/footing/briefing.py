@@ -18,7 +18,7 @@ from ...core.findings import Finding
 from ...core.limits import Limits
 from ...scene.footing.camera_track import CameraPose, CameraTrack
 from ...scene.footing.character import Character, Leg
-from ...scene.footing.playback import others_of
+from ...scene.footing.playback import asked, others_of
 from ...scene.footing.shot import Reading, Shot
 from ...scene.footing.steering import stretches
 from ...solvers.footing.problem import Problem
@@ -40,8 +40,7 @@ def out_of_risers(source: Performance, shot: Shot) -> Performance:
     points, floor = source.outlines, (source.soles[..., 2] - source.clearance)[..., None]
     if not (source.outline_clearance < -_TOUCH).any():
         return source
-    rows = np.arange(len(points)).repeat(points[0].size // 3)
-    heights = points[..., 2] - shot.ground(rows, points.reshape(-1, 3)).reshape(points.shape[:-1])
+    heights = points[..., 2] - asked(shot.ground, points, np.arange(len(points)))
     above_floor = points[..., 2] - floor
     pokes = (heights < np.minimum(above_floor, 0) - _LOWEST_RISER) & np.isnan(above_plane(points, heights))
     return replace(source, outline_clearance=np.where(pokes, above_floor, source.outline_clearance))

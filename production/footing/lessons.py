@@ -9,7 +9,7 @@ from scipy.ndimage import maximum_filter1d
 from ...checks.footing import knees, limits
 from ...checks.footing.brief import Brief
 from ...checks.footing.contacts import least
-from ...checks.footing.figures import Figure, measure
+from ...checks.footing.figures import Figure
 from ...checks.footing.judge import beyond
 from ...checks.footing.performance import ANKLE, REGIONS, Performance, bone_lengths
 from ...checks.footing.phases import segments
@@ -34,10 +34,11 @@ _PROGRESS = 0.7  # of the last proposal's excess
 _MISSES_AT_A_DEPTH = 3
 
 
-def learn(problem: Problem, lesson: Lesson, correction: Correction, result: Performance) -> Lesson | None:
-    """None if no limit is broken that the next plan could keep."""
+def learn(
+    problem: Problem, lesson: Lesson, correction: Correction, result: Performance, figures: Mapping[Limit, Figure]
+) -> Lesson | None:
+    """`figures` are the judge's, of `result`. None if no limit is broken that the next plan could keep."""
     brief, placed = problem.brief, problem.intent.placed
-    figures = measure(brief, problem.source, result)
     broken = {limit: beyond(figure, brief) for limit, figure in figures.items()}
     speed = figures[limits.CORRECTION_SPEED]
     if (speed.values > _NO_ROOM * brief.bounds(speed.limit, speed.subjects)).any():

@@ -106,7 +106,7 @@ class Search:
         attempt = Attempt(name, verdict.findings, {"proposal": name, **verdict.row}, result)
         yield Progress("Judged", 1.0)
         learns = method == "coordinated" and not attempt.sound
-        return attempt, learn(problem, lesson, correction, result) if learns else None
+        return attempt, learn(problem, lesson, correction, result, verdict.figures) if learns else None
 
     def _no_answer(self, error: NoAnswerError) -> Finding:
         foot, frames = self.problem.brief.feet[error.foot], self.problem.source.frames[error.rows]

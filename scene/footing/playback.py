@@ -45,8 +45,8 @@ def record_performance(reading: Reading, label: str, on_frame: Callable[[], None
             rows = np.arange(row + 1 - len(notes), row + 1)
             measured = gauge.measure(notes)
             measured["hidden"], measured["outside"] = shot.sight(rows, measured["samples"])
-            measured["skin_clearance"] = np.fmin.reduce(_asked(shot.clearance, measured.pop("shoes"), rows), axis=-1)
-            under = _asked(shot.surface, measured["rests"], rows)
+            measured["skin_clearance"] = np.fmin.reduce(asked(shot.clearance, measured.pop("shoes"), rows), axis=-1)
+            under = asked(shot.surface, measured["rests"], rows)
             measured["rest_clearance"] = np.where(gauge.can_rest[:, None], measured["rests"][..., 2] - under, np.nan)
             arrays = arrays or {name: np.empty((count, *values.shape[1:])) for name, values in measured.items()}
             for name, values in measured.items():
@@ -57,9 +57,9 @@ def record_performance(reading: Reading, label: str, on_frame: Callable[[], None
     props = gauge.props()
     return Performance(
         frames=shot.frames,
-        clearance=arrays["soles"][..., 2] - _asked(shot.ground, arrays["soles"], np.arange(count)),
-        outline_clearance=_asked(shot.clearance, arrays["outlines"], np.arange(count)),
-        ground_steps=_asked(shot.drift, arrays["outlines"], np.arange(count)),
+        clearance=arrays["soles"][..., 2] - asked(shot.ground, arrays["soles"], np.arange(count)),
+        outline_clearance=asked(shot.clearance, arrays["outlines"], np.arange(count)),
+        ground_steps=asked(shot.drift, arrays["outlines"], np.arange(count)),
         props=props,
         **arrays,
     )
@@ -201,7 +201,7 @@ def _thinned(vertices: Ints, count: int) -> Ints:
     return vertices[np.linspace(0, len(vertices) - 1, count).round().astype(int)]
 
 
-def _asked(about: Callable[[Ints, Floats], Floats], points: Floats, rows: Ints) -> Floats:
+def asked(about: Callable[[Ints, Floats], Floats], points: Floats, rows: Ints) -> Floats:
     """Ask the shot about `points`, `(frames, ..., 3)`, each on its own row, `(frames,)`."""
     answer = about(rows.repeat(points[0].size // 3), points.reshape(-1, 3))
     return answer.reshape(*points.shape[:-1], *answer.shape[1:])

@@ -58,7 +58,8 @@ class Corridor:
 
     def _crossing(self) -> Floats:
         tight = self.tightened()
-        return np.where(tight.low - tight.high > _TOLERANCE, tight.low - tight.high, 0.0)
+        crossing = tight.low - tight.high
+        return np.where(crossing > _TOLERANCE, crossing, 0.0)
 
     def out_of_reach(self) -> Floats:
         """Return how far each foot's ground lies below its reach at any speed, `(poses, feet)`."""

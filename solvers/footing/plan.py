@@ -56,12 +56,12 @@ class Plan:
                 own.shun(poses)
 
         def mended() -> "Plan":
-            best = plan = cls._on(segment, body, Feet(segment, body, footholds))
+            best = plan = cls._on(segment, body, footholds)
             for _ in range(tries - 1):
                 if not plan.trouble.any():
                     break
                 shun(plan.corridor.culprits() | (plan.hurry > 0))
-                plan = cls._on(segment, body, Feet(segment, body, footholds))
+                plan = cls._on(segment, body, footholds)
                 best = min(best, plan, key=lambda each: each.trouble.sum())
             return best
 
@@ -77,7 +77,8 @@ class Plan:
         return self.corridor.conflict() + self.hurry.sum(axis=1)
 
     @classmethod
-    def _on(cls, segment: Segment, body: Floats, feet: Feet) -> Self:
+    def _on(cls, segment: Segment, body: Floats, footholds: list[Footholds]) -> Self:
+        feet = Feet(segment, body, footholds)
         tilts = feet.tilts()
         shoes, shifts = segment.tilted_shoes(tilts), feet.shifts(tilts)
         lifts = segment.lifts(shoes, shifts)
